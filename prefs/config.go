@@ -1,0 +1,153 @@
+// Package prefs reads and writes the CUDA preferences of a Julia project
+// exactly as Julia 1.10 and later do, without running Julia.
+//
+// Start with [Load], whose [Config] holds the pin in effect and the file and
+// line of every value. [Write] and [Reset] change it.
+//
+// The package reads nothing from the process: the environment and the working
+// directory come in through [Options].
+package prefs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// The packages whose preferences choose a CUDA toolkit.
+const (
+	Runtime  = "CUDA_Runtime_jll"
+	Compiler = "CUDA_Compiler_jll"
+	Driver   = "CUDA_Driver_jll"
+)
+
+// UUID returns the UUID of [Runtime], [Compiler] or [Driver], and "" for any other name.
+func UUID(pkg string) string {
+	switch pkg {
+	case Runtime:
+		return "76a88914-d11a-5bdc-97e0-2f5a05c973a2"
+	case Compiler:
+		return "d1e2174e-dfdc-576e-b43e-73b79eb1aca8"
+	case Driver:
+		return "4ee394cb-3365-5eb0-8335-949819d2adfc"
+	}
+	return ""
+}
+
+var packages = []string{Runtime, Compiler, Driver}
+
+// Options describes the Julia process whose view is wanted.
+type Options struct {
+	// Env is its environment. As in Julia, an empty value differs from a missing one.
+	Env map[string]string
+	// Dir is its working directory, an absolute path. If empty, relative paths lead nowhere.
+	Dir string
+	// Project is the value of julia's --project. If empty, JULIA_PROJECT
+	// counts, and then the nearest project at or above Dir.
+	Project string
+	// NoSearch leaves out that last step, as plain julia does.
+	NoSearch bool
+	// Julia is the version whose rules apply, X.Y or X.Y.Z. If empty, it is
+	// read from the installation of Program, else guessed; see [Julia].
+	Julia string
+	// Program is the julia command: a path, or a name to find on PATH. If empty, "julia".
+	Program string
+}
+
+// Config is what Julia sees. It is not safe for concurrent use.
+type Config struct {
+	Runtime, Compiler Pin
+	// Compat is the driver's preference for the forward-compatible libcuda.
+	Compat Setting[bool]
+
+	Julia Julia
+	// Project is the project file that [Write] would edit: the active project,
+	// else Julia's default environment. It may not exist, and is empty if there is neither.
+	Project string
+	// ProjectFrom is "--project", "JULIA_PROJECT", "search" or "default".
+	ProjectFrom string
+	Depots      []string
+
+	// Layers lists the load path, strongest first.
+	Layers []Layer
+	// Skipped lists CUDA settings that Julia will not read.
+	Skipped []Skipped
+	// Invalid lists the files on which Julia would throw. While there are any,
+	// the pins say only what the other files hold.
+	Invalid []*FileError
+
+	view *view
+}
+
+// Layer is one entry of the load path, or a workspace above the first entry.
+type Layer struct {
+	// Entry is the load path entry as written, or "workspace".
+	Entry string
+	// Path is where the entry leads: a project file, or a place that has none.
+	// It is empty for @stdlib.
+	Path string
+	// Exists reports whether Path is a project file that exists.
+	Exists bool
+	// Preferences is the preferences file that Julia reads beside it, if any.
+	Preferences string
+	// Values are the CUDA settings that Julia reads here, strongest first.
+	Values []Value
+}
+
+// Value is one key of a CUDA package's table.
+type Value struct {
+	Package, Key string
+	// Text is the value in TOML syntax: strings have their quotes.
+	Text   string
+	Origin Origin
+	// Lost reports that a stronger layer replaces or clears it.
+	Lost bool
+}
+
+// Origin is a place in a file. Line is 0 where the whole file is meant.
+type Origin struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// String returns FILE:LINE.
+func (o Origin) String() string {
+	if o.Line == 0 {
+		return o.File
+	}
+	return fmt.Sprintf("%s:%d", o.File, o.Line)
+}
+
+// FileError says why Julia would reject a file, or why it cannot be edited.
+type FileError struct {
+	Origin Origin
+	Err    error
+}
+
+// Error returns FILE:LINE: CAUSE.
+func (e *FileError) Error() string { return e.Origin.String() + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *FileError) Unwrap() error { return e.Err }
+
+// ErrBOM is the cause of a [FileError] for a file that is valid but for its
+// byte order mark. Its values are read all the same, and [Write] drops the mark.
+var ErrBOM = errors.New("the file starts with a byte order mark, which Julia rejects")
+
+// Load resolves the preferences. Faults in files are part of the answer, in
+// [Config.Invalid]; an error means that opts itself is unusable.
+func Load(opts Options) (*Config, error) {
+	v, err := newView(opts)
+	if err != nil {
+		return nil, err
+	}
+	return v.resolve(), nil
+}
+
+// withoutPath returns the cause of an error whose path is named elsewhere.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

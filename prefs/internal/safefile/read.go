@@ -1,0 +1,33 @@
+// Package safefile reads and replaces small files that other processes, on
+// other nodes, may be reading and replacing too.
+package safefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// ErrIrregular is returned for a directory, FIFO or device, which is never opened.
+var ErrIrregular = errors.New("not a regular file")
+
+// Read returns the content of the file that info describes, up to limit bytes, a multiple of 1 MiB.
+func Read(path string, info fs.FileInfo, limit int64) ([]byte, error) {
+	if !info.Mode().IsRegular() {
+		return nil, ErrIrregular
+	}
+	if info.Size() <= limit {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		data, err := io.ReadAll(io.LimitReader(f, limit+1))
+		if err != nil || int64(len(data)) <= limit {
+			return data, err
+		}
+	}
+	return nil, fmt.Errorf("larger than the limit of %d MiB", limit>>20)
+}

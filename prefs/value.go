@@ -1,0 +1,112 @@
+package prefs
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+)
+
+// Version is a CUDA release. The hooks look at nothing finer than the minor version.
+type Version struct{ Major, Minor int }
+
+// String returns MAJOR.MINOR.
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// ParseVersion reads a version by the grammar of Julia's VersionNumber, which
+// differs from semver's: "V12.4", "12.4rc1" and "12.4-" are all 12.4.
+func ParseVersion(text string) (Version, error) {
+	// Julia's pattern ends in $, which also matches before a final newline.
+	rest := strings.TrimSuffix(text, "\n")
+	if strings.HasPrefix(rest, "v") || strings.HasPrefix(rest, "V") {
+		rest = rest[1:]
+	}
+	var numbers [3]int
+	for i := range numbers {
+		end := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
+		n, err := strconv.ParseUint(rest[:end], 10, 32)
+		if err != nil {
+			return Version{}, fmt.Errorf("%q is not a version", text)
+		}
+		numbers[i], rest = int(n), rest[end:]
+		if i == len(numbers)-1 || !strings.HasPrefix(rest, ".") {
+			break
+		}
+		rest = rest[1:]
+	}
+	if rest != "" && !versionSuffix().MatchString(rest) {
+		return Version{}, fmt.Errorf("%q is not a version", text)
+	}
+	return Version{numbers[0], numbers[1]}, nil
+}
+
+// versionSuffix matches a pre-release and a build, either of which may be a bare sign.
+var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
+	const word = `[0-9A-Za-z-]`
+	const more = `(\.` + word + `+)*`
+	return regexp.MustCompile(`^(-|([A-Za-z]` + word + `*|-` + word + `+)` + more + `)?(\+(` + word + `+` + more + `)?)?$`)
+})
+
+// parseBool follows Julia's tryparse(Bool, text): text that starts with a
+// digit is an integer, in any of Julia's bases.
+func parseBool(text string) (value, ok bool) {
+	word := strings.TrimFunc(text, unicode.IsSpace)
+	if text == "" || text[0] < '0' || text[0] > '9' {
+		return word == "true", word == "true" || word == "false"
+	}
+	if len(word) > 2 && word[0] == '0' && strings.ContainsRune("box", rune(word[1])) {
+		word = word[2:]
+	}
+	word = strings.TrimLeft(word, "0")
+	return word == "1", word == "1" || word == ""
+}
+
+// State says what became of a setting.
+type State int
+
+// The states of a setting. Only Set gives it a value.
+const (
+	Unset   State = iota // no layer has it
+	Set                  // a layer gives it a valid value
+	Cleared              // a layer masks it with __clear__
+	Invalid              // the package logs an error and drops it; weaker layers stay hidden
+)
+
+// Setting is one preference. Value is the zero value unless State is [Set].
+type Setting[T any] struct {
+	Value  T
+	State  State
+	Origin Origin
+	// Text is what stands at Origin, in TOML syntax, if the setting is Set or Invalid.
+	Text string
+}
+
+func setting[T any](e entry, parse func(*tomledit.Node) (T, bool)) Setting[T] {
+	s := Setting[T]{Origin: e.origin}
+	switch {
+	case e.node != nil:
+		s.State, s.Text = Invalid, e.node.String()
+		if value, ok := parse(e.node); ok {
+			s.State, s.Value = Set, value
+		}
+	case e.origin.File != "":
+		s.State = Cleared
+	}
+	return s
+}
+
+func versionOf(n *tomledit.Node) (Version, bool) {
+	v, err := ParseVersion(n.Str())
+	return v, err == nil
+}
+
+func boolOf(n *tomledit.Node) (value, ok bool) {
+	if n.Kind == tomledit.Bool {
+		return n.Text == "true", true
+	}
+	return parseBool(n.Str())
+}
