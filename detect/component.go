@@ -1,0 +1,119 @@
+package detect
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Component is one library, program or other file of a toolkit.
+type Component struct {
+	// Name is the file's name without prefix, suffix and version: cublasLt, ptxas, libdevice.
+	Name string `json:"name"`
+	// Group is runtime, compiler, math, static, profiling or nsight.
+	Group string `json:"group"`
+	Path  string `json:"path"`
+	// Size is in bytes. For an Nsight program it is that of its whole directory.
+	Size int64 `json:"size"`
+	// Redistributable reports that NVIDIA's licence lists it as such.
+	Redistributable bool     `json:"redistributable"`
+	Packages        Packages `json:"packages"`
+}
+
+// Packages names the split packages that hold a component, where there is one.
+type Packages struct {
+	Nix   string `json:"nixpkgs,omitempty"`
+	Conda string `json:"conda,omitempty"`
+	Pip   string `json:"pip,omitempty"`
+}
+
+// Find returns the path of a component in the first of dirs that holds it, or "".
+func (m *Machine) Find(component string, dirs ...string) string {
+	s := specs()[component]
+	if s == nil {
+		return ""
+	}
+	for _, dir := range dirs {
+		for _, name := range m.disk.list(dir).files(component) {
+			path := filepath.Join(dir, name)
+			if s.kind == program && m.disk.isProgram(path) || s.kind != program && m.disk.isFile(path) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// Glob returns what the slash-separated patterns name beneath root, which is
+// taken literally. Among the matches of one pattern the highest version comes first.
+func (m *Machine) Glob(root string, patterns ...string) []string {
+	var paths []string
+	for _, pattern := range patterns {
+		paths = append(paths, m.disk.glob(root, pattern)...)
+	}
+	return paths
+}
+
+// Find returns the path of a component in the toolkit, or "".
+func (t *Toolkit) Find(component string) string {
+	s := specs()[component]
+	if s == nil {
+		return ""
+	}
+	for _, prefix := range t.Prefixes {
+		if path := t.machine.findUnder(prefix, s); path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+func (m *Machine) findUnder(prefix string, s *spec) string {
+	for _, pattern := range s.places() {
+		if path := m.Find(s.Name, m.disk.glob(prefix, pattern)...); path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+// Components returns all that the toolkit has, in the order of [Catalog].
+func (t *Toolkit) Components() []Component {
+	list := []Component{}
+	for _, c := range Catalog() {
+		if c.Path = t.Find(c.Name); c.Path == "" {
+			continue
+		}
+		if dir := nsightTree(c.Path); c.Group == "nsight" && dir != "" {
+			c.Size = treeSize(dir)
+		} else if info := t.machine.disk.stat(c.Path); info != nil {
+			c.Size = info.Size()
+		}
+		list = append(list, c)
+	}
+	return list
+}
+
+// nsightTree returns the directory that an Nsight program has to itself, or "".
+func nsightTree(program string) string {
+	dir := strings.TrimSuffix(filepath.Dir(program), string(filepath.Separator)+"bin")
+	own := func(dir string) bool { return strings.Contains(strings.ToLower(filepath.Base(dir)), "nsight") }
+	if slices.ContainsFunc([]string{dir, filepath.Dir(dir)}, own) {
+		return dir
+	}
+	return ""
+}
+
+// treeSize leaves out what cannot be read.
+func treeSize(dir string) (size int64) {
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(_ string, e fs.DirEntry, _ error) error {
+		if e != nil && e.Type().IsRegular() {
+			if info, err := e.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}

@@ -1,0 +1,144 @@
+package detect
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// disk remembers the filesystem's answers. Each call that names a path is a
+// round trip on a shared filesystem, so one listing stands in for many stats.
+type disk struct {
+	dirs    map[string]*listing
+	infos   map[string]fs.FileInfo // nil for what is not there
+	objects []*object
+	cache   *loaderCache
+}
+
+type listing struct {
+	entries []fs.DirEntry // sorted by name
+	err     error
+	// components maps a component to its files here, best first. It is filled on first use.
+	components map[string][]string
+}
+
+func (d *disk) list(dir string) *listing {
+	l := d.dirs[dir]
+	if l == nil {
+		l = &listing{}
+		l.entries, l.err = os.ReadDir(dir)
+		d.dirs[dir] = l
+	}
+	return l
+}
+
+func (l *listing) entry(name string) fs.DirEntry {
+	i, found := slices.BinarySearchFunc(l.entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	if !found {
+		return nil
+	}
+	return l.entries[i]
+}
+
+// closed reports that the directory may be entered though it cannot be listed.
+func (l *listing) closed() bool { return errors.Is(l.err, fs.ErrPermission) }
+
+// stat follows links, and returns nil for anything that cannot be reached.
+func (d *disk) stat(path string) fs.FileInfo {
+	info, known := d.infos[path]
+	if known {
+		return info
+	}
+	if l := d.dirs[filepath.Dir(path)]; l == nil || l.closed() || l.entry(filepath.Base(path)) != nil || path == filepath.Dir(path) {
+		info, _ = os.Stat(path)
+	}
+	d.infos[path] = info
+	return info
+}
+
+// isFile never holds for a FIFO or a device, which therefore are never opened.
+func (d *disk) isFile(path string) bool {
+	if l := d.dirs[filepath.Dir(path)]; l != nil {
+		if e := l.entry(filepath.Base(path)); e != nil && e.Type().IsRegular() {
+			return true
+		}
+	}
+	info := d.stat(path)
+	return info != nil && info.Mode().IsRegular()
+}
+
+func (d *disk) isProgram(path string) bool {
+	info := d.stat(path)
+	return info != nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows" || strings.HasSuffix(path, ".exe"))
+}
+
+// glob returns what a slash-separated pattern names beneath dir, which is taken
+// literally. Where a step has several matches, the highest version comes first.
+func (d *disk) glob(dir, pattern string) []string {
+	step, rest, more := strings.Cut(pattern, "/")
+	var paths []string
+	switch {
+	case step == "." || step == "..":
+		paths = []string{filepath.Join(dir, step)}
+	case strings.ContainsAny(step, "*?["):
+		for _, e := range d.list(dir).entries {
+			if ok, _ := filepath.Match(step, e.Name()); ok {
+				paths = append(paths, filepath.Join(dir, e.Name()))
+			}
+		}
+		slices.SortStableFunc(paths, func(a, b string) int { return slices.Compare(numbersOf(b), numbersOf(a)) })
+	case d.list(dir).entry(step) != nil, d.list(dir).closed() && d.stat(filepath.Join(dir, step)) != nil:
+		paths = []string{filepath.Join(dir, step)}
+	}
+	if !more {
+		return paths
+	}
+	var deeper []string
+	for _, path := range paths {
+		deeper = append(deeper, d.glob(path, rest)...)
+	}
+	return deeper
+}
+
+// numbersOf returns the first version in a file's name.
+func numbersOf(path string) []int {
+	name := filepath.Base(path)
+	return numbers(name[max(strings.IndexAny(name, "0123456789"), 0):])
+}
+
+// read returns the start of a regular file, or nil: these files are only hints.
+func (d *disk) read(path string, limit int64) []byte {
+	if !d.isFile(path) {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(io.LimitReader(f, limit))
+	return data
+}
+
+// lacks says why a directory has no usable file of a component.
+func (d *disk) lacks(dir, component, what string) string {
+	l := d.list(dir)
+	switch {
+	case errors.Is(l.err, fs.ErrNotExist):
+		return "no such directory"
+	case errors.Is(l.err, syscall.ENOTDIR):
+		return "not a directory"
+	case l.err != nil:
+		return errors.Unwrap(l.err).Error()
+	case len(l.files(component)) > 0:
+		return l.files(component)[0] + " is not a regular file, or is a link to nothing"
+	default:
+		return "no " + what
+	}
+}

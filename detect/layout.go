@@ -1,0 +1,185 @@
+package detect
+
+import (
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A layout is one way in which toolkits are packaged. The first row that fits names a toolkit.
+type layout struct {
+	name string
+	at   string // a pattern for the end of the root's path
+	has  string // a pattern for something beneath the root
+	// parts lead from the root to the toolkit's other prefixes; $V is the root's own name.
+	parts []string
+	// gather marks a store, whose packages know nothing of each other: the
+	// toolkit is those of them that the environment leads to.
+	gather bool
+}
+
+// The patterns come from the packages themselves for conda-forge, and otherwise
+// from the source named.
+var layouts = []layout{
+	{name: "cudapin-link", has: ".cudapin-link.json"},
+	// nixpkgs, pkgs/development/cuda-modules.
+	{name: "nix-merged", at: "*-cuda-merged-*"},
+	{name: "nix-merged", at: "*-cudatoolkit-*"},
+	{name: "nix-split", at: "*-cuda_cudart-*", gather: true},
+	// cuda-pathfinder's search of site-packages.
+	{name: "pip-cu13", at: "nvidia/cu[0-9][0-9]"},
+	{name: "pip-cu12", has: "cuda_runtime", parts: []string{"*"}},
+	// CUDA_Runtime_Discovery.jl and users' listings. Cray's cudatoolkit modules point into this tree.
+	{name: "nvhpc", at: "cuda/" + release, has: "../../math_libs", parts: []string{"../../math_libs/$V", "../../profilers"}},
+	{name: "nvhpc", at: "cuda", has: "../math_libs", parts: []string{"../math_libs", "../profilers"}},
+	{name: "nvhpc", at: "cuda/" + release, has: "../../compilers", parts: []string{"../../profilers"}},
+	{name: "cray", at: "nvidia/cudatoolkit*/*"},
+	{name: "spack", has: ".spack"},
+	{name: "easybuild", has: "easybuild"},
+	// Numba's cuda_paths.py, for NVIDIA's channel, Windows and Debian.
+	{name: "conda-windows", has: "Library/bin", parts: []string{"Library"}},
+	{name: "conda-cudatoolkit", has: "conda-meta/cudatoolkit-[0-9]*"},
+	{name: "conda-forge", has: "conda-meta/cuda-cudart_*"},
+	{name: "conda-nvidia", has: "conda-meta"},
+	{name: "debian", at: "usr", has: "lib/*-linux-gnu", parts: []string{"lib/nvidia-cuda-toolkit", "lib/cuda", "lib"}},
+	{name: "windows", at: "CUDA/v" + release},
+	// Arch's PKGBUILD.
+	{name: "arch", at: "opt/cuda"},
+	// NVIDIA's installer and packages, of which the debs keep Nsight in /opt/nvidia.
+	{name: "jetson", has: "targets/aarch64-linux"},
+	{name: "nvidia", at: "usr/local/cuda*", parts: []string{"../../../opt/nvidia"}},
+	{name: "nvidia", has: "targets"},
+	{name: "plain"},
+}
+
+const release = "[0-9]*.[0-9]*"
+
+// A route leads from a directory that a search arrives at to the root of a toolkit.
+type route struct{ at, to string }
+
+// ascents lead from a part of a toolkit to its root.
+var ascents = []route{
+	{"nvidia/cuda_runtime", ".."},
+	{"nvidia/cuda_nvcc", ".."},
+	{"lib/nvidia-cuda-toolkit", "../.."},
+	{"usr/lib/cuda", "../.."},
+	{"targets/*-linux", "../.."},
+	{"Library", ".."},
+}
+
+// descents lead from a directory without libcudart to the toolkits that it holds or belongs to.
+var descents = []route{
+	{"*", "cuda/" + release},
+	{"cuda", release},
+	{"compilers", "../cuda/" + release},
+	{"nvidia", "cu[0-9][0-9]"},
+	{"*", "nvidia/cu[0-9][0-9]"},
+	{"*", "nvidia"},
+}
+
+// sitePackages leads from a Python environment to its wheels.
+var sitePackages = []string{"lib/python3*/site-packages", "Lib/site-packages"}
+
+// target is NVIDIA's name for this kind of machine. A toolkit with cross compilers has several.
+var target = "targets/" + map[string]string{"amd64": "x86_64", "arm64": "sbsa", "ppc64le": "ppc64le"}[runtime.GOARCH] + "-linux"
+
+// Where a prefix keeps its libraries and programs.
+var (
+	libraryPlaces = []string{"lib64", "lib", target + "/lib", "targets/*/lib", "lib/*-linux-gnu"}
+	dllPlaces     = []string{"bin/x64", "bin/x86_64", "bin"}
+)
+
+// places returns the directories of a prefix that may hold the component, in any layout.
+func (s *spec) places() []string {
+	switch {
+	case s.Group == "nsight":
+		return []string{"[Nn]sight*", "[Nn]sight*/bin", "[Nn]sight*/[0-9]*", "[Nn]sight*/[0-9]*/bin", "bin"}
+	case s.kind == shared:
+		return slices.Concat(libraryPlaces, []string{"nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64"},
+			dllPlaces, []string{"nvvm/bin", "nvvm/bin/x*64", "."})
+	case s.kind == archive:
+		return slices.Concat(libraryPlaces, []string{"[Ll]ib/x64", "extras/CUPTI/lib64"})
+	case s.kind == bitcode:
+		return []string{"nvvm/libdevice", "libdevice", "lib", "bin"}
+	case s.kind == header && s.Name == "host_config.h":
+		return []string{"include/crt", target + "/include/crt", "targets/*/include/crt"}
+	case s.kind == header:
+		return includePlaces
+	default:
+		return []string{"bin", "nvvm/bin", "bin/crt"}
+	}
+}
+
+var includePlaces = []string{"include", target + "/include", "targets/*/include"}
+
+// cutTail returns dir without its last elements, if they match pattern.
+func cutTail(dir, pattern string) (string, bool) {
+	for _, step := range slices.Backward(strings.Split(pattern, "/")) {
+		if ok, _ := path.Match(step, filepath.Base(dir)); !ok {
+			return "", false
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir, true
+}
+
+func endsWith(dir, pattern string) bool {
+	_, ok := cutTail(dir, pattern)
+	return ok
+}
+
+// prefixOf returns the prefix whose library or program directory is dir.
+func prefixOf(dir string) string {
+	for _, pattern := range slices.Concat(libraryPlaces, dllPlaces) {
+		if prefix, ok := cutTail(dir, pattern); ok {
+			return prefix
+		}
+	}
+	return dir
+}
+
+func ascend(dir string) string {
+	for _, r := range ascents {
+		if endsWith(dir, r.at) {
+			return filepath.Join(dir, r.to)
+		}
+	}
+	return dir
+}
+
+func (m *Machine) layoutOf(root string) *layout {
+	i := slices.IndexFunc(layouts, func(l layout) bool {
+		return (l.at == "" || endsWith(root, l.at)) && (l.has == "" || len(m.disk.glob(root, l.has)) > 0)
+	})
+	return &layouts[i]
+}
+
+// prefixesOf returns root and the other prefixes that its layout joins to it.
+func (m *Machine) prefixesOf(root string) []string {
+	l := m.layoutOf(root)
+	prefixes := []string{root}
+	for _, part := range l.parts {
+		prefixes = append(prefixes, m.disk.glob(root, strings.ReplaceAll(part, "$V", filepath.Base(root)))...)
+	}
+	if l.gather {
+		prefixes = append(prefixes, m.siblings(root)...)
+	}
+	return unique(prefixes)
+}
+
+// siblings returns the CUDA packages that the environment leads to in the store that holds root.
+func (m *Machine) siblings(root string) []string {
+	var found []string
+	for _, name := range slices.Concat(rootVariables, []string{"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CMAKE_PREFIX_PATH"}) {
+		for _, dir := range m.pathList(name) {
+			prefix := prefixOf(dir)
+			isCUDA := func(r row) bool { return strings.Contains(filepath.Base(prefix), "-"+r.nix+"-") }
+			if filepath.Dir(prefix) == filepath.Dir(root) && slices.ContainsFunc(catalog, isCUDA) {
+				found = append(found, prefix)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,175 @@
+// Package detect finds CUDA toolkits and the NVIDIA driver, however they were
+// packaged, and tells their versions without a GPU.
+//
+// Start with [New], then ask the [Machine] for its [Machine.Toolkit] or
+// [Machine.Driver]. The package only reads files. Where that is not enough it
+// uses [Options.Probe], if there is one.
+//
+// It reads nothing from the process: the environment and the working directory
+// come in through [Options].
+package detect
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Options describes the process on whose behalf the search is made.
+type Options struct {
+	// Env is its environment.
+	Env map[string]string
+	// Dir is its working directory. If empty, relative paths lead nowhere.
+	Dir string
+	// Roots, if any, are the prefixes of one toolkit, and nothing else is
+	// searched. The first that has a component supplies it.
+	Roots []string
+	// Prefer chooses among the toolkits of one NVHPC installation. Without a match the newest wins.
+	Prefer Version
+	// SysRoot is put before system paths such as /usr/local/cuda and /etc/ld.so.cache.
+	SysRoot string
+	// Probe loads a library and calls into it. Since that may crash or hang, it
+	// should do so in another process. If it is nil, files are only read.
+	Probe func(library string, call Call) (Answer, error)
+}
+
+// Call is what a probe is asked to do.
+type Call string
+
+// The calls. None of them creates a CUDA context.
+const (
+	RuntimeVersion Call = "cudaRuntimeGetVersion"
+	DriverVersion  Call = "cuDriverGetVersion"
+	Devices        Call = "cuInit" // and then the compute capability of each GPU
+)
+
+// Answer is what a probe found.
+type Answer struct {
+	// Status is what the function returned; 0 is success.
+	Status int
+	// Version is in CUDA's encoding, 1000×major + 10×minor.
+	Version int
+	GPUs    []Version
+}
+
+// Machine answers questions about one machine. It remembers what it has read,
+// so it does not see later changes, and it is not safe for concurrent use.
+type Machine struct {
+	opts   Options
+	disk   *disk
+	places []Place
+}
+
+// New returns a Machine that has read nothing yet.
+func New(opts Options) *Machine {
+	return &Machine{opts: opts, disk: &disk{dirs: map[string]*listing{}, infos: map[string]os.FileInfo{}}}
+}
+
+// WithEnv returns the same machine as a process with another environment sees it.
+func (m *Machine) WithEnv(env map[string]string) *Machine {
+	opts := m.opts
+	opts.Env = env
+	return &Machine{opts: opts, disk: m.disk}
+}
+
+// Place is one step of a search.
+type Place struct {
+	// For is "toolkit" or "driver".
+	For string `json:"for"`
+	// Via is the variable or other source that led here.
+	Via string `json:"via"`
+	// Path is empty if the source led nowhere.
+	Path string `json:"path"`
+	// Result says what was found, or why the place was passed over.
+	Result string `json:"result"`
+}
+
+// Searched returns the places looked at so far, in order.
+func (m *Machine) Searched() []Place { return unique(slices.Clone(m.places)) }
+
+// abs returns "" for an empty path, and for a relative one when there is no working directory.
+func (m *Machine) abs(path string) string {
+	switch {
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	case path == "" || m.opts.Dir == "":
+		return ""
+	default:
+		return filepath.Join(m.opts.Dir, path)
+	}
+}
+
+func (m *Machine) system(path string) string {
+	return filepath.Join(m.opts.SysRoot, filepath.FromSlash(path))
+}
+
+// pathList returns the directories of a variable such as PATH, in which an empty entry is the working directory.
+func (m *Machine) pathList(name string) []string {
+	var dirs []string
+	for _, dir := range filepath.SplitList(m.opts.Env[name]) {
+		if dir = m.abs(cmp.Or(dir, ".")); dir != "" {
+			dirs = append(dirs, dir)
+		}
+	}
+	return unique(dirs)
+}
+
+// unique drops repeats and keeps the order.
+func unique[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
+	})
+}
+
+// Version is a CUDA release or a GPU's compute capability. The zero value means unknown.
+type Version struct{ Major, Minor int }
+
+// String returns MAJOR.MINOR.
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// IsZero reports whether the version is unknown.
+func (v Version) IsZero() bool { return v == Version{} }
+
+// Compare returns -1, 0 or +1 as v is older than, equal to or newer than w.
+func (v Version) Compare(w Version) int {
+	return cmp.Or(cmp.Compare(v.Major, w.Major), cmp.Compare(v.Minor, w.Minor))
+}
+
+// decode turns 12040 into 12.4, and anything that no release could be into zero.
+func decode(n int) Version {
+	if n < 1000 || n > 29990 || n%10 != 0 || n%1000 > 200 {
+		return Version{}
+	}
+	return Version{n / 1000, n % 1000 / 10}
+}
+
+// numbers returns the dotted numbers that text starts with.
+func numbers(text string) []int {
+	var list []int
+	for field := range strings.SplitSeq(text, ".") {
+		digits := field[:len(field)-len(strings.TrimLeft(field, "0123456789"))]
+		n, err := strconv.Atoi(digits)
+		if err != nil {
+			break
+		}
+		if list = append(list, n); digits != field {
+			break
+		}
+	}
+	return list
+}
+
+// versionIn returns the MAJOR.MINOR that text starts with, or zero.
+func versionIn(text string) Version {
+	if n := numbers(text); len(n) >= 2 {
+		return Version{n[0], n[1]}
+	}
+	return Version{}
+}

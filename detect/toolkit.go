@@ -1,0 +1,193 @@
+package detect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+// Toolkit is one installed CUDA toolkit.
+type Toolkit struct {
+	// Root is its main directory, with links unresolved.
+	Root string
+	// Prefixes are all the directories that it spans, in the order in which components are sought.
+	Prefixes []string
+	// Layout names the packaging: nvidia, conda-forge, nix-split, nvhpc and so on.
+	Layout string
+	// FoundVia is "--toolkit" for [Options.Roots], a variable's name, "ld.so.cache" or "default".
+	FoundVia string
+	// Libcudart is the fully resolved path. It is empty only for [Options.Roots] that have none.
+	Libcudart string
+	// Version is zero if nothing tells it.
+	Version Version
+	// VersionFrom is the first of "library", "call", "filename" and "metadata" that answered, or "".
+	VersionFrom string
+	// Defect says why this machine cannot load the library: it is cut short,
+	// empty or built for another processor. It is nil for a sound one.
+	Defect error
+
+	machine *Machine
+	object  *object
+}
+
+// Call returns the version by loading libcudart, which is how Julia learns it.
+// Before CUDA 12 that needs a working driver.
+func (t *Toolkit) Call() (Version, error) {
+	if t.object == nil {
+		return Version{}, errors.New("the toolkit has no libcudart")
+	}
+	answer, err := t.machine.probe(t.object, RuntimeVersion)
+	if err != nil {
+		return Version{}, err
+	}
+	if v := decode(answer.Version); !v.IsZero() {
+		return v, nil
+	}
+	return Version{}, fmt.Errorf("%s gave %d, which is no version", RuntimeVersion, answer.Version)
+}
+
+// At returns the toolkit that a path belongs to, or nil. The path is a root,
+// a libcudart, or a program such as nvcc. FoundVia is left empty.
+func (m *Machine) At(path string) *Toolkit {
+	if found := m.arrive(m.abs(path)); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// arrive returns the toolkits that a path leads to, the preferred one first.
+func (m *Machine) arrive(path string) []*Toolkit {
+	if path == "" {
+		return nil
+	}
+	s := identify(filepath.Base(path))
+	if s == nil || !m.disk.isFile(path) {
+		return m.within(path)
+	}
+	if s.Name == "cudart" {
+		root := ascend(prefixOf(filepath.Dir(path)))
+		return []*Toolkit{m.toolkit(root, m.prefixesOf(root), path)}
+	}
+	// A lone link in /usr/local/bin or ~/bin says nothing of the directory that it lies in.
+	if real, err := filepath.EvalSymlinks(path); err == nil && real != path && m.Find("nvcc.profile", filepath.Dir(path)) == "" {
+		if found := m.within(prefixOf(filepath.Dir(real))); len(found) > 0 {
+			return found
+		}
+	}
+	return m.within(prefixOf(filepath.Dir(path)))
+}
+
+func (m *Machine) within(dir string) []*Toolkit {
+	for _, root := range unique([]string{ascend(dir), dir}) {
+		if t := m.rootedAt(root); t != nil {
+			return []*Toolkit{t}
+		}
+	}
+	var found []*Toolkit
+	for _, r := range descents {
+		if !endsWith(dir, r.at) {
+			continue
+		}
+		for _, root := range m.disk.glob(dir, r.to) {
+			if t := m.rootedAt(root); t != nil {
+				found = append(found, t)
+			}
+		}
+	}
+	if i := slices.IndexFunc(found, func(t *Toolkit) bool { return t.Version == m.opts.Prefer }); i > 0 {
+		found = slices.Concat(found[i:i+1], found[:i], found[i+1:])
+	}
+	return found
+}
+
+func (m *Machine) rootedAt(root string) *Toolkit {
+	prefixes := m.prefixesOf(root)
+	cudart := (&Toolkit{Prefixes: prefixes, machine: m}).Find("cudart")
+	if cudart == "" {
+		return nil
+	}
+	// A variable that names the library directory is a common slip.
+	if filepath.Dir(cudart) == root && prefixOf(root) != root {
+		return m.arrive(cudart)[0]
+	}
+	return m.toolkit(root, prefixes, cudart)
+}
+
+// given returns the toolkit of Options.Roots, or nil if they hold no component at all.
+func (m *Machine) given() *Toolkit {
+	var roots, prefixes []string
+	for _, root := range m.opts.Roots {
+		root = m.abs(root)
+		place := Place{"toolkit", "--toolkit", root, ""}
+		if t := m.At(root); t != nil {
+			roots, prefixes, place.Result = append(roots, t.Root), append(prefixes, t.Prefixes...), t.summary()
+		} else if root != "" {
+			prefixes, place.Result = append(prefixes, m.prefixesOf(root)...), m.lacksToolkit(root)
+		}
+		m.places = append(m.places, place)
+	}
+	if len(prefixes) == 0 {
+		return nil
+	}
+	prefixes = unique(prefixes)
+	cudart := (&Toolkit{Prefixes: prefixes, machine: m}).Find("cudart")
+	t := m.toolkit(append(roots, prefixes[0])[0], prefixes, cudart)
+	if cudart == "" && len(t.Components()) == 0 {
+		return nil
+	}
+	t.FoundVia = "--toolkit"
+	return t
+}
+
+func (m *Machine) toolkit(root string, prefixes []string, cudart string) *Toolkit {
+	t := &Toolkit{Root: root, Prefixes: prefixes, Layout: m.layoutOf(root).name, machine: m}
+	if cudart != "" {
+		t.object = m.disk.inspect(cudart)
+		t.Libcudart, t.Defect = t.object.resolved(), t.object.defect
+	}
+	t.Version, t.VersionFrom = t.version()
+	return t
+}
+
+func (t *Toolkit) version() (Version, string) {
+	major := 0
+	if o := t.object; o != nil {
+		if !o.version.IsZero() {
+			return o.version, "library"
+		}
+		if v, err := t.Call(); err == nil {
+			return v, "call"
+		}
+		// From CUDA 11 on, one SONAME serves a whole major, and 11's is ".11.0".
+		n := sonameNumbers(filepath.Base(t.Libcudart))
+		if len(n) > 2 || len(n) == 2 && !slices.Equal(n, []int{11, 0}) {
+			return Version{n[0], n[1]}, "filename"
+		}
+		major = cmp.Or(append(n, 0)[0], append(sonameNumbers(o.soname), 0)[0])
+	}
+	for v := range t.recordedVersions() {
+		if !v.IsZero() && (major == 0 || v.Major == major) {
+			return v, "metadata"
+		}
+	}
+	return Version{}, ""
+}
+
+func (t *Toolkit) summary() string {
+	if t.Version.IsZero() {
+		return "CUDA of unknown version, " + t.Libcudart
+	}
+	return "CUDA " + t.Version.String() + ", " + t.Libcudart
+}
+
+// lacksToolkit says why no toolkit was found at root.
+func (m *Machine) lacksToolkit(root string) string {
+	for _, dir := range m.Glob(root, libraryPlaces...) {
+		if l := m.disk.list(dir); l.err != nil || len(l.files("cudart")) > 0 {
+			return dir + ": " + m.disk.lacks(dir, "cudart", "libcudart")
+		}
+	}
+	return m.disk.lacks(root, "cudart", "libcudart")
+}
