@@ -87,7 +87,7 @@ var target = "targets/" + map[string]string{"amd64": "x86_64", "arm64": "sbsa", 
 
 // Where a prefix keeps its libraries and programs.
 var (
-	libraryPlaces = []string{"lib64", "lib", target + "/lib", "targets/*/lib", "lib/*-linux-gnu"}
+	libraryPlaces = []string{"lib64", target + "/lib", "lib", "targets/*/lib", "lib/*-linux-gnu"}
 	dllPlaces     = []string{"bin/x64", "bin/x86_64", "bin"}
 )
 

@@ -1,0 +1,145 @@
+// Package artifacts downloads the CUDA artifacts that a Julia project's pin
+// selects, so that Julia itself needs no network for them.
+//
+// [Select] makes a [Plan], and only a Plan can download. There is none in local
+// mode. [Survey] answers in any mode what Julia would want and what is there.
+//
+// The package reads nothing from the process: the environment comes in through [Options].
+package artifacts
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// The reasons for which [Select] refuses.
+var (
+	ErrLocal      = errors.New("local mode downloads nothing")
+	ErrNoVersion  = errors.New("no CUDA version is pinned")
+	ErrNoManifest = errors.New("the project has no Manifest")
+	ErrPlatform   = errors.New("not a platform triplet, such as aarch64-linux-gnu")
+)
+
+// Options says for which machine and depot artifacts are chosen.
+type Options struct {
+	// Env supplies JULIA_PKG_SERVER, JULIA_SSL_CA_ROOTS_PATH and the proxy variables.
+	Env map[string]string
+	// Depot, an absolute path, is the only depot that counts for artifacts. If it
+	// is empty, all of Julia's are searched and the first is written.
+	Depot string
+	// Platform is a triplet such as aarch64-linux-gnu-cuda_platform+jetson. If it is empty, this machine's.
+	Platform string
+	// File, an absolute path, is an Artifacts.toml to use instead of the project's Manifest.
+	File string
+}
+
+// Inventory is what the pin selects, and how much of it is there.
+type Inventory struct {
+	// Platform is the triplet for which artifacts were chosen.
+	Platform  string
+	Artifacts []Artifact
+	// Gaps lists the artifacts of which the pin selects nothing, or not the pinned version.
+	Gaps []Gap
+	// Sources lists the CUDA packages whose source was in no depot. While one is
+	// missing, its artifacts are unknown.
+	Sources []Artifact
+	// Offered lists the versions that the runtime has for the platform, oldest first.
+	Offered []prefs.Version
+}
+
+// State says where an artifact stands.
+type State string
+
+// The states of an artifact.
+const (
+	Present    State = "present"
+	Missing    State = "missing"
+	Installed  State = "installed"  // by Plan.Fetch
+	Corrupt    State = "corrupt"    // found so by Plan.Verify
+	Overridden State = "overridden" // by an Overrides.toml
+)
+
+// Artifact is one directory that Julia wants.
+type Artifact struct {
+	Package string `json:"package"`
+	// Name is empty for a package's source.
+	Name string `json:"name"`
+	// Tree is its git-tree-sha1.
+	Tree  string `json:"tree"`
+	State State  `json:"state"`
+	// Path is where it is, or is to go.
+	Path string `json:"path"`
+	// Origin is the entry that selects it or, if it is Overridden, the override.
+	Origin prefs.Origin `json:"-"`
+	// Dangling reports an override that leads nowhere. It hides the artifact all the same.
+	Dangling bool `json:"-"`
+
+	downloads []download
+	listedIn  string // its Artifacts.toml
+	uuid      string // of the package, for its source
+}
+
+// Gap is an artifact that a package will lack.
+type Gap struct {
+	Package string
+	// Reason is a sentence about the package, which it names.
+	Reason string
+	// Local reports that local mode is the cause.
+	Local bool
+	// Offered lists the versions that it has for the platform, oldest first.
+	Offered []prefs.Version
+	Origin  prefs.Origin
+}
+
+// Plan is an inventory together with the right to complete it.
+type Plan struct {
+	Inventory
+	survey *survey
+}
+
+// Survey returns what Julia would select, in local mode too. It touches no
+// network. With no version pinned it leaves out whatever depends on one. To stay
+// quick it opens only packages that may depend on CUDA, where [Select] opens all.
+// An unreadable file gives a [*prefs.FileError].
+func Survey(config *prefs.Config, opts Options) (*Inventory, error) {
+	s, err := newSurvey(config, opts, false)
+	if err != nil {
+		return nil, err
+	}
+	return s.run()
+}
+
+// Select plans the download of what the pin selects. It touches no network.
+//
+// It returns [ErrLocal], with the place that asks for it, in local mode and also
+// when local is invalid, since someone then meant to ask for it. An unreadable
+// file gives a [*prefs.FileError].
+func Select(config *prefs.Config, opts Options) (*Plan, error) {
+	switch local := config.Runtime.Local; {
+	case local.Value:
+		return nil, fmt.Errorf("%s asks for the system's toolkit, and %w", local.Origin, ErrLocal)
+	case local.State == prefs.Invalid:
+		return nil, fmt.Errorf("%s: local = %s is invalid and may be meant as true, and %w", local.Origin, local.Text, ErrLocal)
+	case len(config.Invalid) > 0:
+		return nil, config.Invalid[0]
+	case config.Runtime.Version.State != prefs.Set:
+		return nil, ErrNoVersion
+	}
+	s, err := newSurvey(config, opts, true)
+	if err != nil {
+		return nil, err
+	}
+	if s.manifest == "" && opts.File == "" {
+		return nil, ErrNoManifest
+	}
+	if len(s.depots) == 0 {
+		return nil, errors.New("there is no depot to install into; set JULIA_DEPOT_PATH")
+	}
+	inventory, err := s.run()
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{*inventory, s}, nil
+}

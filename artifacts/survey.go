@@ -1,0 +1,186 @@
+package artifacts
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// survey goes from a Manifest to the artifacts that the pin selects.
+type survey struct {
+	config   *prefs.Config
+	opts     Options
+	thorough bool
+	host     platform
+	manifest string
+	packages []prefs.Package
+	// depots hold artifacts, and the first is written. Packages may also lie in Julia's own.
+	depots, sourceDepots []string
+
+	// These start afresh with each run.
+	inventory    *Inventory
+	packageNames map[string]map[string]bool
+	overrides    overrides
+}
+
+func newSurvey(config *prefs.Config, opts Options, thorough bool) (*survey, error) {
+	s := &survey{config: config, opts: opts, thorough: thorough, depots: config.Depots, sourceDepots: config.Depots}
+	if opts.Depot != "" {
+		s.depots = []string{opts.Depot}
+		s.sourceDepots = slices.Concat(s.depots, config.Depots)
+	}
+	var err error
+	if s.host, err = hostPlatform(opts.Platform, config.Julia.Version); err != nil {
+		return nil, err
+	}
+	if opts.File == "" {
+		s.manifest, s.packages, err = config.Manifest()
+	}
+	return s, err
+}
+
+func (s *survey) run() (*Inventory, error) {
+	s.inventory = &Inventory{Platform: s.host.short(), Artifacts: []Artifact{}, Sources: []Artifact{}}
+	s.packageNames, s.overrides = map[string]map[string]bool{}, nil
+	if s.opts.File != "" {
+		listings, err := readFile(s.opts.File)
+		if err != nil {
+			return nil, err
+		}
+		return s.inventory, s.selectAll(fromFile(s.opts.File), listings)
+	}
+	for _, p := range s.packages {
+		if err := s.visit(&jll{Package: p}); err != nil {
+			return nil, err
+		}
+	}
+	return s.inventory, nil
+}
+
+func (s *survey) visit(p *jll) error {
+	if !strings.HasSuffix(p.Name, "_jll") || p.Tree == "" && p.Path == "" {
+		return nil
+	}
+	// A registered JLL always has dependencies; of one that lists none, nothing is known.
+	likely := p.isCore() || p.dependsOnCUDA()
+	if !likely && !s.thorough && p.Path == "" && len(p.Deps) > 0 {
+		return nil
+	}
+	if err := s.locate(p); err != nil {
+		return err
+	}
+	if p.dir == "" {
+		if likely {
+			s.lackSource(p)
+		}
+		return nil
+	}
+	listings, err := readListings(p.dir)
+	if err != nil && !likely {
+		return nil //nolint:nilerr // another package's fault is no concern of CUDA's
+	}
+	if err != nil || !p.isCore() && !slices.ContainsFunc(listings, listing.tagged) {
+		return err
+	}
+	return s.selectAll(p, listings)
+}
+
+func (s *survey) lackSource(p *jll) {
+	switch {
+	case p.Path != "":
+		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: p.Name, Origin: p.Origin,
+			Reason: fmt.Sprintf("%s is in development at %s, which does not exist", p.Name, p.Path)})
+	case !p.isCore() && hookOf(p, listing{}, s.config).starves:
+		s.starve(p.Name, p.Origin)
+	case len(s.depots) > 0:
+		s.inventory.Sources = append(s.inventory.Sources, Artifact{Package: p.Name, Tree: p.Tree, State: Missing, Origin: p.Origin,
+			Path: filepath.Join(s.depots[0], "packages", p.Name, slug(p.UUID, p.Tree)), uuid: strings.ToLower(p.UUID)})
+	}
+}
+
+func (s *survey) starve(pkg string, origin prefs.Origin) {
+	s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Local: true, Origin: origin,
+		Reason: pkg + " gets no artifact in local mode, and does not look for the system's library"})
+}
+
+func (s *survey) selectAll(p *jll, listings []listing) error {
+	for _, l := range listings {
+		pkg := cmp.Or(p.Name, l.name+"_jll")
+		e := s.selectOne(p, pkg, l)
+		if e == nil {
+			continue
+		}
+		a, err := e.artifact(pkg, l.name)
+		if err == nil {
+			err = s.place(&a, strings.ToLower(p.UUID))
+		}
+		if err != nil {
+			return err
+		}
+		s.inventory.Artifacts = append(s.inventory.Artifacts, a)
+	}
+	return nil
+}
+
+// selectOne returns the entry that Julia would take, if any, and records a gap if that is not the pinned one.
+func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
+	h, offered := hookOf(p, l, s.config), l.offers(s.host)
+	if p.is(prefs.Runtime, l) {
+		s.inventory.Offered = offered
+	}
+	gap := func(format string, args ...any) {
+		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Offered: offered, Origin: l.origin, Reason: pkg + fmt.Sprintf(format, args...)})
+	}
+	choose := func(v prefs.Version) *entry {
+		return s.host.choose(l.entries, func(tag string) bool { return h.fits(tag, v) })
+	}
+	pinned := h.pin.Version.Value
+	switch {
+	case !l.tagged():
+		// Where the driver has no artifact, as on Windows, it needs none.
+		e := choose(pinned)
+		if e == nil && p.named && !p.is(prefs.Driver, l) {
+			gap(" has no artifact for %s", s.inventory.Platform)
+		}
+		return e
+	case h.local:
+		e := s.host.choose(l.entries, func(tag string) bool { return tag == "none" })
+		if e == nil && h.starves && len(offered) > 0 {
+			s.starve(pkg, cmp.Or(p.Origin, l.origin))
+		}
+		return e
+	case h.pin.Version.State != prefs.Set:
+		if s.config.Runtime.Version.State == prefs.Set {
+			gap(" has no version in its own table, so it will choose by the driver that it finds first")
+		}
+		return nil
+	}
+	if e := choose(pinned); e != nil {
+		return e
+	}
+	known := slices.ContainsFunc(l.entries, func(e entry) bool { return h.fits(e.tags["cuda"], pinned) })
+	if h.fallsBack && !known {
+		fallback := defaultRelease(p.dir)
+		if e := choose(fallback); e != nil {
+			gap(" has no artifact for CUDA %s, and falls back to %s", pinned, fallback)
+			return e
+		}
+	}
+	gap(" has no artifact for CUDA %s on %s; %s", pinned, s.inventory.Platform, describe(offered))
+	return nil
+}
+
+func describe(offered []prefs.Version) string {
+	if len(offered) == 0 {
+		return "it has none for any version there"
+	}
+	names := make([]string, len(offered))
+	for i, v := range offered {
+		names[i] = v.String()
+	}
+	return "it has " + strings.Join(names, ", ")
+}
