@@ -134,8 +134,15 @@ func (e *FileError) Unwrap() error { return e.Err }
 // byte order mark. Its values are read all the same, and [Write] drops the mark.
 var ErrBOM = errors.New("the file starts with a byte order mark, which Julia rejects")
 
+// ErrOptions is in the error for an [Options] that cannot be used.
+var ErrOptions = errors.New("unusable options")
+
+type optionsError struct{ error }
+
+func (optionsError) Is(target error) bool { return target == ErrOptions }
+
 // Load resolves the preferences. Faults in files are part of the answer, in
-// [Config.Invalid]; an error means that opts itself is unusable.
+// [Config.Invalid], so the only error is [ErrOptions].
 func Load(opts Options) (*Config, error) {
 	v, err := newView(opts)
 	if err != nil {

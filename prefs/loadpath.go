@@ -40,12 +40,12 @@ func newView(opts Options) (*view, error) {
 	}
 	if project != "" && project[0] != '@' {
 		if project = v.abs(v.expandUser(project)); project == "" {
-			return nil, errors.New("the project is a relative path, and the working directory is gone")
+			return nil, optionsError{errors.New("the project is a relative path, and the working directory is gone")}
 		}
 	}
 	// A project's Manifest may tell the version, and a named project needs it.
 	if err := v.findJulia(v.projectFile(project)); err != nil {
-		return nil, err
+		return nil, optionsError{err}
 	}
 	v.depots = v.depotPath()
 	if v.active = v.projectFile(project); v.active == "" {

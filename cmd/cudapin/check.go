@@ -1,0 +1,124 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+func checkCommand() command {
+	return command{name: "check", summary: "fail if the pin will not work on this machine", flags: checkFlags(), run: runCheck,
+		about: `Prints findings on standard error, and nothing when all is well. It never writes
+and never touches the network. Exits 1 on an error, or under --strict on a warning.
+
+Examples:
+  cudapin check --strict --require '>=12.2 <13'
+  cudapin check --driver 535.104.05 --gpu sm_70    judge a compute node from a login node
+  cudapin check --for xla`}
+}
+
+func checkFlags(more ...cli.Flag) []cli.Flag {
+	return withCommon(append(more,
+		toggle("strict", "let warnings fail the check too [$CUDAPIN_STRICT]"),
+		repeated("ignore", "leave out the findings with this `CODE`; repeat it or use commas [$CUDAPIN_IGNORE]"),
+		option("require", "the version must lie in `RANGE`, such as 12.4 or '>=12.2 <13' [$CUDAPIN_REQUIRE]"),
+		forFlag(),
+		option("driver", "judge by the driver `VERSION` of the compute node [$CUDAPIN_DRIVER]"),
+		repeated("gpu", "judge by the compute node's `GPU`, such as sm_80; repeat it or use commas [$CUDAPIN_GPU]"))...)
+}
+
+func (c *call) checkOptions() (opts check.Options, err error) {
+	if opts.Prefs, err = c.prefsOptions(); err != nil {
+		return opts, err
+	}
+	opts.Detect = c.detectOptions(prefs.Version{})
+	opts.Host, _ = os.Hostname()
+	if opts.For, err = c.consumer(); err != nil {
+		return opts, err
+	}
+	if opts.Strict, err = c.strict(); err != nil {
+		return opts, err
+	}
+	var codes []string
+	for _, rule := range check.Rules {
+		codes = append(codes, rule.Code)
+	}
+	opts.Ignore = c.words("ignore")
+	for _, code := range opts.Ignore {
+		if err := choice("finding code", code, codes); err != nil {
+			return opts, err
+		}
+	}
+	if text := c.setting("require"); text != "" {
+		if opts.Require, err = check.ParseRange(text); err != nil {
+			return opts, usagef("--require: %w", err)
+		}
+	}
+	if text := c.setting("driver"); text != "" {
+		if opts.Driver, err = detect.ParseDriver(text); err != nil {
+			return opts, usagef("--driver: %w", err)
+		}
+	}
+	for _, text := range c.words("gpu") {
+		gpu, err := check.ParseGPU(text)
+		if err != nil {
+			return opts, usagef("--gpu: %w", err)
+		}
+		opts.GPUs = append(opts.GPUs, gpu)
+	}
+	return opts, nil
+}
+
+func (c *call) strict() (bool, error) {
+	switch text := strings.ToLower(c.variable("strict")); {
+	case c.IsSet("strict") || text == "":
+		return c.Bool("strict"), nil
+	case slices.Contains([]string{"1", "true", "yes", "on"}, text):
+		return true, nil
+	case slices.Contains([]string{"0", "false", "no", "off"}, text):
+		return false, nil
+	}
+	return false, usagef("CUDAPIN_STRICT must be 1 or 0, not %q", c.variable("strict"))
+}
+
+func runCheck(c *call) error {
+	opts, err := c.checkOptions()
+	if err != nil {
+		return err
+	}
+	return c.gate(opts)
+}
+
+// gate checks, and prints the findings or the report.
+func (c *call) gate(opts check.Options) error {
+	facts, err := check.Gather(opts)
+	if err != nil {
+		return err
+	}
+	report := facts.Report()
+	if c.Bool("json") {
+		// Nothing goes to standard error, where fleet would take it for a dead node's.
+		err = c.out.json(report)
+	} else {
+		for _, f := range report.Findings {
+			c.say(labelOf(f.Severity), "%s [%s]", f.Message, f.Code)
+			if f.Fix != nil {
+				c.say(fixLabel, "%s", *f.Fix)
+			}
+		}
+	}
+	if err == nil && !report.OK {
+		return errNo
+	}
+	return err
+}
+
+func labelOf(severity check.Severity) styled {
+	return map[check.Severity]styled{check.Error: errorLabel, check.Warning: warningLabel, check.Note: noteLabel}[severity]
+}

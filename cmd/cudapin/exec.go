@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+)
+
+func execCommand() command {
+	return command{name: "exec", args: "[FLAGS] -- COMMAND...", least: 1, most: -1, flags: checkFlags(), run: runExec,
+		summary: "check, then become the command: a container's entry point",
+		about: `The command takes over the process, so PID, signals and exit status are its own.
+If it is julia, the project judged is the one that this Julia will really use.
+Exits 125 if the check or cudapin fails, 126 if the command cannot run, and 127 if
+it is not found.
+
+Examples:
+  CUDAPIN_STRICT=1 cudapin exec -- julia --project=/app /app/main.jl`}
+}
+
+func runExec(c *call) error {
+	argv := c.Args().Slice()
+	opts, err := c.checkOptions()
+	if err != nil {
+		return err
+	}
+	if isJulia(argv[0]) {
+		opts.Prefs, opts.Nearby = juliaView(opts.Prefs, argv)
+	}
+	if err := c.gate(opts); errors.Is(err, errNo) {
+		return refusef("the check failed, so %s was not started", argv[0])
+	} else if err != nil {
+		return err
+	}
+	if err := c.out.buffer.Flush(); err != nil {
+		return err
+	}
+	path, err := exec.LookPath(argv[0])
+	if err == nil || errors.Is(err, exec.ErrDot) {
+		err = become(path, argv, c.environ)
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) && path == "" {
+		return &failure{status: exitNotFound, err: fmt.Errorf("%s: command not found", argv[0])}
+	}
+	return &failure{status: exitCannotRun, err: fmt.Errorf("%s cannot run: %w", argv[0], err)}
+}
+
+// become returns only on failure. Windows cannot replace a process, so there the command runs as a child.
+func become(path string, argv, environ []string) error {
+	if runtime.GOOS != "windows" {
+		return syscall.Exec(path, argv, environ)
+	}
+	child, err := os.StartProcess(path, argv, &os.ProcAttr{Env: environ, Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}})
+	if err != nil {
+		return err
+	}
+	_, stop := interruptible() // Ctrl-C is the child's to handle
+	state, err := child.Wait()
+	stop()
+	if err == nil {
+		os.Exit(state.ExitCode())
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Short returns a path relative to dir if it lies beneath it.
+func Short(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, dir+string(os.PathSeparator)); ok && dir != "" {
+		return rest
+	}
+	return path
+}
+
+func (f *Facts) place(o prefs.Origin) string {
+	o.File = Short(f.Prefs.Dir, o.File)
+	return o.String()
+}
+
+// cudapin returns a command that acts on the project which was checked.
+func (f *Facts) cudapin(words ...string) string { return f.cudapinIn(f.Config.Project, words...) }
+
+func (f *Facts) cudapinIn(project string, words ...string) string {
+	c, dir := f.Config, filepath.Dir(project)
+	found := slices.ContainsFunc(c.Layers, func(l prefs.Layer) bool { return l.Path == project && l.Exists }) &&
+		dir == f.Prefs.Dir && f.env("JULIA_PROJECT") == ""
+	chosen := c.ProjectFrom == "--project" || c.ProjectFrom == "default" && (f.Prefs.NoSearch || f.Prefs.Julia != "")
+	if project != "" && !found && (project != c.Project || chosen) {
+		words = append(slices.Clone(words), "--project", dir)
+	}
+	return shellenv.Command(append([]string{"cudapin"}, words...)...)
+}
+
+// setVersion returns the command that pins v, or "" if v is unknown.
+func (f *Facts) setVersion(v detect.Version, flags ...string) string {
+	if v.IsZero() {
+		return ""
+	}
+	return f.cudapin(append([]string{"set", v.String()}, flags...)...)
+}
+
+// localFlags returns the arguments of set for a mode, such that they work even where there is nothing to detect.
+func (f *Facts) localFlags(local bool) []string {
+	switch {
+	case !local:
+		return []string{"--no-local"}
+	case !f.pinned.IsZero():
+		return []string{"--local"}
+	case !f.installed().IsZero():
+		return []string{f.installed().String(), "--local"}
+	default:
+		return []string{"--local", "--no-version"}
+	}
+}
+
+func (f *Facts) setLocal(local bool) string {
+	return f.cudapin(append([]string{"set"}, f.localFlags(local)...)...)
+}
+
+// forFlags names the consumer, unless it is the default, and the roots of a toolkit.
+func (f *Facts) forFlags(t *detect.Toolkit) []string {
+	var flags []string
+	if f.consumer != consumer.Julia {
+		flags = []string{"--for", f.consumer.Name}
+	}
+	roots := f.Detect.Roots
+	if len(roots) == 0 {
+		roots = []string{t.Root}
+	}
+	for _, root := range roots {
+		flags = append(flags, "--toolkit", root)
+	}
+	return flags
+}
+
+func (f *Facts) envFix(t *detect.Toolkit) string {
+	return `eval "$(` + f.cudapin(append([]string{"env"}, f.forFlags(t)...)...) + `)"`
+}
+
+func (f *Facts) linkFix(t *detect.Toolkit) string {
+	name := "cuda"
+	if !t.Version.IsZero() {
+		name += "-" + t.Version.String()
+	}
+	tree := &detect.Toolkit{Root: filepath.Join(cmp.Or(f.env("HOME"), f.Prefs.Dir), ".cudapin", name)}
+	flags := f.forFlags(t)
+	link := shellenv.Command(slices.Concat([]string{"cudapin", "link", tree.Root}, flags[slices.Index(flags, "--toolkit"):])...)
+	searching := *f
+	searching.Detect.Roots = nil
+	return link + " && " + searching.envFix(tree)
+}
+
+// withoutDirs returns the command that takes entries out of LD_LIBRARY_PATH, or "" if there are none.
+func (f *Facts) withoutDirs(entries []string) string {
+	if len(entries) == 0 {
+		return ""
+	}
+	rest := slices.DeleteFunc(filepath.SplitList(f.env("LD_LIBRARY_PATH")), func(entry string) bool { return slices.Contains(entries, entry) })
+	if len(rest) == 0 {
+		return "unset LD_LIBRARY_PATH"
+	}
+	return "export LD_LIBRARY_PATH=" + shellenv.Command(strings.Join(rest, string(os.PathListSeparator)))
+}
+
+// List joins names as a sentence does.
+func List(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}

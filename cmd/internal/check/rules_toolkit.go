@@ -1,0 +1,165 @@
+package check
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/detect"
+)
+
+// The rules about the system's toolkit.
+
+func toolkitMissing(f *Facts) []hit {
+	if !f.local || f.Toolkit != nil {
+		return nil
+	}
+	at := f.Config.Runtime.Local.Origin
+	if len(f.Detect.Roots) > 0 {
+		return one(at, "", "local mode (%s), but there is no toolkit at %s", f.place(at), List(f.Detect.Roots))
+	}
+	return one(at, "", "local mode (%s), but there is no toolkit here, which is normal on a login node; cudapin detect --verbose shows the search", f.place(at))
+}
+
+func toolkitDamaged(f *Facts) []hit {
+	switch t := f.Toolkit; {
+	case t == nil || t.Libcudart == "" || !f.usesSystem():
+		return nil
+	case t.Defect != nil:
+		return one(nowhere, "", "%s cannot be loaded: %v", t.Libcudart, t.Defect)
+	case t.Version.IsZero():
+		return one(nowhere, "", "nothing tells the version of %s, so drift cannot be judged", t.Libcudart)
+	}
+	return nil
+}
+
+func toolkitConflict(f *Facts) []hit {
+	if agree(f.leads) {
+		return nil
+	}
+	var parts []string
+	for _, l := range f.leads {
+		parts = append(parts, fmt.Sprintf("%s leads to %s (%s)", l.via, l.toolkit.Version, l.toolkit.Root))
+	}
+	fix := ""
+	if f.leadsAgree {
+		fix = f.envFix(f.wanted)
+	}
+	return one(nowhere, fix, "toolkits are mixed: %s", List(parts))
+}
+
+func toolkitUnreachable(f *Facts) []hit {
+	if f.audit == nil || !f.audit.Unreachable {
+		return nil
+	}
+	hits := one(nowhere, f.envFix(f.Toolkit), "%s will not find the toolkit at %s, which cudapin found through %s", f.consumer.Title, f.Toolkit.Root, f.Toolkit.FoundVia)
+	if t := f.audit.Instead; t != nil {
+		hits[0].message += fmt.Sprintf("; it will use the %s at %s", t.Version, t.Root)
+	}
+	return hits
+}
+
+// graded makes errors of hits if the user asked about this consumer.
+func (f *Facts) graded(hits []hit) []hit {
+	for i := range hits {
+		if f.For != nil {
+			hits[i].severity = Error
+		}
+	}
+	return hits
+}
+
+func componentMissing(f *Facts) (hits []hit) {
+	if f.audit == nil {
+		return nil
+	}
+	if missing := f.audit.Missing; len(missing) > 0 {
+		where := "and there is no toolkit here"
+		if f.Toolkit != nil {
+			where = "which the toolkit at " + f.Toolkit.Root + " lacks"
+		}
+		packages, fix := Supply(f.Toolkit, missing)
+		hits = one(nowhere, fix, "%s needs %s, %s; %s", f.consumer.Title, Names(missing), where, packages)
+	}
+	if f.audit.Objection != "" {
+		hits = append(hits, hit{message: f.audit.Objection})
+	}
+	return f.graded(hits)
+}
+
+// Names lists components in a sentence.
+func Names(components []detect.Component) string {
+	names := make([]string, len(components))
+	for i, c := range components {
+		names[i] = c.Name
+	}
+	return List(names)
+}
+
+// Supply names the packages that hold the components, for the system that t came
+// from, and gives the command that installs them if there is one. t may be nil.
+func Supply(t *detect.Toolkit, components []detect.Component) (advice, command string) {
+	if t == nil {
+		t = &detect.Toolkit{}
+	}
+	collect := func(name func(detect.Packages) string) (list []string) {
+		for _, c := range components {
+			if pkg := name(c.Packages); !slices.Contains(list, pkg) {
+				list = append(list, pkg)
+			}
+		}
+		return list
+	}
+	conda := collect(func(p detect.Packages) string { return p.Conda })
+	wheels := collect(func(p detect.Packages) string { return p.Pip })
+	switch {
+	case strings.HasPrefix(t.Layout, "nix"):
+		return "in nixpkgs that is " + List(collect(func(p detect.Packages) string { return "cudaPackages." + p.Nix })), ""
+	case strings.HasPrefix(t.Layout, "pip") && !slices.Contains(wheels, ""):
+		if t.Layout == "pip-cu12" {
+			wheels = collect(func(p detect.Packages) string { return fmt.Sprintf("%s-cu%d", p.Pip, max(t.Version.Major, 11)) })
+		}
+		return "on PyPI that is " + List(wheels), shellenv.Command(append([]string{"pip", "install"}, wheels...)...)
+	case strings.HasPrefix(t.Layout, "conda") && t.Version.Major >= 12: // older ones were not split
+		command = shellenv.Command(append([]string{"conda", "install", "--prefix", t.Root, "--channel", "conda-forge", "cuda-version=" + t.Version.String()}, conda...)...)
+		return "on conda-forge that is " + List(conda), command
+	}
+	return "on conda-forge that is " + List(conda) + ", and cudapin link can join prefixes", ""
+}
+
+func componentMisplaced(f *Facts) (hits []hit) {
+	if f.audit == nil {
+		return nil
+	}
+	// A tree of links mends both kinds at once.
+	components, fix := f.audit.Unseen, f.envFix
+	if len(f.audit.Misplaced) > 0 {
+		components, fix = slices.Concat(f.audit.Misplaced, components), f.linkFix
+	}
+	if len(components) == 0 {
+		return nil
+	}
+	var dirs []string
+	for _, c := range components {
+		if dir := filepath.Dir(c.Path); c.Path != "" && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return f.graded(one(nowhere, fix(f.Toolkit), "%s needs %s, but does not look in %s", f.consumer.Title, Names(components), List(dirs)))
+}
+
+func libraryShadowed(f *Facts) []hit {
+	if len(f.shadows) == 0 {
+		return nil
+	}
+	return one(nowhere, f.withoutDirs(f.shadows), "Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in %s before theirs", List(f.shadows))
+}
+
+func driverStub(f *Facts) []hit {
+	if f.Here == nil || !f.Here.Stub {
+		return nil
+	}
+	return one(nowhere, f.withoutDirs(f.stubDirs), "the loader would take %s for the driver, but it is only a stub for linking", f.Here.Path)
+}
