@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 )
 
 // The packages whose preferences choose a CUDA toolkit.
@@ -77,6 +78,11 @@ type Config struct {
 	Invalid []*FileError
 
 	view *view
+}
+
+// OnLoadPath reports whether Julia would read what is written to [Config.Project].
+func (c *Config) OnLoadPath() bool {
+	return c.Project != "" && slices.ContainsFunc(c.Layers, func(l Layer) bool { return l.Path == c.Project })
 }
 
 // Layer is one entry of the load path, or a workspace above the first entry.

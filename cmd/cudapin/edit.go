@@ -70,7 +70,7 @@ func (c *call) printDiff(f site.File) {
 // noteProject says what it takes for Julia to see the project that was written.
 func (c *call) noteProject(config *prefs.Config) {
 	switch {
-	case !slices.ContainsFunc(config.Layers, func(l prefs.Layer) bool { return l.Path == config.Project }):
+	case !config.OnLoadPath():
 		c.say(warningLabel, "JULIA_LOAD_PATH leaves out %s, so Julia will not see it; an empty entry brings the defaults back", c.short(config.Project))
 	case config.ProjectFrom == "search":
 		c.say(noteLabel, "%s", searchedNote)

@@ -13,7 +13,8 @@ import (
 )
 
 func fleetCommand() command {
-	return command{name: "fleet", args: "[FILE...]", most: -1, flags: []cli.Flag{jsonFlag()}, run: runFleet,
+	return command{name: "fleet", args: "[FILE...]", most: -1, run: runFleet,
+		flags:   []cli.Flag{&cli.UintFlag{Name: "expect", Usage: "exit 1 unless at least `N` nodes report", DefaultText: "1"}, jsonFlag()},
 		summary: "group the reports of many nodes by outcome",
 		about: `Reads lines of check --json from the files or standard input. Exits 1 if a node
 fails or a line is no report. Pass standard error along, so that a dead node shows.
@@ -49,6 +50,8 @@ func runFleet(c *call) error {
 	switch {
 	case len(s.Groups) == 0:
 		return refusef("there was no report").with("each node must run cudapin check --json")
+	case uint(s.Nodes) < c.Uint("expect"):
+		return refusef("only %d of %d nodes reported", s.Nodes, c.Uint("expect"))
 	case !s.OK():
 		return errNo
 	}
@@ -77,10 +80,10 @@ func (c *call) printFleet(s *fleet.Summary) {
 		return cells(pin, or(g.Toolkit, "none"), or(g.Driver, "none"), or(check.Known(findings), "-"))
 	}
 	rows := [][]styled{heading("nodes", "check", "pin", "toolkit", "driver", "findings", "hosts")}
-	total, failed := 0, 0
+	failed := 0
 	for _, g := range s.Groups {
 		verdict := styled{"ok", green}
-		if total += len(g.Hosts); !g.OK {
+		if !g.OK {
 			verdict, failed = styled{"FAILED", red}, failed+len(g.Hosts)
 		}
 		row := describe(g)
@@ -93,7 +96,7 @@ func (c *call) printFleet(s *fleet.Summary) {
 	}
 	if len(s.Groups) > 0 {
 		c.out.table("", rows)
-		c.out.printf("\n%s in %s, %d failed", count(total, "node"), count(len(s.Groups), "group"), failed)
+		c.out.printf("\n%s in %s, %d failed", count(s.Nodes, "node"), count(len(s.Groups), "group"), failed)
 		if len(s.Groups) > 1 {
 			c.out.printf("; * differs from the largest group")
 		}

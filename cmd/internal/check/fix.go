@@ -40,9 +40,9 @@ func (f *Facts) cudapinIn(project string, words ...string) string {
 	return shellenv.Command(append([]string{"cudapin"}, words...)...)
 }
 
-// setVersion returns the command that pins v, or "" if v is unknown.
+// setVersion returns the command that pins v, or "" if v is unknown or Julia would not see the pin.
 func (f *Facts) setVersion(v detect.Version, flags ...string) string {
-	if v.IsZero() {
+	if v.IsZero() || !f.Config.OnLoadPath() {
 		return ""
 	}
 	return f.cudapin(append([]string{"set", v.String()}, flags...)...)

@@ -222,7 +222,7 @@ func loadPathDefaults(f *Facts) []hit {
 	}
 	entries := filepath.SplitList(list)
 	has := func(entry string) bool { return slices.Contains(entries, entry) || slices.Contains(entries, "") }
-	named := f.Config.ProjectFrom != "default" && slices.ContainsFunc(f.Config.Layers, func(l prefs.Layer) bool { return l.Path == f.Config.Project })
+	named := f.Config.ProjectFrom != "default" && f.Config.OnLoadPath()
 	var lacks []string
 	if !has("@") && !has("@.") && !named {
 		lacks = append(lacks, "the project")

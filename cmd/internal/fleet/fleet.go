@@ -28,6 +28,8 @@ const (
 type Summary struct {
 	// Groups has the largest first.
 	Groups []*Group `json:"groups"`
+	// Nodes counts the different hosts in them.
+	Nodes int `json:"nodes"`
 	// Unreadable counts the lines that are no report.
 	Unreadable int `json:"unreadable"`
 	// Lines shows the first different ones of those.
@@ -189,11 +191,14 @@ func (f *Fleet) reject(label, text string, where func() string) {
 func (f *Fleet) Summary() *Summary {
 	s := f.summary
 	s.Groups, s.Lines = []*Group{}, append([]*Line{}, s.Lines...)
+	var all []string
 	for _, key := range slices.Sorted(maps.Keys(f.groups)) {
 		g := f.groups[key]
 		g.Hosts = sortHosts(g.Hosts)
-		s.Groups = append(s.Groups, g)
+		s.Groups, all = append(s.Groups, g), append(all, g.Hosts...)
 	}
+	slices.Sort(all)
+	s.Nodes = len(slices.Compact(all))
 	slices.SortStableFunc(s.Groups, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
 	for _, l := range s.Lines {
 		l.Hosts = sortHosts(l.Hosts)

@@ -1,0 +1,123 @@
+//go:build linux && amd64
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/printer"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/testdata/fixture"
+)
+
+// The snapshots of what users may rely on. A line may be added to them, but never changed or removed.
+
+func TestExportedAPI(t *testing.T) {
+	var api bytes.Buffer
+	for _, pkg := range []string{"prefs", "detect", "artifacts"} {
+		files, _ := filepath.Glob(repository + "/" + pkg + "/*.go")
+		var declarations []string
+		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+			fixture.Must(t, err)
+			ast.FileExports(file)
+			for _, d := range file.Decls {
+				if text := declaration(d); text != "" {
+					declarations = append(declarations, text)
+				}
+			}
+		}
+		slices.Sort(declarations)
+		fmt.Fprintf(&api, "package %s\n\n%s\n\n", pkg, strings.Join(declarations, "\n"))
+	}
+	golden(t, "testdata/contract/api.txt", api.String())
+}
+
+func declaration(d ast.Decl) string {
+	switch d := d.(type) {
+	case *ast.FuncDecl:
+		if d.Body = nil; d.Recv != nil && !ast.IsExported(strings.TrimPrefix(show(d.Recv.List[0].Type), "*")) {
+			return ""
+		}
+	case *ast.GenDecl:
+		for _, spec := range d.Specs {
+			if value, ok := spec.(*ast.ValueSpec); ok && d.Tok == token.VAR {
+				value.Values = nil // an error's text is no promise
+			}
+		}
+	}
+	return strings.ReplaceAll(show(d), "\t// contains filtered or unexported fields\n", "")
+}
+
+func show(node ast.Node) string {
+	var text strings.Builder
+	_ = (&printer.Config{Mode: printer.RawFormat}).Fprint(&text, token.NewFileSet(), node)
+	return text.String()
+}
+
+func TestCommandLineContract(t *testing.T) {
+	var text strings.Builder
+	for _, c := range commands() {
+		for _, f := range c.flags {
+			fmt.Fprintf(&text, "%s --%s%s\n", c.name, f.Names()[0], map[bool]string{true: "="}[takesValue(f)])
+		}
+		if !strings.Contains(c.about, "Examples:\n  ") {
+			t.Errorf("the help of %s has no example", c.name)
+		}
+	}
+	for _, rule := range check.Rules {
+		fmt.Fprintf(&text, "finding %s %s\n", rule.Code, rule.Severity)
+	}
+	golden(t, "testdata/contract/commands.txt", text.String())
+}
+
+func TestJSONFields(t *testing.T) {
+	s := newSandbox(t)
+	fixture.Toolkit(t, s.path("cuda"), "12.6")
+	fixture.Tree(t, s.root, "sys/usr/lib/libcuda.so.550.54.14 sys/usr/lib/libcuda.so.1->libcuda.so.550.54.14")
+	s.env["CUDA_HOME"] = s.path("cuda")
+	fetch := strings.Join(s.fetchable(fixture.Content)[1:], " ")
+	s.write("LocalPreferences.toml", fixture.Pin("12.4", false)+"[CUDA]\nlocal = true\n")
+	fixture.Write(t, s.path("program"), fixture.Library{Needed: []string{"libcudart.so.12", "libcufile.so.0", "libx.so"}, Runpath: "/cudatoolkit/lib"}.Bytes())
+	var text strings.Builder
+	for _, command := range []string{fetch, "set --local --no-compat", "get version", "status --explain --gpu sm_80", "check", "detect --components --verbose",
+		"needs program Project.toml", "link tree --toolkit cuda", "env --toolkit cuda", "site site 12.4 --local", "fleet reports", "reset"} {
+		o := s.run(strings.Fields("cudapin --json " + command)...)
+		if command == "check" {
+			s.write("reports", o.stdout+"gpu1: no report\n")
+		}
+		fields := map[string]bool{}
+		describeJSON(fields, strings.Fields(command)[0]+" ", json.RawMessage(strings.TrimSpace(o.stdout)))
+		text.WriteString(strings.Join(slices.Sorted(maps.Keys(fields)), "\n") + "\n")
+	}
+	golden(t, "testdata/contract/json.txt", text.String())
+}
+
+// describeJSON records the path and type of every value.
+func describeJSON(fields map[string]bool, path string, value json.RawMessage) {
+	var object map[string]json.RawMessage
+	var array []json.RawMessage
+	if json.Unmarshal(value, &object) != nil {
+		_ = json.Unmarshal(value, &array)
+	}
+	for key, member := range object {
+		describeJSON(fields, path+"."+key, member)
+	}
+	for _, element := range array {
+		describeJSON(fields, path+"[]", element)
+	}
+	if len(object)+len(array) == 0 {
+		kinds := map[byte]string{'"': "string", 't': "boolean", 'f': "boolean", 'n': "null", '[': "array", '{': "object"}
+		fields[path+" "+or(check.Known(kinds[value[0]]), "number")] = true
+	}
+}

@@ -1,0 +1,185 @@
+//go:build realworld && linux && amd64
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/testdata/fixture"
+)
+
+const awkward = `it's a "b" $(echo c) ` + "`echo d`" + ` !e \f [g] {h} *`
+
+func TestRealShellsReadEnvBack(t *testing.T) {
+	for shell, script := range map[string]string{
+		"bash": `eval "$(cudapin env --for xla)"`,
+		"zsh":  `eval "$(cudapin env --for xla)"`,
+		"tcsh": "eval \"`cudapin env --for xla --format csh`\"",
+		"fish": "cudapin env --for xla --format fish | source",
+	} {
+		for _, old := range []string{"unset", "", "/old dir:/older"} {
+			s := realSandbox(t, "")
+			root := s.path(awkward)
+			fixture.Toolkit(t, root, "12.4")
+			s.env["CUDAPIN_TOOLKIT"], s.env["XLA_FLAGS"] = root, "--xla_dump_to=/x"
+			want := root + "/lib64"
+			if old != "unset" {
+				s.env["LD_LIBRARY_PATH"], want = old, strings.TrimSuffix(want+":"+old, ":")
+			}
+			s.want(s.run(shell, "-c", script+" && env && env -u CUDAPIN_TOOLKIT -u CUDA_ROOT cudapin check --strict --for xla"), 0,
+				"\nCUDA_HOME="+root+"\n", "LD_LIBRARY_PATH="+want+"\n", "PATH="+root+"/bin:", "XLA_FLAGS=--xla_dump_to=/x --xla_gpu_cuda_data_dir=")
+		}
+	}
+}
+
+func TestRealCompletion(t *testing.T) {
+	s := realSandbox(t, "")
+	s.want(s.run("bash", "-c", `source <(cudapin completion bash)
+		try() { COMP_WORDS=(cudapin "$@"); COMP_CWORD=$#; _cudapin; echo "[${COMPREPLY[*]}]"; }
+		try fe; try set 12.4 --no-l; try check --for n; try get v; try set --project ''`), 0, "[fetch]\n[--no-local]\n[numba nvcc]\n[version]\n[]\n")
+	s.want(s.run("zsh", "-c", `compdef() { :; }; compadd() { echo "$@"; }; source <(cudapin completion zsh)
+		words=(cudapin env --format ''); CURRENT=4; _cudapin; words=(cudapin fleet -); CURRENT=3; _cudapin`), 0, "sh csh fish", "--expect")
+	s.want(s.run("fish", "-c", `cudapin completion fish | source; complete -C 'cudapin fe'; complete -C 'cudapin check --for x'`), 0, "fetch\t", "xla")
+}
+
+const lmod = ". /usr/share/lmod/lmod/init/bash\n"
+
+func TestRealModuleSystems(t *testing.T) {
+	modules := `module() { eval "$(tclsh ` + tool(t, "environment-modules/usr/lib/x86_64-linux-gnu/modulecmd.tcl") + ` bash "$@")"; }` + "\n"
+	for name, c := range map[string]struct{ init, file, load, unload string }{
+		"Lmod, Lua":           {lmod, "modulefile.lua", "module load site", "module unload site"},
+		"Lmod, Tcl":           {lmod, "modulefile.tcl", "module load site", "module unload site"},
+		"Environment Modules": {modules, "modulefile.tcl", "module load site", "module unload site"},
+		"activate.sh":         {"", "activate.sh", ". modules/site/1", "cudapin_deactivate"},
+	} {
+		for _, old := range []string{"unset", "", ":/mine"} {
+			t.Run(name+"/"+old, func(t *testing.T) {
+				t.Parallel()
+				s := realSandbox(t, "1.12")
+				site, toolkit := s.path(`site's "a" $x [y] dir`), s.path("cuda 12's")
+				fixture.Toolkit(t, toolkit, "12.4")
+				s.must("cudapin", "site", site, "12.4", "--local", "--toolkit", toolkit)
+				fixture.Link(t, s.path("modules/site/1"+strings.TrimSuffix(strings.TrimSuffix(filepath.Ext(c.file), ".tcl"), ".sh")), site+"/"+c.file)
+				s.write("pins.jl", "using Dates\n"+fixture.Read(t, repository+"/testdata/julia/pins.jl"))
+				if s.env["MODULEPATH"] = s.path("modules"); old != "unset" {
+					s.env["JULIA_LOAD_PATH"] = old
+				}
+				// An empty load path hid the standard library before, too.
+				after := "julia pins.jl"
+				if old == "" && name == "activate.sh" {
+					after = `test "${JULIA_LOAD_PATH-unset}" = "" && echo none false none false`
+				}
+				o := s.run("bash", "-c", c.init+c.load+` && julia pins.jl && cudapin check --strict && echo "$CUDA_HOME" "$JULIA_LOAD_PATH" && `+
+					c.unload+" && "+after+` && echo "<${CUDA_HOME-}${LD_LIBRARY_PATH-}${JULIA_DEPOT_PATH-}>" "$JULIA_LOAD_PATH"`)
+				s.want(o, 0, "12.4 true 12.4 true\n"+toolkit+" ", site+"\nnone false none false\n<>")
+				if old == ":/mine" {
+					s.want(o, 0, " :/mine:"+site, "<> :/mine\n")
+				}
+			})
+		}
+	}
+}
+
+func TestRealEmptyRoot(t *testing.T) {
+	s := realSandbox(t, "")
+	build(t, s.path("root/cudapin"), "nodlopen")
+	s.write("root/cuda/lib/libcudart.so.12", fixture.Read(t, tool(t, "cudart-12.6/lib/libcudart.so.12")))
+	s.must("cudapin", "set", "12.4", "--local", "--project", "root/app")
+	before := fixture.Snapshot(t, s.path("root"))
+	start := func(env ...string) outcome {
+		cmd := s.command("/cudapin", "exec", "--", "/cudapin", "--version")
+		cmd.Dir, cmd.Env = "/", append(env, "CUDAPIN_PROJECT=/app", "CUDA_HOME=/cuda", "CUDAPIN_IGNORE=component-missing", "JULIA_PKG_SERVER=")
+		cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: s.path("root"), Credential: &syscall.Credential{Uid: 54321, Gid: 54321}}
+		return s.finish(cmd)
+	}
+	s.want(start(), 0, "[drift]", "(nodlopen)")
+	if o := s.want(start("CUDAPIN_STRICT=1"), 125, "[drift]"); o.stdout != "" || fixture.Snapshot(t, s.path("root")) != before {
+		t.Errorf("the command ran, or a file changed: %s", o.stdout)
+	}
+}
+
+func TestRealFullDisk(t *testing.T) {
+	s := realSandbox(t, "")
+	fetch := shellenv.Command(s.fetchable(fixture.Content)...)
+	s.want(s.run("unshare", "--mount", "sh", "-c", `mkdir small && mount -t tmpfs -o size=1m tmpfs small && cudapin set 12.4 --project small/app || exit
+		`+fetch+` --depot small/depot; echo "fetch $?"
+		cat /dev/zero > small/rest; cudapin set 12.6 --project small/app; echo "set $?"
+		cudapin get version --project small/app; find small | sort | tr '\n' ' '`), 0, "cannot write: no space left on device",
+		"fetch 3\nset 3\n12.4\nsmall small/app small/app/LocalPreferences.toml small/app/Project.toml small/rest ")
+}
+
+func TestRealClusterShell(t *testing.T) {
+	s := realSandbox(t, "")
+	fixture.Toolkit(t, s.path("cuda"), "12.4")
+	fixture.Toolkit(t, s.path("newer"), "12.6")
+	s.must("cudapin", "set", "12.4", "--local")
+	s.write("bin/node", `#!/bin/sh
+		case $1 in gpu007) export CUDA_HOME=newer ;; gpu010) echo "no route" >&2; exit 255 ;; *) export CUDA_HOME=cuda ;; esac
+		exec cudapin check --json`)
+	s.want(s.run("sh", "-c", "clush --worker exec -w 'gpu[001-012]' bin/node %h 2>&1 | cudapin fleet"), 1,
+		"gpu[001-006,008-009,011-012]", "drift*    gpu007", "2 unreadable lines", "gpu010: no route")
+}
+
+// withSlurm returns the words that run a bash script on a one-node cluster, in a network of its own.
+func (s *sandbox) withSlurm() []string {
+	script, err := filepath.Abs(repository + "/testdata/with-slurm.sh")
+	fixture.Must(s, err)
+	return []string{"unshare", "--net", "--uts", "--pid", "--fork", "--mount-proc", "bash", script, s.path("slurm")}
+}
+
+func TestRealSlurm(t *testing.T) {
+	t.Parallel()
+	s := realSandbox(t, "")
+	s.must("cudapin", "set", "12.4")
+	s.want(s.run(append(s.withSlurm(), `srun --label --overcommit -n 12 cudapin check --json 2>&1 | cudapin fleet; echo "all $?"
+		srun --label --overcommit -n 2 sh -c 'test $SLURM_PROCID = 0 && exec cudapin check --json' 2>&1 | cudapin fleet; echo "one dead $?"`)...), 0,
+		"1 node in 1 group, 0 failed\nall 0", "srun: error: gpu001: task 1: Exited with exit code 1\none dead 1")
+}
+
+func TestRealRecipes(t *testing.T) {
+	t.Run("site", func(t *testing.T) {
+		s := realSandbox(t, "1.12")
+		fixture.Must(t, os.Chmod(filepath.Dir(s.root), 0o755))
+		fixture.Toolkit(t, s.path("apps/cuda/12.4"), "12.4")
+		fixture.Toolkit(t, s.path("apps/cuda/12.6"), "12.6")
+		s.write("init", lmod)
+		s.env["BASH_ENV"] = s.path("init")
+		s.console("docs/recipe-site.md", s.withSlurm()...)
+	})
+	t.Run("login node", func(t *testing.T) {
+		s, server := realSandbox(t, "1.12"), fixture.NewServer()
+		defer server.Close()
+		s.develop("")
+		s.dir, s.env["JULIA_PKG_SERVER"] = s.path("app"), server.URL
+		delete(s.env, "JULIA_PROJECT")
+		listing := ""
+		for _, version := range []string{"12.6", "12.9", "13.0"} {
+			a := fixture.Pack(map[string]string{"version": version})
+			server.Put("/artifact/"+a.Tree, a.Archive)
+			listing += a.TOML("CUDA_Runtime", version) + strings.Replace(a.TOML("CUDA_Runtime", version), "x86_64", "aarch64", 1)
+		}
+		s.write("dev/Artifacts.toml", listing)
+		s.console("docs/recipe-login-node.md", "bash", "-c")
+	})
+	t.Run("container", func(t *testing.T) {
+		s := realSandbox(t, "1.12")
+		fixture.Toolkit(t, s.path("sys/usr/local/cuda"), "12.4")
+		s.write("app/Project.toml", fmt.Sprintf("[extras]\nCUDA_Runtime_jll = %q\n", prefs.UUID(prefs.Runtime)))
+		s.write("app/main.jl", `println("running")`)
+		s.console("docs/recipe-container.md", "bash", "-c")
+		// The two container files may use only the commands that were just run.
+		page := fixture.Read(t, repository+"/docs/recipe-container.md")
+		for line := range strings.Lines(strings.NewReplacer(`ENTRYPOINT ["`, "", `", "`, " ", `"]`, "", "RUN ", "", "exec cudapin", "cudapin", ` "$@"`, "").Replace(page)) {
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "cudapin ") && !strings.Contains(page, "$ "+line) {
+				t.Errorf("%q is not among the commands that are run", line)
+			}
+		}
+	})
+}
