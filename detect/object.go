@@ -30,7 +30,8 @@ type outcome struct {
 func (d *disk) inspect(path string) *object {
 	info := d.stat(path)
 	for _, o := range d.objects {
-		if o.path == path || os.SameFile(o.info, info) && o.resolved() == resolve(path) {
+		// A hard link elsewhere, as in another conda prefix, is another library.
+		if o.path == path || os.SameFile(o.info, info) && (filepath.Dir(o.path) == filepath.Dir(path) || o.resolved() == resolve(path)) {
 			return o
 		}
 	}
@@ -42,6 +43,8 @@ func (d *disk) inspect(path string) *object {
 		return o
 	}
 	defer f.Close()
+	// Linux knows the resolved path of an open file, which spares a call for each directory.
+	o.real, _ = os.Readlink(fmt.Sprint("/proc/self/fd/", f.Fd()))
 	if strings.HasSuffix(path, ".dll") {
 		o.readPE(f)
 	} else if info != nil {

@@ -71,9 +71,11 @@ func (m *Machine) arrive(path string) []*Toolkit {
 		return []*Toolkit{m.toolkit(root, m.prefixesOf(root), path)}
 	}
 	// A lone link in /usr/local/bin or ~/bin says nothing of the directory that it lies in.
-	if real, err := filepath.EvalSymlinks(path); err == nil && real != path && m.Find("nvcc.profile", filepath.Dir(path)) == "" {
-		if found := m.within(prefixOf(filepath.Dir(real))); len(found) > 0 {
-			return found
+	if m.Find("nvcc.profile", filepath.Dir(path)) == "" {
+		if real := resolve(path); filepath.Dir(real) != resolve(filepath.Dir(path)) {
+			if found := m.within(prefixOf(filepath.Dir(real))); len(found) > 0 {
+				return found
+			}
 		}
 	}
 	return m.within(prefixOf(filepath.Dir(path)))

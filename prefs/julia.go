@@ -80,25 +80,33 @@ func (v *view) juliaFromProgram() bool {
 	if program == "" {
 		return false
 	}
+	// Resolving takes a call for each directory, so it waits until it is needed.
+	if !v.files.at(program).link && v.juliaFromTree(program) {
+		return true
+	}
 	program, err := filepath.EvalSymlinks(program)
 	if err != nil {
 		return false
 	}
-	root := filepath.Dir(filepath.Dir(program))
-	header := filepath.Join(root, "include", "julia", "julia_version.h")
-	_, rest, _ := strings.Cut(string(v.slurp(header)), `JULIA_VERSION_STRING "`)
-	if text, _, _ := strings.Cut(rest, `"`); v.julia.take(text, header) {
-		v.julia.root = root
-		return true
-	}
-	// Distributions move the headers to another package.
-	if v.juliaFromNames(filepath.Join(root, "share", "julia", "stdlib"), "v", "") {
-		v.julia.root = root
+	if v.juliaFromTree(program) {
 		return true
 	}
 	launcher := strings.HasPrefix(filepath.Base(program), "julialauncher") ||
 		v.files.first(filepath.Dir(program), []string{"juliaup", "juliaup.exe"}) != nil
 	return launcher && v.juliaFromJuliaup()
+}
+
+func (v *view) juliaFromTree(program string) bool {
+	root := filepath.Dir(filepath.Dir(program))
+	header := filepath.Join(root, "include", "julia", "julia_version.h")
+	_, rest, _ := strings.Cut(string(v.slurp(header)), `JULIA_VERSION_STRING "`)
+	text, _, _ := strings.Cut(rest, `"`)
+	// Distributions move the headers to another package.
+	if !v.julia.take(text, header) && !v.juliaFromNames(filepath.Join(root, "share", "julia", "stdlib"), "v", "") {
+		return false
+	}
+	v.julia.root = root
+	return true
 }
 
 func (v *view) which(name string) string {

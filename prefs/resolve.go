@@ -97,7 +97,9 @@ func (r *resolver) workspaces(project string) []*file {
 			continue
 		}
 		for _, name := range r.section(parent, r.read(parent).Get("workspace")).Get("projects").Strings() {
-			if a, b := r.files.at(join(dir, name)), r.files.at(member); a == b || a.isDir() && b.isDir() && os.SameFile(a.info, b.info) {
+			// The directory must exist, unless an edit is about to make it.
+			a, b := r.files.at(join(dir, name)), r.files.at(member)
+			if a.isDir() && b.isDir() && os.SameFile(a.info, b.info) || a == b && r.files.at(project).isFile() {
 				return append([]*file{parent}, r.workspaces(parent.path)...)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v2"
@@ -45,6 +46,7 @@ Examples:
 func (p *process) app(table []command) *cli.App {
 	app := &cli.App{Name: "cudapin", HelpName: "cudapin", Usage: summary, UsageText: "cudapin [COMMAND] [ARGUMENTS] [FLAGS]", Description: about,
 		Writer: p.out, ErrWriter: io.Discard, HideVersion: true, HideHelpCommand: true, DisableSliceFlagSeparator: true,
+		Compiled:       time.Unix(0, 0), // or it looks for the binary
 		Flags:          []cli.Flag{toggle("version", "print the version")},
 		ExitErrHandler: func(*cli.Context, error) {}}
 	for _, c := range table {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ func isJulia(program string) bool {
 // The options of Julia's src/jloptions.c. A long one that is not listed takes
 // the next word as its value, unless it has "=".
 var (
-	shortWithValue = "JHeELtpCm"
+	shortWithValue = "JHeELtpCOgm"
 	longAlone      = strings.Fields(`version help help-hidden quiet interactive project optimize min-optlevel debug-info
 		code-coverage track-allocation worker lisp image-codegen rr-detach strip-metadata strip-ir experimental trim trace-compile-timing`)
 )
@@ -40,16 +41,28 @@ func juliaView(asked prefs.Options, argv []string) (view prefs.Options, nearby *
 	case *project == "":
 		delete(view.Env, "JULIA_PROJECT")
 	case strings.HasPrefix(*project, "@script"):
-		if !filepath.IsAbs(script) {
-			script = filepath.Join(view.Dir, script)
-		}
-		if view.Project = filepath.Dir(script) + strings.TrimPrefix(*project, "@script"); *project == "@script" {
-			view.Project, view.Dir = "@.", filepath.Dir(script)
-		}
+		view.Project = scriptProject(view, script, strings.TrimPrefix(*project, "@script"))
+		delete(view.Env, "JULIA_PROJECT")
 	default:
 		view.Project = *project
 	}
 	return view, nil
+}
+
+// scriptProject follows Julia 1.12, which searches upwards only as far as the script's path is spelt out.
+func scriptProject(view prefs.Options, script, suffix string) string {
+	up := func(path string) string { return path[:max(strings.LastIndexAny(path, `/\`), 0)] }
+	for dir := up(script) + suffix; script != ""; dir = up(dir) {
+		for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
+			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				return filepath.Join(dir, name)
+			}
+		}
+		if dir == "" || dir == view.Env["HOME"] || up(dir) == "" && filepath.IsAbs(dir) {
+			break
+		}
+	}
+	return ""
 }
 
 // projectArgument reads Julia's own options, which end at the script. project is nil if there is no --project.
@@ -63,11 +76,11 @@ func projectArgument(args []string) (project *string, script string) {
 		case len(arg) < 2 || arg[0] != '-':
 			return project, arg
 		case arg[1] != '-':
-			at := strings.IndexAny(arg, shortWithValue+"Og")
+			at := strings.IndexAny(arg, shortWithValue)
 			if at > 0 && arg[at] == 'm' {
 				return project, ""
 			}
-			if at == len(arg)-1 && len(args) > 1 && strings.Contains(shortWithValue, arg[at:]) {
+			if at == len(arg)-1 && len(args) > 1 {
 				args = args[1:]
 			}
 		case len(name) >= len("proj") && strings.HasPrefix("project", name): // getopt allows any unique prefix

@@ -66,7 +66,8 @@ func TestRealJuliaAgreesOnRandomStacks(t *testing.T) {
 					}
 					got, want := s.cudapinSees("--project", "work/app"), s.juliaSees("--project=work/app")
 					if got != want || said.status > 1 {
-						t.Fatalf("after %q cudapin sees %s and Julia %s\n%s", command, got, want, said.stderr)
+						t.Fatalf("after %q cudapin sees %s and Julia %s\n%s%s", command, got, want, said.stderr,
+							s.run("cudapin", "status", "--explain", "--project", "work/app").stdout)
 					}
 					if seen := strings.Fields(want); strings.HasPrefix(command, "set 12.9") && !strings.Contains(said.stderr, "overridden") &&
 						(seen[0] != "12.9" || !slices.Equal(seen[:2], seen[2:])) {
@@ -185,8 +186,8 @@ func TestRealJuliaOptions(t *testing.T) {
 	s.must("cudapin", "set", "12.4", "--project", "app")
 	s.write("app/bin/main.jl", fixture.Read(t, repository+"/testdata/julia/pins.jl"))
 	s.dir = s.path("app/bin")
-	for _, options := range []string{"", "--project", "--proj", "--project=..", "--project=.", "--project=", "--project=@script", "--project=@script/..",
-		"-t 1 --project", "-qt 1 -O --project", "--startup-file no --project=@.", "--optimize --project", "main.jl --project", "--project --"} {
+	for _, options := range []string{"", "--project", "--proj", "--project=..", "--project=.", "--project=", "--project=@script", "--project=@script/..", "--project=@script ../bin/main.jl",
+		"-t 1 --project", "-qt 1 -O 1 --project", "--startup-file no --project=@.", "--optimize --project", "main.jl --project", "--project --"} {
 		o := s.want(s.run(strings.Fields("cudapin exec --json -- julia "+options+" main.jl")...), 0)
 		line, seen, _ := strings.Cut(o.stdout, "\n")
 		if r := s.report(outcome{stdout: line + "\n"}); pins(r.Runtime, r.Compiler) != seen {

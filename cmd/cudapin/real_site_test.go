@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -63,7 +64,7 @@ func TestRealModuleSystems(t *testing.T) {
 			t.Run(name+"/"+old, func(t *testing.T) {
 				t.Parallel()
 				s := realSandbox(t, "1.12")
-				site, toolkit := s.path(`site's "a" $x [y] dir`), s.path("cuda 12's")
+				site, toolkit := s.path(`site's "a" $x [y] \z dir`), s.path(`cuda "12's" {`)
 				fixture.Toolkit(t, toolkit, "12.4")
 				s.must("cudapin", "site", site, "12.4", "--local", "--toolkit", toolkit)
 				fixture.Link(t, s.path("modules/site/1"+strings.TrimSuffix(strings.TrimSuffix(filepath.Ext(c.file), ".tcl"), ".sh")), site+"/"+c.file)
@@ -94,7 +95,7 @@ func TestRealEmptyRoot(t *testing.T) {
 	s.must("cudapin", "set", "12.4", "--local", "--project", "root/app")
 	before := fixture.Snapshot(t, s.path("root"))
 	start := func(env ...string) outcome {
-		cmd := s.command("/cudapin", "exec", "--", "/cudapin", "--version")
+		cmd := exec.CommandContext(t.Context(), "/cudapin", "exec", "--", "/cudapin", "--version")
 		cmd.Dir, cmd.Env = "/", append(env, "CUDAPIN_PROJECT=/app", "CUDA_HOME=/cuda", "CUDAPIN_IGNORE=component-missing", "JULIA_PKG_SERVER=")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: s.path("root"), Credential: &syscall.Credential{Uid: 54321, Gid: 54321}}
 		return s.finish(cmd)

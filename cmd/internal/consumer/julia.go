@@ -2,6 +2,7 @@ package consumer
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -45,7 +46,10 @@ func searchJulia(w World) func(string) string {
 }
 
 func juliaRoots(w World) []string {
-	exists := func(dir string) bool { return len(w.Machine.Glob(dir, "*")) > 0 }
+	absent := func(dir string) bool {
+		_, err := os.Stat(dir)
+		return err != nil
+	}
 	roots := w.dirs("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT")
 	for _, sdk := range w.dirs("NVHPC_ROOT") {
 		// It takes the pinned version, or the only one.
@@ -58,7 +62,7 @@ func juliaRoots(w World) []string {
 		}
 		roots = append(roots, sdk)
 	}
-	if roots = slices.DeleteFunc(roots, func(dir string) bool { return !exists(dir) }); len(roots) > 0 {
+	if roots = slices.DeleteFunc(slices.Compact(roots), absent); len(roots) > 0 {
 		return roots
 	}
 	for _, path := range []string{w.Machine.Program("ptxas"), w.Machine.Library("libcudart.so")} {

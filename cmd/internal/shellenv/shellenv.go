@@ -117,9 +117,23 @@ func (f *Format) Script(settings []Setting) (string, error) {
 		if err := s.Check(); err != nil {
 			return "", err
 		}
-		script.WriteString(strings.NewReplacer("NAME", s.Name, "VALUE", f.Quote(s.Value)).Replace(f.patterns[s.Op]) + "\n")
+		value := f.Quote(s.Value)
+		if s.Op != Set {
+			value = f.Entry(s.Value)
+		}
+		script.WriteString(strings.NewReplacer("NAME", s.Name, "VALUE", value).Replace(f.patterns[s.Op]) + "\n")
 	}
 	return script.String(), nil
+}
+
+// Entry quotes a value that joins a list. Lmod runs a Tcl file by translating it
+// to Lua, and pastes such a value in unescaped, so for Lmod it is escaped twice.
+func (f *Format) Entry(value string) string {
+	if f.Name != "tcl" || !strings.ContainsAny(value, `\"`) {
+		return f.Quote(value)
+	}
+	lua := Lookup("lmod").Quote(value)
+	return fmt.Sprintf(`[if {[info exists ModuleTool] && $ModuleTool eq "Lmod"} {format %%s %s} else {format %%s %s}]`, f.Quote(lua[1:len(lua)-1]), f.Quote(value))
 }
 
 func singleQuoter(pairs ...string) func(string) string {

@@ -85,5 +85,5 @@ func (s *Site) render(sc script) (string, error) {
 	for _, root := range s.Roots {
 		roots += fmt.Sprintln(rootLabel + strconv.Quote(root))
 	}
-	return strings.NewReplacer("SITE", format.Quote(s.Dir), "SETTINGS", settings, "NAMES", strings.Join(names, " "), "ROOTS", roots).Replace(sc.body), err
+	return strings.NewReplacer("SITE", format.Entry(s.Dir), "SETTINGS", settings, "NAMES", strings.Join(names, " "), "ROOTS", roots).Replace(sc.body), err
 }
