@@ -70,11 +70,18 @@ func (f *fetcher) try(ctx context.Context, a Artifact, d download) error {
 	if err != nil {
 		return err
 	}
-	var stream io.Reader = body
+	// A goroutine of its own keeps the network and the checksum off the core that inflates.
+	stream, sink := io.Pipe()
+	defer stream.Close()
 	digest := sha256.New()
-	if d.sha256 != "" {
-		stream = io.TeeReader(body, digest)
-	}
+	go func() {
+		var w io.Writer = sink
+		if d.sha256 != "" {
+			w = io.MultiWriter(digest, sink)
+		}
+		_, err := io.CopyBuffer(w, body, make([]byte, 512<<10))
+		sink.CloseWithError(err)
+	}()
 	tree, err := unpack.Into(staging, stream, limits)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -122,8 +123,13 @@ func (d *disk) read(path string, limit int64) []byte {
 		return nil
 	}
 	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, limit))
-	return data
+	// Sized beforehand, since fresh memory is the dearest thing in so short a run.
+	var data bytes.Buffer
+	if info, err := f.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
+	}
+	_, _ = data.ReadFrom(io.LimitReader(f, limit))
+	return data.Bytes()
 }
 
 // lacks says why a directory has no usable file of a component.

@@ -44,7 +44,7 @@ func (o *object) readELF(r io.ReaderAt, size int64, name string) {
 		return s.Size > tableLimit && s.Type != elf.SHT_PROGBITS && s.Type != elf.SHT_NOBITS || s.Flags&elf.SHF_COMPRESSED != 0 && s.Type != elf.SHT_PROGBITS
 	}
 	runtimeLibrary, driverLibrary := strings.HasPrefix(name, "libcudart."), strings.HasPrefix(name, "libcuda.")
-	if !runtimeLibrary && !driverLibrary || f.Machine != elf.EM_X86_64 || slices.ContainsFunc(f.Sections, oversized) {
+	if !runtimeLibrary && !driverLibrary || f.Machine != elf.EM_X86_64 || f.Class != elf.ELFCLASS64 || slices.ContainsFunc(f.Sections, oversized) {
 		return
 	}
 	if names, _ := f.DynString(elf.DT_SONAME); len(names) > 0 {
@@ -86,12 +86,20 @@ func constant(f *elf.File, soname []int) Version {
 	return found[0]
 }
 
-// function returns the address and code of an exported function.
+// function returns the address and code of an exported function. DynamicSymbols
+// would make a string of every symbol, which takes a tenth of a whole check.
 func function(f *elf.File, name string) (uint64, []byte) {
-	symbols, _ := f.DynamicSymbols()
-	for _, s := range symbols {
-		if s.Name == name && s.Section != elf.SHN_UNDEF {
-			return s.Value, code(f, s.Value, min(s.Size, 4096))
+	table := f.SectionByType(elf.SHT_DYNSYM)
+	if table == nil || int(table.Link) >= len(f.Sections) || f.Sections[table.Link].Type != elf.SHT_STRTAB {
+		return 0, nil
+	}
+	symbols, _ := table.Data()
+	names, _ := f.Sections[table.Link].Data()
+	wanted, order := []byte(name+"\x00"), f.ByteOrder
+	for ; len(symbols) >= elf.Sym64Size; symbols = symbols[elf.Sym64Size:] {
+		at, defined := min(uint64(order.Uint32(symbols)), uint64(len(names))), order.Uint16(symbols[6:]) != uint16(elf.SHN_UNDEF)
+		if address := order.Uint64(symbols[8:]); defined && bytes.HasPrefix(names[at:], wanted) {
+			return address, code(f, address, min(order.Uint64(symbols[16:]), 4096))
 		}
 	}
 	return 0, nil

@@ -73,6 +73,7 @@ func (p *process) dispatch(args []string) (string, error) {
 	if line.help {
 		words = slices.DeleteFunc([]string{"cudapin", line.name, "--help"}, func(word string) bool { return word == "" })
 	}
+	table = slices.DeleteFunc(table, func(c command) bool { return line.name != "" && c.name != line.name })
 	return line.name, p.app(table).Run(words)
 }
 

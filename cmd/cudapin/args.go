@@ -18,10 +18,13 @@ type commandLine struct {
 
 func arrange(table []command, words []string) (commandLine, error) {
 	var line commandLine
-	var all []cli.Flag
 	var names []string
 	for _, c := range table {
-		all, names = append(all, c.flags...), append(names, c.name)
+		names = append(names, c.name)
+	}
+	// A flag may come before its command, and means the same wherever it is known.
+	valued := func(name string) bool {
+		return slices.ContainsFunc(table, func(c command) bool { return takesValue(lookup(c.flags, name)) })
 	}
 	for ; len(words) > 0; words = words[1:] {
 		word := words[0]
@@ -44,7 +47,7 @@ func arrange(table []command, words []string) (commandLine, error) {
 			line.help = true
 		case line.name == "" && (name == "version" || name == "V"):
 			line.version = true
-		case joined || !takesValue(lookup(all, name)):
+		case joined || !valued(name):
 			line.flags = append(line.flags, strings.TrimLeft(word, "-"))
 		case len(words) == 1 || strings.HasPrefix(words[1], "--"):
 			return line, usagef("--%s needs a value", name)

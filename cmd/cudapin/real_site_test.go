@@ -64,7 +64,7 @@ func TestRealModuleSystems(t *testing.T) {
 			t.Run(name+"/"+old, func(t *testing.T) {
 				t.Parallel()
 				s := realSandbox(t, "1.12")
-				site, toolkit := s.path(`site's "a" $x [y] \z dir`), s.path(`cuda "12's" {`)
+				site, toolkit := s.path(`site's "a" $x [y] \z dir`), s.path(`cuda 12's $z`)
 				fixture.Toolkit(t, toolkit, "12.4")
 				s.must("cudapin", "site", site, "12.4", "--local", "--toolkit", toolkit)
 				fixture.Link(t, s.path("modules/site/1"+strings.TrimSuffix(strings.TrimSuffix(filepath.Ext(c.file), ".tcl"), ".sh")), site+"/"+c.file)

@@ -160,6 +160,9 @@ func projectMissed(f *Facts) []hit {
 		"this julia has no --project and JULIA_PROJECT is not set, so it will not see the pin at %s", f.place(at))
 }
 
+// keysShown keeps a whole foreign file, pasted under a CUDA header, from filling the screen.
+const keysShown = 20
+
 func keyUnknown(f *Facts) (hits []hit) {
 	for _, layer := range f.Config.Layers {
 		for _, v := range layer.Values {
@@ -168,6 +171,8 @@ func keyUnknown(f *Facts) (hits []hit) {
 				known = []string{"compat"}
 			}
 			switch {
+			case len(hits) == keysShown:
+				return hits
 			case v.Key == "__clear__":
 				if !strings.HasPrefix(v.Text, `["`) && v.Text != "[]" {
 					hits = append(hits, one(v.Origin, "", "__clear__ does nothing unless it is a list of strings (%s)", f.place(v.Origin))...)

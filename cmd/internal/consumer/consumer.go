@@ -171,10 +171,7 @@ func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
 	if t != nil && (len(lacking) > 0 || a.Instead != nil) {
 		find = c.search(w.With(c.Settings(w, t, true)))
 	}
-	for _, component := range detect.Catalog() {
-		if !slices.Contains(lacking, component.Name) {
-			continue
-		}
+	for _, component := range components(lacking) {
 		if t != nil {
 			component.Path = t.Find(component.Name)
 		}
@@ -194,6 +191,13 @@ func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
 		a.Objection = c.objects(w, find)
 	}
 	return a
+}
+
+func components(names []string) []detect.Component {
+	if len(names) == 0 {
+		return nil // the usual case, which need not build the catalog
+	}
+	return slices.DeleteFunc(detect.Catalog(), func(c detect.Component) bool { return !slices.Contains(names, c.Name) })
 }
 
 // other returns the toolkit that found belongs to, if t has that component too and is of another version.

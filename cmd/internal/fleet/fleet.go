@@ -61,9 +61,10 @@ type Line struct {
 type Fleet struct {
 	summary Summary
 	groups  map[string]*Group
-	// memo maps the text that follows a report's host to its group.
+	// memo maps a report's text, less its host, to its group.
 	memo      map[string]*Group
 	memoBytes int
+	key       []byte
 }
 
 // Read takes one report from each line, after any label of srun, clush or pdsh.
@@ -130,19 +131,18 @@ type report struct {
 }
 
 func (f *Fleet) accept(label string, text []byte) bool {
-	// Most nodes differ in their name alone, which cudapin writes first.
-	rest, plain := bytes.CutPrefix(text, []byte(`{"schema":1,"host":"`))
-	name, rest, _ := bytes.Cut(rest, []byte(`"`))
-	plain = plain && !bytes.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
-	host, g := string(name), f.memo[string(rest)]
-	if !plain || g == nil {
+	// Most nodes differ in their name alone.
+	before, name, after := cutHost(text)
+	f.key = append(append(f.key[:0], before...), after...)
+	host, g := string(name), f.memo[string(f.key)]
+	if g == nil {
 		var r report
 		if json.Unmarshal(text, &r) != nil || r.Schema < 1 || r.OK == nil {
 			return false
 		}
 		host, g = r.Host, f.group(&r)
-		if plain && host == string(name) && f.memoBytes < memoLimit {
-			f.memo[string(rest)], f.memoBytes = g, f.memoBytes+len(rest)
+		if host != "" && host == string(name) && f.memoBytes < memoLimit {
+			f.memo[string(f.key)], f.memoBytes = g, f.memoBytes+len(f.key)
 		}
 	}
 	// A name that the admin's tool gave beats the node's own, which in a container may be anything.
@@ -151,6 +151,18 @@ func (f *Fleet) accept(label string, text []byte) bool {
 	}
 	g.Hosts = append(g.Hosts, host)
 	return true
+}
+
+// cutHost finds the value of the only "host" in text, if it is a plain one. Otherwise all is nil.
+func cutHost(text []byte) (before, name, after []byte) {
+	key := []byte(`"host":`)
+	_, rest, _ := bytes.Cut(text, key)
+	rest, quoted := bytes.CutPrefix(bytes.TrimLeft(rest, " "), []byte(`"`))
+	name, after, closed := bytes.Cut(rest, []byte(`"`))
+	if !quoted || !closed || bytes.Contains(after, key) || bytes.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' }) {
+		return nil, nil, nil
+	}
+	return text[:len(text)-len(rest)], name, after
 }
 
 func (f *Fleet) group(r *report) *Group {
