@@ -81,7 +81,7 @@ func (s *survey) visit(p *jll) error {
 	}
 	listings, err := readListings(p.dir)
 	if err != nil && !likely {
-		return nil //nolint:nilerr // another package's fault is no concern of CUDA's
+		return nil // another package's fault is no concern of CUDA's
 	}
 	if err != nil || !p.isCore() && !slices.ContainsFunc(listings, listing.tagged) {
 		return err

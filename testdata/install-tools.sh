@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs the real programs that the tests tagged "realworld" run against:
-# Julia, CUDA toolkits and Numba from conda-forge; shells, module systems and
-# cluster tools from Debian. It needs micromamba, and root for apt-get.
+# Julia, CUDA toolkits, Numba, PowerShell and GoReleaser from conda-forge; shells,
+# module systems and cluster tools from Debian. It needs micromamba, and root for
+# apt-get.
 #
 # Everything from conda-forge lands under $CUDAPIN_REALWORLD (by default
 # ~/.cache/cudapin-realworld), about 8 GB. A second run installs only what is
@@ -64,3 +65,5 @@ conda nvcc-12.9 cuda-version=12.9 cuda-nvcc-impl=12.9.86 cuda-nvdisasm cuda-cupt
 conda math-12.4 cuda-version=12.4 libcusolver libcufft libcurand cuda-cudart
 conda compat-12.9 cuda-compat=12.9.1
 conda numba numba=0.61.2 cuda-pathfinder
+conda powershell powershell=7.6.6
+conda goreleaser goreleaser=2.11.2

@@ -72,7 +72,7 @@ type outcome struct {
 // command finds the program on the sandbox's PATH first.
 func (s *sandbox) command(words ...string) *exec.Cmd {
 	for _, dir := range filepath.SplitList(s.env["PATH"]) {
-		if path, err := exec.LookPath(dir + "/" + words[0]); err == nil {
+		if path, err := exec.LookPath(dir + "/" + words[0]); err == nil && !filepath.IsAbs(words[0]) {
 			words = slices.Concat([]string{path}, words[1:])
 			break
 		}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -145,7 +144,7 @@ func (s *stream) json(object any) error {
 			safe = utf8.AppendRune(safe, r)
 		}
 	}
-	_, err := io.WriteString(s, string(safe))
+	_, err := s.Write(safe)
 	return err
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-const awkward = `it's a "b" $(echo c) ` + "`echo d`" + ` !e \f [g] {h} *`
+const awkward = `it's a "b" $(echo c) ` + "`echo d`" + ` !e \f [g] {h} ’i’ *`
 
 func TestRealShellsReadEnvBack(t *testing.T) {
 	for shell, script := range map[string]string{
@@ -24,10 +24,14 @@ func TestRealShellsReadEnvBack(t *testing.T) {
 		"zsh":  `eval "$(cudapin env --for xla)"`,
 		"tcsh": "eval \"`cudapin env --for xla --format csh`\"",
 		"fish": "cudapin env --for xla --format fish | source",
+		"pwsh": "cudapin env --for xla --format powershell | Out-String | Invoke-Expression",
 	} {
 		for _, old := range []string{"unset", "", "/old dir:/older"} {
 			s := realSandbox(t, "")
 			root := s.path(awkward)
+			fixture.Link(t, s.path("sys/usr/bin/pwsh"), tool(t, "powershell/bin/pwsh"))
+			s.env["DOTNET_ROOT"], s.env["POWERSHELL_TELEMETRY_OPTOUT"], s.env["POWERSHELL_UPDATECHECK"] = tool(t, "powershell/lib/dotnet"), "1", "Off"
+			s.env["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
 			fixture.Toolkit(t, root, "12.4")
 			s.env["CUDAPIN_TOOLKIT"], s.env["XLA_FLAGS"] = root, "--xla_dump_to=/x"
 			want := root + "/lib64"

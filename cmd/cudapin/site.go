@@ -123,10 +123,10 @@ func (c *call) planScripts(dir string, search detect.Options, pin prefs.Pin) ([]
 
 func (c *call) noteScripts(dir string, scripts []site.File) {
 	for _, f := range scripts {
-		name := c.short(f.Path)
-		if f.State == site.Kept {
+		switch name := c.short(f.Path); f.State {
+		case site.Kept:
 			c.say(noteLabel, "kept your edits of %s, which needs no change", name)
-		} else if f.State == site.Conflict {
+		case site.Conflict:
 			c.say(warningLabel, "%s was edited, so it is left as it is, but it is out of date; merge %s.new into it, or overwrite it with --force", name, filepath.Base(name))
 		}
 	}

@@ -134,7 +134,7 @@ func (b *Body) send() error {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", b.offset))
 	}
 	b.client.authorize(request)
-	reply, err := b.client.http.Do(request) //nolint:bodyclose // closed with ctx
+	reply, err := b.client.http.Do(request)
 	if err != nil {
 		return classify(errors.Unwrap(err))
 	}

@@ -4,7 +4,7 @@ package treehash
 import (
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // git's choice
+	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
 	"hash"
@@ -62,7 +62,7 @@ func Symlink(target string) *Node {
 }
 
 func object(kind string, size int64) hash.Hash {
-	h := sha1.New() //nolint:gosec // git's choice
+	h := sha1.New()
 	fmt.Fprintf(h, "%s %d\x00", kind, size)
 	return h
 }

@@ -78,7 +78,7 @@ func decompress(r *bufio.Reader) (plain io.Reader, stop func(), err error) {
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		// pgzip inflates ahead on another core while this one hashes and writes.
 		z, err := pgzip.NewReaderN(r, bufferSize, 6)
-		return z, func() { go z.Close() }, err //nolint:errcheck // Close waits for the read under way
+		return z, func() { go z.Close() }, err // Close waits for the read under way
 	case bytes.HasPrefix(start, []byte("\xfd7zXZ")):
 		plain, err = xz.NewReader(r)
 		return plain, func() {}, err

@@ -1,0 +1,46 @@
+# goreleaser release --snapshot --clean    builds everything into dist/
+version: 2
+project_name: cudapin
+
+builds:
+  - id: cudapin
+    main: ./cmd/cudapin
+    targets: [linux_amd64_v1, linux_arm64, windows_amd64_v1]
+    tags: [urfave_cli_no_docs]
+    env: &env [CGO_ENABLED=0]
+    flags: &flags [-trimpath]
+    ldflags: &ldflags ["-s -w -X main.version={{ .Version }}"]
+  - id: static
+    main: ./cmd/cudapin
+    targets: [linux_amd64_v1, linux_arm64]
+    tags: [urfave_cli_no_docs, nodlopen]
+    env: *env
+    flags: *flags
+    ldflags: *ldflags
+
+archives:
+  - id: cudapin
+    ids: [cudapin]
+    files: &files [README.md, docs/*]
+    format_overrides: [{ goos: windows, formats: [zip] }]
+  - id: static
+    ids: [static]
+    files: *files
+    name_template: "cudapin-static_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+
+nfpms:
+  - ids: [cudapin]
+    formats: [deb, rpm]
+    description: Pin the CUDA toolkit of a Julia project or site, and warn on drift
+    maintainer: The cudapin project
+    section: science
+    contents:
+      - { src: docs/cudapin.1, dst: /usr/share/man/man1/cudapin.1 }
+      - { src: docs/*.md, dst: /usr/share/doc/cudapin/ }
+
+checksum:
+  name_template: checksums.txt
+changelog:
+  disable: true
+release:
+  disable: true

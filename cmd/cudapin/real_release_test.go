@@ -1,0 +1,71 @@
+//go:build realworld && linux && amd64
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cudapin/cudapin/testdata/fixture"
+)
+
+// checkout commits the working tree to a new repository, and lets Go use its usual caches.
+func checkout(t *testing.T) *sandbox {
+	t.Helper()
+	s := realSandbox(t, "")
+	source, err := filepath.Abs(repository)
+	fixture.Must(t, err)
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		s.env[name] = value
+	}
+	s.env["JULIA_PKG_SERVER"] = ""
+	s.must("sh", "-c", `mkdir source && cd "$0" && cp -R .goreleaser.yaml .gitignore go.* README.md artifacts cmd detect docs prefs testdata "$1" && cd "$1" &&
+		git init -q -b main && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v0.1.0`, source, s.path("source"))
+	return s
+}
+
+func (s *sandbox) wantMainJob(binary string) {
+	s.Helper()
+	s.must(binary, "set", "12.4", "--local", "--project", s.path("app"))
+	s.want(s.run(binary, "check", "--strict", "--project", s.path("app"), "--toolkit", tool(s, "cudart-12.6")), 1, "[drift]")
+	s.want(s.run(binary, "detect", "--call", "--toolkit", tool(s, "cudart-12.6")), 0, "12.6, from call")
+}
+
+func TestRealRelease(t *testing.T) {
+	s := checkout(t)
+	s.dir = s.path("source")
+	s.env["GOPROXY"] = "off"
+	s.must(tool(t, "goreleaser/bin/goreleaser"), "release", "--snapshot", "--clean")
+	s.dir = s.path("source/dist")
+	s.want(s.run("sha256sum", "--check", "checksums.txt"), 0, "_linux_amd64.tar.gz", "_linux_arm64.tar.gz", "_windows_amd64.zip",
+		"cudapin-static_", "_amd64.deb", "_arm64.rpm")
+	s.want(s.run("sh", "-c", "rpm -qlp *_amd64.rpm"), 0, "/usr/bin/cudapin")
+	s.want(s.run("sh", "-c", "tar -xzf cudapin-static_*_amd64.tar.gz cudapin && ./cudapin --version && ldd ./cudapin"), 1, "0.1.0", "not a dynamic executable")
+
+	root := s.path("root")
+	s.write("root/var/lib/dpkg/status", "")
+	s.must("sh", "-c", `dpkg --root "$0" --install *_amd64.deb`, root)
+	s.wantMainJob(root + "/usr/bin/cudapin")
+	// Minimal images tell dpkg to leave out man pages, so this one is read from the package.
+	o := s.want(s.run("sh", "-c", "dpkg-deb --fsys-tarfile *_amd64.deb | tar -xO ./usr/share/man/man1/cudapin.1 | groff -man -ww -Tascii -P-c -P-bu"), 0, "--artifacts-toml")
+	if o.stderr != "" {
+		t.Errorf("the man page: %s", o.stderr)
+	}
+}
+
+// The module's path is a name only, so git is told where it really is. Its dependencies come from the module cache.
+func TestRealGoInstall(t *testing.T) {
+	s := checkout(t)
+	s.write("gitconfig", "[url \"file://"+s.path("source")+"\"]\ninsteadOf = https://github.com/cudapin/cudapin\n[protocol \"file\"]\nallow = always\n")
+	for name, value := range map[string]string{"GIT_CONFIG_GLOBAL": s.path("gitconfig"), "GIT_ALLOW_PROTOCOL": "file", "GOPRIVATE": "github.com/cudapin",
+		"GOPROXY": "file://" + s.must("go", "env", "GOMODCACHE") + "/cache/download", "GOSUMDB": "off", "GOFLAGS": "-modcacherw -trimpath",
+		"GOMODCACHE": s.path("modules"), "GOBIN": s.path("bin")} {
+		s.env[name] = value
+	}
+	s.must("go", "install", "github.com/cudapin/cudapin/cmd/cudapin@v0.1.0")
+	s.want(s.run(s.path("bin/cudapin"), "--version"), 0, "cudapin 0.1.0\n")
+	s.wantMainJob(s.path("bin/cudapin"))
+}
