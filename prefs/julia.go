@@ -18,11 +18,11 @@ import (
 // Julia says whose rules were applied.
 type Julia struct {
 	// Version is X.Y or X.Y.Z.
-	Version string
+	Version string `json:"version"`
 	// From is "--julia"; "assumed", for the newest rules known; or the file or
 	// directory that told the version: an installation's header, juliaup's
 	// settings, the Manifest or a depot's environment, tried in that order.
-	From string
+	From string `json:"from"`
 }
 
 // The oldest and newest Julia 1.x whose rules are known.

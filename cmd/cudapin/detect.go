@@ -25,6 +25,9 @@ Examples:
 
 type detected struct {
 	*check.Toolkit
+	Layout     string             `json:"layout"`
+	Prefixes   []string           `json:"prefixes"`
+	Defect     *string            `json:"defect"`
 	Call       *called            `json:"call,omitempty"`
 	Components []detect.Component `json:"components,omitzero"`
 }
@@ -54,7 +57,10 @@ func runDetect(c *call) error {
 		Searched []detect.Place `json:"searched,omitempty"`
 	}{Schema: check.Schema, Toolkits: []detected{}, Driver: check.DriverOf(w.Machine.Driver())}
 	for _, t := range toolkits {
-		d := detected{Toolkit: check.ToolkitOf(t)}
+		d := detected{Toolkit: check.ToolkitOf(t), Layout: t.Layout, Prefixes: t.Prefixes}
+		if t.Defect != nil {
+			d.Defect = new(t.Defect.Error())
+		}
 		if c.Bool("call") {
 			c.callLibrary(t, &d)
 		}

@@ -9,6 +9,8 @@ import (
 
 // explanation is what status --explain adds.
 type explanation struct {
+	Project *string          `json:"project"`
+	Julia   prefs.Julia      `json:"julia"`
 	Layers  []explainedLayer `json:"layers"`
 	Skipped []explainedSkip  `json:"skipped"`
 }
@@ -42,7 +44,7 @@ func explain(config *prefs.Config) *explanation {
 		}
 		return list
 	}
-	e := &explanation{Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
+	e := &explanation{Project: check.Known(config.Project), Julia: config.Julia, Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
 	for _, l := range config.Layers {
 		e.Layers = append(e.Layers, explainedLayer{l.Entry, check.Known(l.Path), l.Exists, convert(l.Values)})
 	}

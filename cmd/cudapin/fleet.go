@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -116,5 +117,8 @@ func (c *call) printFleet(s *fleet.Summary) {
 	}
 	if rest > 0 {
 		c.out.printf("  and %d more\n", rest)
+	}
+	if slices.ContainsFunc(s.Lines, func(l *fleet.Line) bool { return len(l.Hosts) == 0 && strings.HasPrefix(l.Text, `{"schema"`) }) {
+		c.say(hintLabel, "srun can mix up lines of over 1024 bytes unless it is given --label")
 	}
 }

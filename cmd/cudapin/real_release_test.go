@@ -23,7 +23,8 @@ func checkout(t *testing.T) *sandbox {
 	}
 	s.env["JULIA_PKG_SERVER"] = ""
 	s.must("sh", "-c", `mkdir source && cd "$0" && cp -R .goreleaser.yaml .gitignore go.* README.md artifacts cmd detect docs prefs testdata "$1" && cd "$1" &&
-		git init -q -b main && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v0.1.0`, source, s.path("source"))
+		git init -q -b main && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm test && git tag v0.1.0 &&
+		git remote add origin "$1"`, source, s.path("source"))
 	return s
 }
 

@@ -30,10 +30,9 @@ func TestRealShellsReadEnvBack(t *testing.T) {
 			s := realSandbox(t, "")
 			root := s.path(awkward)
 			fixture.Link(t, s.path("sys/usr/bin/pwsh"), tool(t, "powershell/bin/pwsh"))
-			s.env["DOTNET_ROOT"], s.env["POWERSHELL_TELEMETRY_OPTOUT"], s.env["POWERSHELL_UPDATECHECK"] = tool(t, "powershell/lib/dotnet"), "1", "Off"
-			s.env["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
+			s.env["POWERSHELL_TELEMETRY_OPTOUT"], s.env["POWERSHELL_UPDATECHECK"] = "1", "Off"
 			fixture.Toolkit(t, root, "12.4")
-			s.env["CUDAPIN_TOOLKIT"], s.env["XLA_FLAGS"] = root, "--xla_dump_to=/x"
+			s.env["CUDAPIN_TOOLKIT"], s.env["XLA_FLAGS"], s.env["LC_ALL"] = root, "--xla_dump_to=/x", "C.UTF-8"
 			want := root + "/lib64"
 			if old != "unset" {
 				s.env["LD_LIBRARY_PATH"], want = old, strings.TrimSuffix(want+":"+old, ":")
@@ -142,6 +141,8 @@ func (s *sandbox) withSlurm() []string {
 func TestRealSlurm(t *testing.T) {
 	t.Parallel()
 	s := realSandbox(t, "")
+	// The long path makes each report several of Slurm's pieces long.
+	s.env["JULIA_PROJECT"] = s.path(strings.Repeat("a long: path/", 100))
 	s.must("cudapin", "set", "12.4")
 	s.want(s.run(append(s.withSlurm(), `srun --label --overcommit -n 12 cudapin check --json 2>&1 | cudapin fleet; echo "all $?"
 		srun --label --overcommit -n 2 sh -c 'test $SLURM_PROCID = 0 && exec cudapin check --json' 2>&1 | cudapin fleet; echo "one dead $?"`)...), 0,
@@ -155,7 +156,8 @@ func TestRealRecipes(t *testing.T) {
 		fixture.Toolkit(t, s.path("apps/cuda/12.4"), "12.4")
 		fixture.Toolkit(t, s.path("apps/cuda/12.6"), "12.6")
 		s.write("init", lmod)
-		s.env["BASH_ENV"] = s.path("init")
+		s.write("home/model/Project.toml", "")
+		s.dir, s.env["BASH_ENV"] = s.path("home"), s.path("init")
 		s.console("docs/recipe-site.md", s.withSlurm()...)
 	})
 	t.Run("login node", func(t *testing.T) {
@@ -182,7 +184,7 @@ func TestRealRecipes(t *testing.T) {
 		// The two container files may use only the commands that were just run.
 		page := fixture.Read(t, repository+"/docs/recipe-container.md")
 		for line := range strings.Lines(strings.NewReplacer(`ENTRYPOINT ["`, "", `", "`, " ", `"]`, "", "RUN ", "", "exec cudapin", "cudapin", ` "$@"`, "").Replace(page)) {
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, "cudapin ") && !strings.Contains(page, "$ "+line) {
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "cudapin ") && !strings.HasSuffix(line, "/bin/") && !strings.Contains(page, "$ "+line) {
 				t.Errorf("%q is not among the commands that are run", line)
 			}
 		}

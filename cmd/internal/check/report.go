@@ -10,7 +10,8 @@ import (
 // Schema is the version of every JSON object that cudapin prints.
 const Schema = 1
 
-// Report is the outcome of a check. In its JSON whatever is unknown is null.
+// Report is the outcome of a check. In its JSON whatever is unknown is null. It
+// is kept short, since srun passes on lines whole only up to 1024 bytes.
 type Report struct {
 	Schema   int       `json:"schema"`
 	Host     *string   `json:"host"`
@@ -21,8 +22,6 @@ type Report struct {
 	Toolkit  *Toolkit  `json:"toolkit"`
 	Driver   *Driver   `json:"driver"`
 	Findings []Finding `json:"findings"`
-	Project  *string   `json:"project"`
-	Julia    Julia     `json:"julia"`
 }
 
 // Pin is one package's preferences. Version is never a detected value.
@@ -32,22 +31,13 @@ type Pin struct {
 	Origins map[string]prefs.Origin `json:"origins"`
 }
 
-// Julia says whose rules were applied.
-type Julia struct {
-	Version string `json:"version"`
-	From    string `json:"from"`
-}
-
 // Toolkit is a [detect.Toolkit] as reported.
 type Toolkit struct {
-	Root        string   `json:"root"`
-	Version     *string  `json:"version"`
-	VersionFrom *string  `json:"version_from"`
-	FoundVia    string   `json:"found_via"`
-	Libcudart   *string  `json:"libcudart"`
-	Layout      string   `json:"layout"`
-	Prefixes    []string `json:"prefixes"`
-	Defect      *string  `json:"defect"`
+	Root        string  `json:"root"`
+	Version     *string `json:"version"`
+	VersionFrom *string `json:"version_from"`
+	FoundVia    string  `json:"found_via"`
+	Libcudart   *string `json:"libcudart"`
 }
 
 // Driver is a [detect.Driver] as reported.
@@ -84,8 +74,7 @@ type Finding struct {
 func (f *Facts) Report() *Report {
 	c := f.Config
 	r := &Report{Schema: Schema, Host: Known(f.Host), OK: true, Runtime: PinOf(c.Runtime), Compiler: PinOf(c.Compiler),
-		Toolkit: ToolkitOf(f.Toolkit), Driver: DriverOf(f.node()), Findings: []Finding{},
-		Project: Known(c.Project), Julia: Julia(c.Julia)}
+		Toolkit: ToolkitOf(f.Toolkit), Driver: DriverOf(f.node()), Findings: []Finding{}}
 	if c.Compat.State == prefs.Set {
 		r.Compat = &c.Compat.Value
 	}
@@ -140,11 +129,7 @@ func ToolkitOf(t *detect.Toolkit) *Toolkit {
 	if t == nil {
 		return nil
 	}
-	r := &Toolkit{t.Root, versionText(t.Version), Known(t.VersionFrom), t.FoundVia, Known(t.Libcudart), t.Layout, t.Prefixes, nil}
-	if t.Defect != nil {
-		r.Defect = Known(t.Defect.Error())
-	}
-	return r
+	return &Toolkit{t.Root, versionText(t.Version), Known(t.VersionFrom), t.FoundVia, Known(t.Libcudart)}
 }
 
 // DriverOf reports a driver, which may be nil.

@@ -2,22 +2,14 @@
 package fleet
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strings"
 )
 
 const (
-	lineLimit = 1 << 20
-	// A line this long is taken for a stream that has none.
-	hopeless = 64 * lineLimit
 	// kindsShown bounds the different unreadable lines that are kept. All are counted.
 	kindsShown = 20
 	// memoLimit bounds the bytes of reports that are kept to spare parsing their like.
@@ -66,55 +58,6 @@ type Fleet struct {
 	memoBytes int
 	key       []byte
 }
-
-// Read takes one report from each line, after any label of srun, clush or pdsh.
-func (f *Fleet) Read(name string, r io.Reader) error {
-	if f.groups == nil {
-		f.groups, f.memo = map[string]*Group{}, map[string]*Group{}
-	}
-	lines := bufio.NewReaderSize(r, lineLimit+1)
-	for number := 1; ; number++ {
-		line, err := lines.ReadSlice('\n')
-		where := func() string { return fmt.Sprintf("%s:%d", name, number) }
-		if errors.Is(err, bufio.ErrBufferFull) {
-			label, _ := cutLabel(line)
-			f.reject(label, "a line longer than the limit of 1 MiB", where)
-			for size := 0; errors.Is(err, bufio.ErrBufferFull); size += lineLimit {
-				if size > hopeless {
-					return nil
-				}
-				_, err = lines.ReadSlice('\n')
-			}
-		} else if label, text := cutLabel(bytes.TrimPrefix(line, []byte("\ufeff"))); len(text) > 0 && !f.accept(label, text) {
-			f.reject(label, string(text[:min(len(text), 200)]), where)
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-// cutLabel splits "  12: TEXT" or "gpu012: TEXT". Where tools are nested, the innermost name is kept.
-func cutLabel(line []byte) (label string, text []byte) {
-	for text = bytes.TrimSpace(line); ; {
-		before, after, found := bytes.Cut(text, []byte(": "))
-		if !found || len(before) > 255 || bytes.ContainsAny(before, " {\"") {
-			return label, text
-		}
-		after = bytes.TrimSpace(after)
-		if label != "" && !isNumber(string(before)) && !bytes.HasPrefix(after, []byte("{")) {
-			return label, text
-		}
-		if text = after; label == "" || !isNumber(string(before)) {
-			label = string(before)
-		}
-	}
-}
-
-func isNumber(s string) bool { return strings.Trim(s, "0123456789") == "" }
 
 // report is the part of a check's report that tells nodes apart.
 type report struct {
@@ -184,7 +127,7 @@ func (f *Fleet) group(r *report) *Group {
 	return g
 }
 
-func (f *Fleet) reject(label, text string, where func() string) {
+func (f *Fleet) reject(label, text string, where string) {
 	s := &f.summary
 	s.Unreadable++
 	i := slices.IndexFunc(s.Lines, func(l *Line) bool { return l.Text == text })
@@ -192,7 +135,7 @@ func (f *Fleet) reject(label, text string, where func() string) {
 		if i = len(s.Lines); i == kindsShown {
 			return
 		}
-		s.Lines = append(s.Lines, &Line{Text: text, First: where(), Hosts: []string{}})
+		s.Lines = append(s.Lines, &Line{Text: text, First: where, Hosts: []string{}})
 	}
 	if s.Lines[i].Count++; label != "" {
 		s.Lines[i].Hosts = append(s.Lines[i].Hosts, label)
