@@ -58,6 +58,8 @@ func ParseDriver(text string) (*Driver, error) {
 	return nil, fmt.Errorf("%q is not a driver version, such as 550.54.14", text)
 }
 
+const driverSoname = "libcuda.so.1"
+
 // driverDirs hold the driver on WSL, Jetson and NixOS, where the loader's cache may not tell.
 var driverDirs = []string{"/usr/lib/wsl/lib", "/usr/lib/aarch64-linux-gnu/nvidia", "/run/opengl-driver/lib"}
 
@@ -93,7 +95,7 @@ func (m *Machine) Driver() *Driver {
 			d.CUDA = v
 		}
 	}
-	if slices.ContainsFunc(deviceNodes, func(node string) bool { return m.disk.stat(m.system(node)) != nil }) {
+	if !m.opts.NoGPUs && slices.ContainsFunc(deviceNodes, func(node string) bool { return m.disk.stat(m.system(node)) != nil }) {
 		answer, err := m.probe(o, Devices)
 		result := fmt.Sprintf("%d GPUs", len(answer.GPUs))
 		if err == nil {
@@ -113,10 +115,6 @@ func inStubs(path string) bool {
 }
 
 func (m *Machine) findDriver() *object {
-	names := []string{"libcuda.so.1", "libcuda.so"}
-	if runtime.GOOS == "windows" {
-		names = []string{"nvcuda.dll"}
-	}
 	try := func(via, path string) *object {
 		place := Place{"driver", via, path, "no such file"}
 		defer func() { m.places = append(m.places, place) }()
@@ -131,23 +129,27 @@ func (m *Machine) findDriver() *object {
 		place.Result = "found " + o.resolved()
 		return o
 	}
-	for i, name := range names {
+	load := func(name string) *object {
 		for via, path := range m.candidates(name) {
 			if o := try(via, path); o != nil {
 				return o
 			}
 		}
-		m.places = append(m.places, Place{"driver", "ld.so.cache", m.system(cachePath), "no " + name})
-		if i > 0 {
-			continue
-		}
-		for _, dir := range driverDirs {
-			if o := try("default", filepath.Join(m.system(dir), name)); o != nil {
-				return o
-			}
+		return nil
+	}
+	if runtime.GOOS == "windows" {
+		return load("nvcuda.dll")
+	}
+	if o := load(driverSoname); o != nil {
+		return o
+	}
+	m.places = append(m.places, Place{"driver", "ld.so.cache", m.system(cachePath), "no " + driverSoname})
+	for _, dir := range driverDirs {
+		if o := try("default", filepath.Join(m.system(dir), driverSoname)); o != nil {
+			return o
 		}
 	}
-	return nil
+	return load("libcuda.so") // which some consumers ask for, and is all that a stubs directory has
 }
 
 // kernelDriver reads "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54.14  Thu Feb 22 ...".

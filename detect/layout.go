@@ -140,7 +140,10 @@ func prefixOf(dir string) string {
 	return dir
 }
 
-func ascend(dir string) string {
+func (m *Machine) ascend(dir string) string {
+	if dir == m.system("/") {
+		return m.system("/usr") // which the loader's cache spells as /lib, and PATH as /bin
+	}
 	for _, r := range ascents {
 		if endsWith(dir, r.at) {
 			return filepath.Join(dir, r.to)

@@ -58,6 +58,8 @@ func TestLayouts(t *testing.T) {
 			lib/x86_64-linux-gnu/libcudadevrt.a lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc`), "", "usr", "default", "12.4", all},
 		{"debian", "usr/lib/x86_64-linux-gnu/libcudart.so.12=12.4 usr/lib/cuda/nvvm/libdevice/libdevice.10.bc",
 			"CUDA_HOME=$R/usr/lib/cuda", "usr", "CUDA_HOME", "12.4", "cudart libdevice"},
+		{"debian", "lib->usr/lib usr/lib/x86_64-linux-gnu/libcudart.so.12=12.4 usr/lib/cuda/nvvm/libdevice/libdevice.10.bc",
+			"LD_LIBRARY_PATH=$R/lib/x86_64-linux-gnu", "usr", "LD_LIBRARY_PATH", "12.4", "cudart libdevice"},
 		{"arch", under("opt/cuda", usual+"nsight_compute/ncu nsight_systems/bin/nsys"), "CUDA_PATH=$R/opt/cuda", "opt/cuda", "CUDA_PATH", "12.4", all + " ncu nsys"},
 		{"conda-cudatoolkit", under("env", "conda-meta/cudatoolkit-11.8.0-h0.json lib/libcudart.so.11.0=11.8 lib/libnvvm.so.4 lib/libdevice.10.bc lib/libcudadevrt.a"),
 			"CONDA_PREFIX=$R/env", "env", "CONDA_PREFIX", "11.8", "cudart nvvm libdevice cudadevrt"},

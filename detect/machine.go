@@ -35,6 +35,8 @@ type Options struct {
 	// Probe loads a library and calls into it. Since that may crash or hang, it
 	// should do so in another process. If it is nil, files are only read.
 	Probe func(library string, call Call) (Answer, error)
+	// NoGPUs spares the probe for GPUs, which takes as long as the driver needs to start.
+	NoGPUs bool
 }
 
 // Call is what a probe is asked to do.
@@ -104,7 +106,7 @@ func (m *Machine) abs(path string) string {
 }
 
 func (m *Machine) system(path string) string {
-	return filepath.Join(m.opts.SysRoot, filepath.FromSlash(path))
+	return filepath.Join(m.opts.SysRoot, path)
 }
 
 // pathList returns the directories of a variable such as PATH, in which an empty entry is the working directory.

@@ -67,7 +67,7 @@ func (m *Machine) arrive(path string) []*Toolkit {
 		return m.within(path)
 	}
 	if s.Name == "cudart" {
-		root := ascend(prefixOf(filepath.Dir(path)))
+		root := m.ascend(prefixOf(filepath.Dir(path)))
 		return []*Toolkit{m.toolkit(root, m.prefixesOf(root), path)}
 	}
 	// A lone link in /usr/local/bin or ~/bin says nothing of the directory that it lies in.
@@ -82,7 +82,7 @@ func (m *Machine) arrive(path string) []*Toolkit {
 }
 
 func (m *Machine) within(dir string) []*Toolkit {
-	for _, root := range unique([]string{ascend(dir), dir}) {
+	for _, root := range unique([]string{m.ascend(dir), dir}) {
 		if t := m.rootedAt(root); t != nil {
 			return []*Toolkit{t}
 		}

@@ -35,6 +35,8 @@ func arrange(table []command, words []string) (commandLine, error) {
 			line.args, words = append(line.args, words[1:]...), words[:1]
 		case !isFlag && line.name == "" && word == "help":
 			line.help = true
+		case !isFlag && line.name == "" && word == "version":
+			line.version = true
 		case !isFlag && line.name == "":
 			if line.name = word; !slices.Contains(names, word) {
 				return commandLine{}, choice("command", word, append(names, "help"))

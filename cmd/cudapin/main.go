@@ -119,6 +119,7 @@ func classify(err error) *failure {
 	}
 	_, invalid := errors.AsType[*prefs.FileError](err)
 	_, system := errors.AsType[syscall.Errno](err)
+	system = system || errors.Is(err, os.ErrNotExist)
 	switch {
 	case errors.Is(err, errInterrupted):
 		return &failure{status: exitInterrupted, err: err}

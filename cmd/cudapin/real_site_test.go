@@ -29,7 +29,7 @@ func TestRealShellsReadEnvBack(t *testing.T) {
 		for _, old := range []string{"unset", "", "/old dir:/older"} {
 			s := realSandbox(t, "")
 			root := s.path(awkward)
-			fixture.Link(t, s.path("sys/usr/bin/pwsh"), tool(t, "powershell/bin/pwsh"))
+			s.env["PATH"] += ":" + tool(t, "powershell/bin")
 			s.env["POWERSHELL_TELEMETRY_OPTOUT"], s.env["POWERSHELL_UPDATECHECK"] = "1", "Off"
 			fixture.Toolkit(t, root, "12.4")
 			s.env["CUDAPIN_TOOLKIT"], s.env["XLA_FLAGS"], s.env["LC_ALL"] = root, "--xla_dump_to=/x", "C.UTF-8"

@@ -37,7 +37,7 @@ type Facts struct {
 	Options
 	Config  *prefs.Config
 	Toolkit *detect.Toolkit
-	// Driver is this machine's.
+	// Here is this machine's driver, whatever was declared.
 	Here *detect.Driver
 
 	consumer *consumer.Consumer
@@ -80,6 +80,7 @@ func Gather(opts Options) (*Facts, error) {
 		f.consumer = opts.For
 	}
 	opts.Detect.Prefer = f.pinned
+	opts.Detect.NoGPUs = opts.GPUs != nil || slices.Contains(opts.Ignore, "gpu-unsupported")
 	w := consumer.World{Machine: detect.New(opts.Detect), Options: opts.Detect}
 	f.Toolkit, f.Here = w.Machine.Toolkit(), w.Machine.Driver()
 	if f.local && f.pinned.IsZero() {
