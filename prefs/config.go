@@ -94,8 +94,6 @@ type Layer struct {
 	Path string
 	// Exists reports whether Path is a project file that exists.
 	Exists bool
-	// Preferences is the preferences file that Julia reads beside it, if any.
-	Preferences string
 	// Values are the CUDA settings that Julia reads here, strongest first.
 	Values []Value
 }

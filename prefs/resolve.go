@@ -130,7 +130,6 @@ func (r *resolver) collect(i int) {
 			continue // and the preferences file is not even parsed
 		}
 		if local != nil {
-			layer.Preferences = local.path
 			r.use(i, pkg, local, r.read(local).Get(name))
 		}
 		r.use(i, pkg, project, r.section(project, root.Get("preferences")).Get(name))

@@ -39,9 +39,9 @@ const about = `With no command, cudapin runs status. Flags may stand anywhere.
 Exit status: 0 fine, warnings included; 1 the answer is no; 2 usage; 3 I/O or network.
 
 Examples:
-  cudapin set 12.4 --local    use the system's CUDA 12.4 and download nothing
-  cudapin check --strict      fail if this machine no longer matches
-  cudapin help set            all about one command`
+  cudapin set 12.4 --local    # use the system's CUDA 12.4 and download nothing
+  cudapin check --strict      # fail if this machine no longer matches
+  cudapin help set            # all about one command`
 
 func (p *process) app(table []command) *cli.App {
 	app := &cli.App{Name: "cudapin", HelpName: "cudapin", Usage: summary, UsageText: "cudapin [COMMAND] [ARGUMENTS] [FLAGS]", Description: about,

@@ -19,7 +19,7 @@ and never touches the network. Exits 1 on an error, or under --strict on a warni
 
 Examples:
   cudapin check --strict --require '>=12.2 <13'
-  cudapin check --driver 535.104.05 --gpu sm_70    judge a compute node from a login node
+  cudapin check --driver 535.104.05 --gpu sm_70    # judge a compute node from a login node
   cudapin check --for xla`}
 }
 

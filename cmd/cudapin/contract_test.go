@@ -56,7 +56,7 @@ func declaration(d ast.Decl) string {
 			}
 		}
 	}
-	return strings.ReplaceAll(show(d), "\t// contains filtered or unexported fields\n", "")
+	return strings.TrimSpace(strings.NewReplacer("// contains filtered or unexported fields", "", "\n\n", "\n").Replace(show(d)))
 }
 
 func show(node ast.Node) string {

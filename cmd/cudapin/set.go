@@ -18,9 +18,9 @@ func setCommand() command {
 The compiler gets the same pin as the runtime.
 
 Examples:
-  cudapin set 12.6               Julia downloads CUDA 12.6, even where there is no driver
-  cudapin set --detect --local   use the toolkit that is installed here
-  cudapin set --no-local         opt out of a site's local mode`}
+  cudapin set 12.6               # Julia downloads CUDA 12.6, even where there is no driver
+  cudapin set --detect --local   # use the toolkit that is installed here
+  cudapin set --no-local         # opt out of a site's local mode`}
 }
 
 func pinFlags() []cli.Flag {

@@ -29,7 +29,7 @@ update the pin.
 
 Examples:
   cudapin site /apps/julia/cuda 12.4 --local --toolkit /apps/cuda/12.4
-  cudapin site /apps/julia/cuda 12.4 --legacy    for CUDA.jl 4 too`}
+  cudapin site /apps/julia/cuda 12.4 --legacy    # for CUDA.jl 4 too`}
 }
 
 func runSite(c *call) error {
