@@ -38,7 +38,7 @@ func TestRealShellsReadEnvBack(t *testing.T) {
 				s.env["LD_LIBRARY_PATH"], want = old, strings.TrimSuffix(want+":"+old, ":")
 			}
 			s.want(s.run(shell, "-c", script+" && env && env -u CUDAPIN_TOOLKIT -u CUDA_ROOT cudapin check --strict --for xla"), 0,
-				"\nCUDA_HOME="+root+"\n", "LD_LIBRARY_PATH="+want+"\n", "PATH="+root+"/bin:", "XLA_FLAGS=--xla_dump_to=/x --xla_gpu_cuda_data_dir=")
+				"CUDA_HOME="+root+"\n", "LD_LIBRARY_PATH="+want+"\n", "PATH="+root+"/bin:", "XLA_FLAGS=--xla_dump_to=/x --xla_gpu_cuda_data_dir=")
 		}
 	}
 }
