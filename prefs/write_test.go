@@ -167,9 +167,9 @@ func TestCancelledWriteLeavesNothing(t *testing.T) {
 }
 
 func TestWriteKeepsModeGroupAndLinks(t *testing.T) {
-	opts, root := setup(t, map[string]string{project: fixture.Listing, "shared/prefs.toml": ""})
-	target, group := root+"/shared/prefs.toml", os.Getgid()
-	fixture.Link(t, root+"/"+local, "../shared/prefs.toml")
+	opts, root := setup(t, map[string]string{project: fixture.Listing, "common/prefs.toml": ""})
+	target, group := root+"/common/prefs.toml", os.Getgid()
+	fixture.Link(t, root+"/"+local, "../common/prefs.toml")
 	if os.Chown(target, -1, 4242) == nil {
 		group = 4242
 	}
