@@ -8,14 +8,15 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/link"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 func linkCommand() command {
 	return command{name: "link", args: "DIR", least: 1, most: 1, flags: withCommon(forFlag()), run: runLink,
 		summary: "assemble a conventional toolkit out of symbolic links",
 		about: `The first --toolkit that has a component supplies it. Run it again to update the
-tree; with no --toolkit it then uses the same ones. With --for it exits 1 if the
-tree lacks something that the consumer needs.
+tree: with no --toolkit it uses those named before, else the pinned one. With --for
+it exits 1 if the tree lacks something that the consumer needs.
 
 Examples:
   cudapin link ~/cuda --toolkit "$CONDA_PREFIX"
@@ -39,26 +40,42 @@ func runLink(c *call) error {
 	if err != nil {
 		return err
 	}
-	if len(w.Options.Roots) == 0 {
-		w.Options.Roots = tree.Toolkits()
-		w = worldOf(w.Options)
-	}
-	if err := c.compareRoots(dir, w.Options); err != nil {
-		return err
-	}
-	t, err := c.pinnedToolkit(w, config)
+	t, source, err := c.linkSource(dir, w, config, tree.Source())
 	if err != nil {
 		return err
 	}
-	roots := w.Options.Roots
-	if len(roots) == 0 {
-		roots = t.Prefixes
-	}
-	changes, err := tree.Update(link.NewPlan(w.Machine, t), roots)
+	changes, err := tree.Update(link.NewPlan(w.Machine, t), source)
 	if err != nil {
 		return err
 	}
 	return c.reportTree(dir, w.Options, changes, user)
+}
+
+// linkSource chooses as the last run did: the toolkits that were named, or a
+// new search. Where that search finds only the tree itself, or nothing, its last result stands.
+func (c *call) linkSource(dir string, w consumer.World, config *prefs.Config, last link.Source) (*detect.Toolkit, link.Source, error) {
+	source := link.Source{Toolkits: w.Options.Roots}
+	if len(source.Toolkits) == 0 {
+		source = last
+	}
+	if len(source.Toolkits) == 0 || source.Searched && w.Machine.Toolkit() != nil {
+		t, err := c.pinnedToolkit(w, config)
+		if err != nil {
+			return nil, source, err
+		}
+		if t.Layout == "nix-split" { // whose parts only the environment joins
+			return t, link.Source{Toolkits: t.Prefixes, Searched: true}, nil
+		}
+		if t.Root != dir {
+			return t, link.Source{Toolkits: []string{t.Root}, Searched: true}, nil
+		}
+	}
+	w.Options.Roots = source.Toolkits
+	if err := c.compareRoots(dir, w.Options); err != nil {
+		return nil, source, err
+	}
+	t, err := c.pinnedToolkit(worldOf(w.Options), config)
+	return t, source, err
 }
 
 // compareRoots refuses a root that holds nothing, and warns of mixed majors.

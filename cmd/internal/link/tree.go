@@ -30,9 +30,16 @@ type Tree struct {
 
 // record marks the directory as ours, and says what in it is.
 type record struct {
-	Format   int      `json:"format"`
+	Format int `json:"format"`
+	Source
+	Files []string `json:"files"`
+}
+
+// Source is what a tree is made from.
+type Source struct {
 	Toolkits []string `json:"toolkits"`
-	Files    []string `json:"files"`
+	// Searched reports that cudapin found them, and the user did not name them.
+	Searched bool `json:"searched"`
 }
 
 // Open refuses any other directory with [ErrForeign].
@@ -62,8 +69,8 @@ func Open(dir string) (*Tree, error) {
 	return t, nil
 }
 
-// Toolkits returns the roots that the tree was last made from.
-func (t *Tree) Toolkits() []string { return t.record.Toolkits }
+// Source returns what the tree was last made from. It is zero for a new one.
+func (t *Tree) Source() Source { return t.record.Source }
 
 // Changes counts the links of an update.
 type Changes struct {
@@ -74,7 +81,7 @@ type Changes struct {
 
 // Update makes the tree match the plan. Files that others put there stay, and
 // one that is in the way gives [ErrForeign] before anything is changed.
-func (t *Tree) Update(plan Plan, toolkits []string) (Changes, error) {
+func (t *Tree) Update(plan Plan, source Source) (Changes, error) {
 	changes := Changes{Total: len(plan)}
 	if err := os.MkdirAll(t.dir, 0o777); err != nil {
 		return changes, err
@@ -102,7 +109,7 @@ func (t *Tree) Update(plan Plan, toolkits []string) (Changes, error) {
 	stale := slices.Sorted(maps.Keys(ours))
 
 	// Recorded first, so that a run which is cut short can be finished by the next.
-	if err := t.save(record{format, toolkits, slices.Concat(names, stale)}); err != nil {
+	if err := t.save(record{format, source, slices.Concat(names, stale)}); err != nil {
 		return changes, err
 	}
 	for _, name := range stale {
@@ -126,7 +133,7 @@ func (t *Tree) Update(plan Plan, toolkits []string) (Changes, error) {
 			changes.Written++
 		}
 	}
-	return changes, t.save(record{format, toolkits, names})
+	return changes, t.save(record{format, source, names})
 }
 
 // put replaces a link by renaming, so a job that is using the tree never finds it gone.

@@ -158,7 +158,7 @@ func (s *scan) use(l *loaded) {
 }
 
 func (s *scan) judge(dir, from string) {
-	if s.judged[dir] {
+	if dir = filepath.Clean(dir); s.judged[dir] {
 		return
 	}
 	s.judged[dir] = true
