@@ -56,23 +56,19 @@ func (m *Machine) Glob(root string, patterns ...string) []string {
 }
 
 // Find returns the path of a component in the toolkit, or "".
-func (t *Toolkit) Find(component string) string {
+func (t *Toolkit) Find(component string) string { return t.machine.findUnder(t.Prefixes, component) }
+
+func (m *Machine) findUnder(prefixes []string, component string) string {
 	s := specs()[component]
 	if s == nil {
 		return ""
 	}
-	for _, prefix := range t.Prefixes {
-		if path := t.machine.findUnder(prefix, s); path != "" {
-			return path
-		}
-	}
-	return ""
-}
-
-func (m *Machine) findUnder(prefix string, s *spec) string {
-	for _, pattern := range s.places() {
-		if path := m.Find(s.Name, m.disk.glob(prefix, pattern)...); path != "" {
-			return path
+	places := s.places()
+	for _, prefix := range prefixes {
+		for _, pattern := range places {
+			if path := m.Find(component, m.disk.glob(prefix, pattern)...); path != "" {
+				return path
+			}
 		}
 	}
 	return ""

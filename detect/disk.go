@@ -132,8 +132,8 @@ func (d *disk) read(path string, limit int64) []byte {
 	return data.Bytes()
 }
 
-// lacks says why a directory has no usable file of a component.
-func (d *disk) lacks(dir, component, what string) string {
+// lacksCudart says why a directory has no usable libcudart.
+func (d *disk) lacksCudart(dir string) string {
 	l := d.list(dir)
 	switch {
 	case errors.Is(l.err, fs.ErrNotExist):
@@ -142,9 +142,9 @@ func (d *disk) lacks(dir, component, what string) string {
 		return "not a directory"
 	case l.err != nil:
 		return errors.Unwrap(l.err).Error()
-	case len(l.files(component)) > 0:
-		return l.files(component)[0] + " is not a regular file, or is a link to nothing"
+	case len(l.files("cudart")) > 0:
+		return l.files("cudart")[0] + " is not a regular file, or is a link to nothing"
 	default:
-		return "no " + what
+		return "no libcudart"
 	}
 }

@@ -124,7 +124,7 @@ func (s *search) library(via, dir string) {
 		return
 	}
 	if path := s.Find("cudart", dir); path == "" {
-		s.note(via, dir, s.disk.lacks(dir, "cudart", "libcudart"))
+		s.note(via, dir, s.disk.lacksCudart(dir))
 	} else if o := s.disk.inspect(path); o.foreign {
 		s.note(via, path, o.defect.Error())
 	} else {

@@ -106,7 +106,7 @@ func (m *Machine) within(dir string) []*Toolkit {
 
 func (m *Machine) rootedAt(root string) *Toolkit {
 	prefixes := m.prefixesOf(root)
-	cudart := (&Toolkit{Prefixes: prefixes, machine: m}).Find("cudart")
+	cudart := m.findUnder(prefixes, "cudart")
 	if cudart == "" {
 		return nil
 	}
@@ -134,7 +134,7 @@ func (m *Machine) given() *Toolkit {
 		return nil
 	}
 	prefixes = unique(prefixes)
-	cudart := (&Toolkit{Prefixes: prefixes, machine: m}).Find("cudart")
+	cudart := m.findUnder(prefixes, "cudart")
 	t := m.toolkit(append(roots, prefixes[0])[0], prefixes, cudart)
 	if cudart == "" && len(t.Components()) == 0 {
 		return nil
@@ -188,8 +188,8 @@ func (t *Toolkit) summary() string {
 func (m *Machine) lacksToolkit(root string) string {
 	for _, dir := range m.Glob(root, libraryPlaces...) {
 		if l := m.disk.list(dir); l.err != nil || len(l.files("cudart")) > 0 {
-			return dir + ": " + m.disk.lacks(dir, "cudart", "libcudart")
+			return dir + ": " + m.disk.lacksCudart(dir)
 		}
 	}
-	return m.disk.lacks(root, "cudart", "libcudart")
+	return m.disk.lacksCudart(root)
 }

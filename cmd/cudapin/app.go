@@ -32,6 +32,13 @@ func commands() []command {
 		needsCommand(), linkCommand(), envCommand(), siteCommand(), fleetCommand(), fetchCommand(), completionCommand()}
 }
 
+func namesOf(table []command) (names []string) {
+	for _, c := range table {
+		names = append(names, c.name)
+	}
+	return names
+}
+
 const summary = "pin the CUDA toolkit of a Julia project or site, and say when the machine no longer matches"
 
 const about = `With no command, cudapin runs status. Flags may stand anywhere.

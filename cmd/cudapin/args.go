@@ -18,10 +18,7 @@ type commandLine struct {
 
 func arrange(table []command, words []string) (commandLine, error) {
 	var line commandLine
-	var names []string
-	for _, c := range table {
-		names = append(names, c.name)
-	}
+	names := namesOf(table)
 	// A flag may come before its command, and means the same wherever it is known.
 	valued := func(name string) bool {
 		return slices.ContainsFunc(table, func(c command) bool { return takesValue(lookup(c.flags, name)) })
@@ -87,7 +84,7 @@ func (line *commandLine) fit(c command) error {
 		line.flags[i] = "--" + word
 	}
 	for _, arg := range line.args {
-		if c.name != "exec" && c.most >= 0 && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
+		if c.most >= 0 && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
 			return usagef("unexpected argument %q: a switch takes no separate value", arg).with("write --local or --no-local, for instance")
 		}
 	}

@@ -84,10 +84,7 @@ func (c *call) abs(path string) (string, error) {
 
 func (c *call) short(path string) string { return check.Short(c.dir, path) }
 
-func (c *call) place(o prefs.Origin) string {
-	o.File = c.short(o.File)
-	return o.String()
-}
+func (c *call) place(o prefs.Origin) string { return check.Place(c.dir, o) }
 
 func (c *call) prefsOptions() (prefs.Options, error) {
 	opts := prefs.Options{Env: c.env, Dir: c.dir, Project: c.setting("project"), NoSearch: c.Bool("no-project"), Julia: c.setting("julia")}
@@ -128,11 +125,7 @@ func (c *call) world() (consumer.World, *prefs.Config, error) {
 	if err != nil {
 		return consumer.World{}, nil, err
 	}
-	return worldOf(c.detectOptions(config.Runtime.Version.Value)), config, nil
-}
-
-func worldOf(opts detect.Options) consumer.World {
-	return consumer.World{Machine: detect.New(opts), Options: opts}
+	return consumer.NewWorld(c.detectOptions(config.Runtime.Version.Value)), config, nil
 }
 
 // consumer returns nil if none is named.

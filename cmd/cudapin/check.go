@@ -45,13 +45,9 @@ func (c *call) checkOptions() (opts check.Options, err error) {
 	if opts.Strict, err = c.strict(); err != nil {
 		return opts, err
 	}
-	var codes []string
-	for _, rule := range check.Rules {
-		codes = append(codes, rule.Code)
-	}
 	opts.Ignore = c.words("ignore")
 	for _, code := range opts.Ignore {
-		if err := choice("finding code", code, codes); err != nil {
+		if err := choice("finding code", code, check.Codes()); err != nil {
 			return opts, err
 		}
 	}

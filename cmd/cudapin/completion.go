@@ -23,19 +23,13 @@ func completionCommand() command {
 
 // completions lists the fixed words that may follow a flag or a command.
 func completions() [][2]string {
-	var consumers, codes, names []string
+	var consumers []string
 	for _, c := range consumer.All {
 		consumers = append(consumers, c.Name)
 	}
-	for _, rule := range check.Rules {
-		codes = append(codes, rule.Code)
-	}
-	for _, c := range commands() {
-		names = append(names, c.name)
-	}
 	join := func(words []string) string { return strings.Join(words, " ") }
-	return [][2]string{{"--for", join(consumers)}, {"--ignore", join(codes)}, {"--format", join(formatNames())}, {"--only", "runtime compiler"},
-		{"--forbid", "monolithic"}, {"get", join(getNames)}, {"completion", join(shells)}, {"help", join(names)}}
+	return [][2]string{{"--for", join(consumers)}, {"--ignore", join(check.Codes())}, {"--format", join(formatNames())}, {"--only", "runtime compiler"},
+		{"--forbid", "monolithic"}, {"get", join(getNames)}, {"completion", join(shells)}, {"help", join(namesOf(commands()))}}
 }
 
 func runCompletion(c *call) error {
@@ -59,7 +53,7 @@ func runCompletion(c *call) error {
 
 // printShellCompletion writes one function for bash and zsh, which differ in how words come in and go out.
 func (c *call) printShellCompletion(first, current, previous, earlier, offer, register string) {
-	var names, valued []string
+	var valued []string
 	var byWord, byCommand string
 	for _, pair := range completions() {
 		byWord += fmt.Sprintf("    %s) choices='%s' ;;\n", pair[0], pair[1])
@@ -72,7 +66,6 @@ func (c *call) printShellCompletion(first, current, previous, earlier, offer, re
 				valued = append(valued, name)
 			}
 		}
-		names = append(names, cmd.name)
 		byCommand += fmt.Sprintf("      %s) flags='%s'; break ;;\n", cmd.name, flags)
 	}
 	fmt.Fprintf(c.out, `%s_cudapin() {
@@ -92,7 +85,7 @@ func (c *call) printShellCompletion(first, current, previous, earlier, offer, re
   %s
 }
 %s
-`, first, current, previous, earlier, byCommand, byWord, strings.Join(valued, "|"), strings.Join(names, " "), offer, register)
+`, first, current, previous, earlier, byCommand, byWord, strings.Join(valued, "|"), strings.Join(namesOf(commands()), " "), offer, register)
 }
 
 func (c *call) printFishCompletion() {

@@ -74,7 +74,7 @@ func (c *call) linkSource(dir string, w consumer.World, config *prefs.Config, la
 	if err := c.compareRoots(dir, w.Options); err != nil {
 		return nil, source, err
 	}
-	t, err := c.pinnedToolkit(worldOf(w.Options), config)
+	t, err := c.pinnedToolkit(consumer.NewWorld(w.Options), config)
 	return t, source, err
 }
 
@@ -105,7 +105,7 @@ func (c *call) compareRoots(dir string, opts detect.Options) error {
 func (c *call) reportTree(dir string, opts detect.Options, changes link.Changes, user *consumer.Consumer) error {
 	// The tree is judged alone, without what the environment or the system would add.
 	opts.Roots, opts.Env, opts.SysRoot = []string{dir}, nil, dir
-	w := worldOf(opts)
+	w := consumer.NewWorld(opts)
 	t := w.Machine.Toolkit()
 	lacking, use := []detect.Component{}, []string{"cudapin", "env", "--toolkit", dir}
 	if user != nil && t != nil {

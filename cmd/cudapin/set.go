@@ -163,7 +163,7 @@ func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
 }
 
 // recompile is what users must run where Julia's cache does not notice a change.
-const recompile = `julia -e 'Base.compilecache(Base.PkgId(Base.UUID("76a88914-d11a-5bdc-97e0-2f5a05c973a2"), "CUDA_Runtime_jll"))'`
+const recompile = `julia -e 'Base.compilecache(Base.PkgId(Base.UUID("%s"), "%s"))'`
 
 func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
 	if !change.Legacy {
@@ -173,6 +173,6 @@ func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
 		"CUDA.jl 4 does not learn the version; and CUDA.jl 5.8.3 to 5.9.1 log an error and, without a driver, select no compiler")
 	if old, now := before.Runtime, after.Runtime; old.Legacy.File != "" && old.Version.Value != now.Version.Value {
 		c.say(warningLabel, "only actual_version changed, so Julia will keep the old one. Every user must run this in each project (add --project), on a node with the toolkit:")
-		c.err.printf("  %s\n", recompile)
+		c.err.printf("  "+recompile+"\n", prefs.UUID(prefs.Runtime), prefs.Runtime)
 	}
 }

@@ -107,7 +107,7 @@ func (c *call) planScripts(dir string, search detect.Options, pin prefs.Pin) ([]
 	s := &site.Site{Dir: dir, Roots: search.Roots}
 	if len(s.Roots) > 0 {
 		search.Prefer = detect.Version(pin.Version.Value)
-		w := worldOf(search)
+		w := consumer.NewWorld(search)
 		t := w.Machine.Toolkit()
 		if t == nil {
 			return nil, noToolkit(search).with("name the toolkit with --toolkit, or leave it out with --no-toolkit")

@@ -81,7 +81,7 @@ func Gather(opts Options) (*Facts, error) {
 	}
 	opts.Detect.Prefer = f.pinned
 	opts.Detect.NoGPUs = opts.GPUs != nil || slices.Contains(opts.Ignore, "gpu-unsupported")
-	w := consumer.World{Machine: detect.New(opts.Detect), Options: opts.Detect}
+	w := consumer.NewWorld(opts.Detect)
 	f.Toolkit, f.Here = w.Machine.Toolkit(), w.Machine.Driver()
 	if f.local && f.pinned.IsZero() {
 		f.hookSees = consumer.HookVersion(w, f.Here)
@@ -133,7 +133,7 @@ func leads(w consumer.World, inEffect *detect.Toolkit) []lead {
 	m := w.Machine
 	var list []lead
 	add := func(via string, t *detect.Toolkit) {
-		if t != nil && !t.Version.IsZero() && !slices.ContainsFunc(list, func(l lead) bool { return l.via == via }) {
+		if t != nil && !t.Version.IsZero() {
 			list = append(list, lead{via, t})
 		}
 	}
@@ -158,10 +158,7 @@ func agree(leads []lead) bool {
 
 func (f *Facts) gatherLoaderPath(w consumer.World) {
 	for _, entry := range filepath.SplitList(f.env("LD_LIBRARY_PATH")) {
-		dir := filepath.Clean(entry)
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(f.Detect.Dir, dir)
-		}
+		dir := w.Abs(entry)
 		if f.Here != nil && f.Here.Stub {
 			for _, path := range w.Machine.Glob(dir, "libcuda.so*") {
 				if real, _ := filepath.EvalSymlinks(path); real == f.Here.Path {

@@ -21,10 +21,13 @@ func Short(dir, path string) string {
 	return path
 }
 
-func (f *Facts) place(o prefs.Origin) string {
-	o.File = Short(f.Prefs.Dir, o.File)
+// Place returns FILE:LINE, with the file as [Short] gives it.
+func Place(dir string, o prefs.Origin) string {
+	o.File = Short(dir, o.File)
 	return o.String()
 }
+
+func (f *Facts) place(o prefs.Origin) string { return Place(f.Prefs.Dir, o) }
 
 // cudapin returns a command that acts on the project which was checked.
 func (f *Facts) cudapin(words ...string) string { return f.cudapinIn(f.Config.Project, words...) }
@@ -66,12 +69,8 @@ func (f *Facts) setLocal(local bool) string {
 	return f.cudapin(append([]string{"set"}, f.localFlags(local)...)...)
 }
 
-// forFlags names the consumer, unless it is the default, and the roots of a toolkit.
-func (f *Facts) forFlags(t *detect.Toolkit) []string {
-	var flags []string
-	if f.consumer != consumer.Julia {
-		flags = []string{"--for", f.consumer.Name}
-	}
+// toolkitFlags names t as the user did, or else by its root.
+func (f *Facts) toolkitFlags(t *detect.Toolkit) (flags []string) {
 	roots := f.Detect.Roots
 	if len(roots) == 0 {
 		roots = []string{t.Root}
@@ -82,21 +81,25 @@ func (f *Facts) forFlags(t *detect.Toolkit) []string {
 	return flags
 }
 
-func (f *Facts) envFix(t *detect.Toolkit) string {
-	return `eval "$(` + f.cudapin(append([]string{"env"}, f.forFlags(t)...)...) + `)"`
+// evalEnv returns the command that leads the consumer to the toolkit which flags name.
+func (f *Facts) evalEnv(flags ...string) string {
+	words := []string{"env"}
+	if f.consumer != consumer.Julia {
+		words = append(words, "--for", f.consumer.Name)
+	}
+	return `eval "$(` + f.cudapin(append(words, flags...)...) + `)"`
 }
+
+func (f *Facts) envFix(t *detect.Toolkit) string { return f.evalEnv(f.toolkitFlags(t)...) }
 
 func (f *Facts) linkFix(t *detect.Toolkit) string {
 	name := "cuda"
 	if !t.Version.IsZero() {
 		name += "-" + t.Version.String()
 	}
-	tree := &detect.Toolkit{Root: filepath.Join(cmp.Or(f.env("HOME"), f.Prefs.Dir), ".cudapin", name)}
-	flags := f.forFlags(t)
-	link := shellenv.Command(slices.Concat([]string{"cudapin", "link", tree.Root}, flags[slices.Index(flags, "--toolkit"):])...)
-	searching := *f
-	searching.Detect.Roots = nil
-	return link + " && " + searching.envFix(tree)
+	tree := filepath.Join(cmp.Or(f.env("HOME"), f.Prefs.Dir), ".cudapin", name)
+	link := shellenv.Command(append([]string{"cudapin", "link", tree}, f.toolkitFlags(t)...)...)
+	return link + " && " + f.evalEnv("--toolkit", tree)
 }
 
 // withoutDirs returns the command that takes entries out of LD_LIBRARY_PATH, or "" if there are none.

@@ -68,3 +68,12 @@ var Rules = []Rule{
 	{"local-starves-jll", Warning, "Local mode leaves a JLL in the Manifest, such as NCCL, cuDNN or cuDSS, without its library.", localStarves, false},
 	{"download-remains", Note, "What Julia will still download in local mode.", downloadRemains, false},
 }
+
+// Codes lists the codes of [Rules].
+func Codes() []string {
+	codes := make([]string, len(Rules))
+	for i, rule := range Rules {
+		codes[i] = rule.Code
+	}
+	return codes
+}

@@ -47,6 +47,9 @@ type World struct {
 	Options detect.Options
 }
 
+// NewWorld returns the world of a machine that has read nothing yet.
+func NewWorld(opts detect.Options) World { return World{detect.New(opts), opts} }
+
 // With returns the world after the settings are made.
 func (w World) With(settings []shellenv.Setting) World {
 	w.Options.Env = shellenv.Apply(w.Options.Env, settings)
@@ -59,13 +62,14 @@ func (w World) dirs(variables ...string) []string {
 	var dirs []string
 	for _, name := range variables {
 		if dir := w.Options.Env[name]; dir != "" {
-			dirs = append(dirs, w.abs(dir))
+			dirs = append(dirs, w.Abs(dir))
 		}
 	}
 	return dirs
 }
 
-func (w World) abs(path string) string {
+// Abs takes a relative path from the working directory.
+func (w World) Abs(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
@@ -87,6 +91,14 @@ func (w World) under(roots []string, component string, places ...string) string 
 		}
 	}
 	return ""
+}
+
+// orProgram returns found, and searches PATH only if that is empty.
+func (w World) orProgram(found, name string) string {
+	if found != "" {
+		return found
+	}
+	return w.Machine.Program(name)
 }
 
 // The components that are found through PATH, and through the loader.

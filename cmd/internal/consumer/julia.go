@@ -23,10 +23,7 @@ func searchJulia(w World) func(string) string {
 			return ""
 		case slices.Contains(programs, name):
 			// It tries PATH first, but only presence matters here, and a long PATH is dear.
-			if path := w.under(roots, name, "bin", "."); path != "" {
-				return path
-			}
-			return w.Machine.Program(name)
+			return w.orProgram(w.under(roots, name, "bin", "."), name)
 		case name == "cudadevrt":
 			return w.under(roots, name, places...)
 		case name == "libdevice":

@@ -62,7 +62,7 @@ func searchNVCC(w World) func(string) string {
 		case "cudadevrt", "cudart_static":
 			return w.Machine.Find(name, archives...)
 		default:
-			return cmp.Or(w.Machine.Find(name, tools...), w.Machine.Program(name))
+			return w.orProgram(w.Machine.Find(name, tools...), name)
 		}
 	}
 }

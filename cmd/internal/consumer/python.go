@@ -2,7 +2,6 @@ package consumer
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -26,6 +25,7 @@ func searchNumba(w World) func(string) string {
 		roots = roots[:min(1, len(roots))]
 	}
 	return func(name string) string {
+		place := lib
 		switch name {
 		case "libdevice":
 			if len(roots) == 0 {
@@ -35,10 +35,12 @@ func searchNumba(w World) func(string) string {
 		case "cudadevrt":
 			return w.under(roots, name, lib)
 		case "nvvm":
-			return cmp.Or(w.under(roots, name, nvvm), w.Machine.Library("libnvvm.so"))
-		default:
-			return cmp.Or(w.under(roots, name, lib), w.Machine.Library("lib"+name+".so"))
+			place = nvvm
 		}
+		if path := w.under(roots, name, place); path != "" {
+			return path
+		}
+		return w.Machine.Library("lib" + name + ".so")
 	}
 }
 
@@ -48,7 +50,7 @@ const dataDirFlag = "--xla_gpu_cuda_data_dir="
 func searchXLA(w World) func(string) string {
 	var roots []string
 	if dir := dataDir(w.Options.Env["XLA_FLAGS"]); dir != "" {
-		roots = []string{w.abs(dir)}
+		roots = []string{w.Abs(dir)}
 	}
 	roots = slices.Concat(roots, w.dirs("CUDA_ROOT"), w.system("/usr/local", "cuda"), w.system("/opt", "cuda"))
 	for _, prefix := range w.dirs("VIRTUAL_ENV", "CONDA_PREFIX") {
@@ -59,7 +61,7 @@ func searchXLA(w World) func(string) string {
 		if name == "libdevice" {
 			return w.under(roots, name, "nvvm/libdevice")
 		}
-		return cmp.Or(w.under(roots, name, "bin"), w.Machine.Program(name))
+		return w.orProgram(w.under(roots, name, "bin"), name)
 	}
 }
 

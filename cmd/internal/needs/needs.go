@@ -189,7 +189,9 @@ func (s *scan) finish() *Result {
 	var toolkit *detect.Toolkit
 	for _, c := range r.Components {
 		r.Size += c.Size
-		toolkit = cmp.Or(toolkit, s.system.At(filepath.Dir(c.Path)))
+		if toolkit == nil {
+			toolkit = s.system.At(filepath.Dir(c.Path))
+		}
 	}
 	if len(s.opts.Roots) > 0 || toolkit == nil && len(r.Components) > 0 {
 		toolkit = s.toolkit()
