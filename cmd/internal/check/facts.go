@@ -80,10 +80,12 @@ func Gather(opts Options) (*Facts, error) {
 		f.consumer = opts.For
 	}
 	opts.Detect.Prefer = f.pinned
-	opts.Detect.NoGPUs = opts.GPUs != nil || slices.Contains(opts.Ignore, "gpu-unsupported")
+	// Julia's hook detects CUDA 11 only where the driver works, which the GPUs here tell.
+	asksHook := f.local && f.pinned.IsZero()
+	opts.Detect.NoGPUs = !asksHook && (opts.GPUs != nil || slices.Contains(opts.Ignore, "gpu-unsupported"))
 	w := consumer.NewWorld(opts.Detect)
 	f.Toolkit, f.Here = w.Machine.Toolkit(), w.Machine.Driver()
-	if f.local && f.pinned.IsZero() {
+	if asksHook {
 		f.hookSees = consumer.HookVersion(w, f.Here)
 	}
 	if f.usesSystem() {
