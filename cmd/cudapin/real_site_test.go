@@ -75,13 +75,8 @@ func TestRealModuleSystems(t *testing.T) {
 				if s.env["MODULEPATH"] = s.path("modules"); old != "unset" {
 					s.env["JULIA_LOAD_PATH"] = old
 				}
-				// An empty load path hid the standard library before, too.
-				after := "julia pins.jl"
-				if old == "" && name == "activate.sh" {
-					after = `test "${JULIA_LOAD_PATH-unset}" = "" && echo none false none false`
-				}
 				o := s.run("bash", "-c", c.init+c.load+` && julia pins.jl && cudapin check --strict && echo "$CUDA_HOME" "$JULIA_LOAD_PATH" && `+
-					c.unload+" && "+after+` && echo "<${CUDA_HOME-}${LD_LIBRARY_PATH-}${JULIA_DEPOT_PATH-}>" "$JULIA_LOAD_PATH"`)
+					c.unload+` && julia pins.jl && echo "<${CUDA_HOME-}${LD_LIBRARY_PATH-}${JULIA_DEPOT_PATH-}>" "$JULIA_LOAD_PATH"`)
 				s.want(o, 0, "12.4 true 12.4 true\n"+toolkit+" ", site+"\nnone false none false\n<>")
 				if old == ":/mine" {
 					s.want(o, 0, " :/mine:"+site, "<> :/mine\n")

@@ -42,6 +42,8 @@ for _cudapin_name in NAMES; do
   eval "_cudapin_had_$_cudapin_name=\${$_cudapin_name+yes} _cudapin_old_$_cudapin_name=\${$_cudapin_name-}"
 done
 unset _cudapin_name
+# An empty load path hides the standard library, so it comes back as unset.
+[ -n "${JULIA_LOAD_PATH-}" ] || _cudapin_had_JULIA_LOAD_PATH=
 cudapin_deactivate() {
   for _cudapin_name in NAMES; do
     eval "if [ -n \"\$_cudapin_had_$_cudapin_name\" ]; then $_cudapin_name=\$_cudapin_old_$_cudapin_name; else unset $_cudapin_name; fi"
