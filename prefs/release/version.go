@@ -1,0 +1,75 @@
+// Package release is the table of what each release of CUDA.jl, of its JLLs
+// and of its toolkit search does. It reads no file and runs nothing.
+//
+// The package is public only because both prefs and artifacts need it.
+package release
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// Version is a package's version as a Manifest gives it. The build, the N of
+// "+N", counts as a fourth number, because JLLs change behaviour between
+// builds. Semver libraries ignore it, which is why none is used here.
+//
+// The zero Version means that the release is not known. Every lookup in this
+// package answers it with the rules of the newest release.
+type Version struct {
+	Major, Minor, Patch, Build int
+}
+
+// Parse reads a version such as "5.4.3", "0.14.1+0" or "6.0.0-DEV". Numbers
+// that are left out are 0. Text that is no version gives the zero Version.
+func Parse(text string) Version {
+	text, build, _ := strings.Cut(text, "+")
+	text, _, _ = strings.Cut(text, "-")
+
+	var numbers [3]int
+	for i := 0; text != ""; i++ {
+		var field string
+		field, text, _ = strings.Cut(text, ".")
+		number, err := strconv.Atoi(field)
+		if err != nil || i == len(numbers) {
+			return Version{}
+		}
+		numbers[i] = number
+	}
+
+	// A build that is not a number says nothing about behaviour, and counts as 0.
+	buildNumber, _ := strconv.Atoi(build)
+	return Version{Major: numbers[0], Minor: numbers[1], Patch: numbers[2], Build: buildNumber}
+}
+
+// IsZero reports that the release is not known.
+func (v Version) IsZero() bool { return v == Version{} }
+
+// String returns the three numbers, and the build unless it is 0.
+func (v Version) String() string {
+	text := strconv.Itoa(v.Major) + "." + strconv.Itoa(v.Minor) + "." + strconv.Itoa(v.Patch)
+	if v.Build != 0 {
+		text += "+" + strconv.Itoa(v.Build)
+	}
+	return text
+}
+
+func (v Version) compare(other Version) int {
+	return cmp.Or(
+		cmp.Compare(v.Major, other.Major),
+		cmp.Compare(v.Minor, other.Minor),
+		cmp.Compare(v.Patch, other.Patch),
+		cmp.Compare(v.Build, other.Build),
+	)
+}
+
+// since reports that v is the release first or a later one. An unknown
+// release counts as the newest.
+func (v Version) since(first string) bool {
+	return v.IsZero() || v.compare(Parse(first)) >= 0
+}
+
+// between reports that v is the release first or a later one, and older than the release end.
+func (v Version) between(first, end string) bool {
+	return v.since(first) && !v.since(end)
+}
