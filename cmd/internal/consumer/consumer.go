@@ -11,6 +11,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // Consumer is a program that uses a toolkit.
@@ -45,10 +46,15 @@ type World struct {
 	Machine *detect.Machine
 	// Options made the machine.
 	Options detect.Options
+	// Discovery is the release of CUDA_Runtime_Discovery that searches for
+	// CUDA.jl. If it is zero, the newest search is followed.
+	Discovery release.Version
 }
 
 // NewWorld returns the world of a machine that has read nothing yet.
-func NewWorld(opts detect.Options) World { return World{detect.New(opts), opts} }
+func NewWorld(opts detect.Options) World {
+	return World{Machine: detect.New(opts), Options: opts}
+}
 
 // With returns the world after the settings are made.
 func (w World) With(settings []shellenv.Setting) World {
@@ -154,6 +160,8 @@ func (w World) isSystem(dir string) bool {
 
 // Audit is what a consumer's search makes of a toolkit.
 type Audit struct {
+	// Runtime is the toolkit whose libcudart the consumer really loads, or nil if it loads none.
+	Runtime *detect.Toolkit
 	// Unreachable reports that it finds nothing of the toolkit, though the right settings would lead it there.
 	Unreachable bool
 	// Instead is the toolkit of another version that it then finds, if any.
@@ -171,6 +179,9 @@ type Audit struct {
 // Audit follows the consumer's search. t may be nil.
 func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
 	a, find := &Audit{}, c.search(w)
+	if slices.Contains(c.needs, "cudart") {
+		a.Runtime = w.Machine.At(find("cudart"))
+	}
 	var lacking []string
 	for _, name := range c.needs {
 		if find(name) == "" {
