@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/probe"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -82,9 +82,9 @@ func (c *call) abs(path string) (string, error) {
 	return filepath.Join(c.dir, path), nil
 }
 
-func (c *call) short(path string) string { return check.Short(c.dir, path) }
+func (c *call) short(path string) string { return wording.ShortPath(c.dir, path) }
 
-func (c *call) place(o prefs.Origin) string { return check.Place(c.dir, o) }
+func (c *call) place(o prefs.Origin) string { return wording.FileLine(c.dir, o) }
 
 func (c *call) prefsOptions() (prefs.Options, error) {
 	opts := prefs.Options{Env: c.env, Dir: c.dir, Project: c.setting("project"), NoSearch: c.Bool("no-project"), Julia: c.setting("julia")}
@@ -145,7 +145,7 @@ func (c *call) consumer() (*consumer.Consumer, error) {
 
 func noToolkit(opts detect.Options) *failure {
 	if len(opts.Roots) > 0 {
-		return refusef("there is no CUDA toolkit at %s", check.List(opts.Roots))
+		return refusef("there is no CUDA toolkit at %s", wording.List(opts.Roots))
 	}
 	return refusef("no CUDA toolkit was found").with("cudapin detect --verbose lists the places searched; --toolkit names another")
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -24,7 +25,7 @@ type scenario struct {
 	Project                      *string
 	Exit                         *int
 	Expect                       struct {
-		Runtime, Compiler check.Pin
+		Runtime, Compiler report.Pin
 		JuliaError        string `json:"julia_error"`
 	}
 }
@@ -67,7 +68,7 @@ func (c *scenario) build(t *testing.T) *sandbox {
 	return s
 }
 
-func pins(runtime, compiler check.Pin) string {
+func pins(runtime, compiler report.Pin) string {
 	return fmt.Sprintln(or(runtime.Version, "none"), runtime.Local, or(compiler.Version, "none"), compiler.Local)
 }
 
@@ -131,7 +132,7 @@ func (c *scenario) tryFix(t *testing.T, words []string, index int) {
 	before := s.report(s.run(words...))
 	f := before.Findings[index]
 	o := s.run("sh", "-c", "{ "+*f.Fix+"\n} >&2 && "+shellenv.Command(words...))
-	tally := func(r *check.Report, code string) int {
+	tally := func(r *report.Report, code string) int {
 		return len(slices.DeleteFunc(codes(r), func(other string) bool { return other != code }))
 	}
 	if after := s.report(o); tally(after, f.Code) >= tally(before, f.Code) || tally(after, "file-invalid") > 0 {

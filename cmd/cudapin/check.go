@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -97,24 +98,24 @@ func (c *call) gate(opts check.Options) error {
 	if err != nil {
 		return err
 	}
-	report := facts.Report()
+	result := facts.Report()
 	if c.Bool("json") {
 		// Nothing goes to standard error, where fleet would take it for a dead node's.
-		err = c.out.json(report)
+		err = c.out.json(result)
 	} else {
-		for _, f := range report.Findings {
+		for _, f := range result.Findings {
 			c.say(labelOf(f.Severity), "%s [%s]", f.Message, f.Code)
 			if f.Fix != nil {
 				c.say(fixLabel, "%s", *f.Fix)
 			}
 		}
 	}
-	if err == nil && !report.OK {
+	if err == nil && !result.OK {
 		return errNo
 	}
 	return err
 }
 
-func labelOf(severity check.Severity) styled {
-	return map[check.Severity]styled{check.Error: errorLabel, check.Warning: warningLabel, check.Note: noteLabel}[severity]
+func labelOf(severity report.Severity) styled {
+	return map[report.Severity]styled{report.Error: errorLabel, report.Warning: warningLabel, report.Note: noteLabel}[severity]
 }

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -118,6 +119,6 @@ func describeJSON(fields map[string]bool, path string, value json.RawMessage) {
 	}
 	if len(object)+len(array) == 0 {
 		kinds := map[byte]string{'"': "string", 't': "boolean", 'f': "boolean", 'n': "null", '[': "array", '{': "object"}
-		fields[path+" "+or(check.Known(kinds[value[0]]), "number")] = true
+		fields[path+" "+or(report.Known(kinds[value[0]]), "number")] = true
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -24,7 +24,7 @@ Examples:
 }
 
 type detected struct {
-	*check.Toolkit
+	*report.Toolkit
 	Layout     string             `json:"layout"`
 	Prefixes   []string           `json:"prefixes"`
 	Defect     *string            `json:"defect"`
@@ -53,11 +53,11 @@ func runDetect(c *call) error {
 	result := struct {
 		Schema   int            `json:"schema"`
 		Toolkits []detected     `json:"toolkits"`
-		Driver   *check.Driver  `json:"driver"`
+		Driver   *report.Driver `json:"driver"`
 		Searched []detect.Place `json:"searched,omitempty"`
-	}{Schema: check.Schema, Toolkits: []detected{}, Driver: check.DriverOf(w.Machine.Driver())}
+	}{Schema: report.Schema, Toolkits: []detected{}, Driver: report.DriverOf(w.Machine.Driver())}
 	for _, t := range toolkits {
-		d := detected{Toolkit: check.ToolkitOf(t), Layout: t.Layout, Prefixes: t.Prefixes}
+		d := detected{Toolkit: report.ToolkitOf(t), Layout: t.Layout, Prefixes: t.Prefixes}
 		if t.Defect != nil {
 			d.Defect = new(t.Defect.Error())
 		}
@@ -91,11 +91,11 @@ func runDetect(c *call) error {
 func (c *call) callLibrary(t *detect.Toolkit, d *detected) {
 	v, err := t.Call()
 	if err != nil {
-		d.Call = &called{Error: check.Known(err.Error())}
+		d.Call = &called{Error: report.Known(err.Error())}
 		c.say(warningLabel, "cannot call the libcudart of %s: %v", t.Root, err)
 		return
 	}
-	d.Call = &called{Version: check.Known(v.String()), Agrees: new(v == t.Version)}
+	d.Call = &called{Version: report.Known(v.String()), Agrees: new(v == t.Version)}
 	if v != t.Version {
 		c.say(warningLabel, "the call and the %s disagree: %s returns %s, but reads as %s", t.VersionFrom, t.Libcudart, v, t.Version)
 	}

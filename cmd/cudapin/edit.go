@@ -7,8 +7,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -25,9 +26,9 @@ func (c *call) printEdit(edit *prefs.Edit, scripts []site.File) error {
 			Schema   int         `json:"schema"`
 			DryRun   bool        `json:"dry_run"`
 			Files    []site.File `json:"files"`
-			Runtime  check.Pin   `json:"runtime"`
-			Compiler check.Pin   `json:"compiler"`
-		}{check.Schema, dryRun, files, check.PinOf(config.Runtime), check.PinOf(config.Compiler)})
+			Runtime  report.Pin  `json:"runtime"`
+			Compiler report.Pin  `json:"compiler"`
+		}{report.Schema, dryRun, files, report.PinOf(config.Runtime), report.PinOf(config.Compiler)})
 	}
 	files = slices.DeleteFunc(files, func(f site.File) bool { return f.State != site.Written })
 	for _, f := range files {
@@ -46,7 +47,7 @@ func (c *call) printEdit(edit *prefs.Edit, scripts []site.File) error {
 	c.out.table("", c.pinRows(config))
 	if len(edit.Listed) > 0 {
 		c.say(noteLabel, "listed %s under [extras] in %s. Keep that: Julia ignores the preferences of a package whose UUID is not listed, and it installs nothing",
-			check.List(edit.Listed), c.short(config.Project))
+			wording.List(edit.Listed), c.short(config.Project))
 	}
 	return nil
 }

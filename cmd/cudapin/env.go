@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -49,9 +50,9 @@ func runEnv(c *call) error {
 	if c.Bool("json") {
 		return c.out.json(struct {
 			Schema   int                `json:"schema"`
-			Toolkit  *check.Toolkit     `json:"toolkit"`
+			Toolkit  *report.Toolkit    `json:"toolkit"`
 			Settings []shellenv.Setting `json:"settings"`
-		}{check.Schema, check.ToolkitOf(t), settings})
+		}{report.Schema, report.ToolkitOf(t), settings})
 	}
 	script, err := shellenv.Lookup(format).Script(settings)
 	if err != nil {
@@ -82,9 +83,9 @@ func (c *call) pinnedToolkit(w consumer.World, config *prefs.Config) (*detect.To
 		if t.Version == detect.Version(pin.Value) {
 			return t, nil
 		}
-		others = append(others, or(check.ToolkitOf(t).Version, "an unknown version")+" at "+t.Root)
+		others = append(others, or(report.ToolkitOf(t).Version, "an unknown version")+" at "+t.Root)
 	}
-	return nil, refusef("pinned to %s (%s), but here there is only %s", pin.Value, c.place(pin.Origin), check.List(others)).
+	return nil, refusef("pinned to %s (%s), but here there is only %s", pin.Value, c.place(pin.Origin), wording.List(others)).
 		with("name a toolkit with --toolkit, or pin this one with cudapin set --detect")
 }
 

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -44,9 +44,9 @@ func explain(config *prefs.Config) *explanation {
 		}
 		return list
 	}
-	e := &explanation{Project: check.Known(config.Project), Julia: config.Julia, Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
+	e := &explanation{Project: report.Known(config.Project), Julia: config.Julia, Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
 	for _, l := range config.Layers {
-		e.Layers = append(e.Layers, explainedLayer{l.Entry, check.Known(l.Path), l.Exists, convert(l.Values)})
+		e.Layers = append(e.Layers, explainedLayer{l.Entry, report.Known(l.Path), l.Exists, convert(l.Values)})
 	}
 	for _, s := range config.Skipped {
 		e.Skipped = append(e.Skipped, explainedSkip{s.Origin, s.Reason, convert(s.Values)})

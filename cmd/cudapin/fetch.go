@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/cudapin/cudapin/artifacts"
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -83,7 +83,7 @@ func runFetch(c *call) error {
 		Platform  string               `json:"platform"`
 		Artifacts []artifacts.Artifact `json:"artifacts"`
 		Sources   []artifacts.Artifact `json:"sources"`
-	}{check.Schema, plan.Platform, plan.Artifacts, plan.Sources}); err != nil {
+	}{report.Schema, plan.Platform, plan.Artifacts, plan.Sources}); err != nil {
 		return err
 	}
 	switch faulty := c.sayFaults(&plan.Inventory); {

@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/fleet"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
 func fleetCommand() command {
@@ -45,7 +45,7 @@ func runFleet(c *call) error {
 	} else if err := c.out.json(struct {
 		Schema int `json:"schema"`
 		*fleet.Summary
-	}{check.Schema, s}); err != nil {
+	}{report.Schema, s}); err != nil {
 		return err
 	}
 	switch {
@@ -78,7 +78,7 @@ func (c *call) printFleet(s *fleet.Summary) {
 			pin += " local"
 		}
 		findings := strings.Join(g.Codes, ",")
-		return cells(pin, or(g.Toolkit, "none"), or(g.Driver, "none"), or(check.Known(findings), "-"))
+		return cells(pin, or(g.Toolkit, "none"), or(g.Driver, "none"), or(report.Known(findings), "-"))
 	}
 	rows := [][]styled{heading("nodes", "check", "pin", "toolkit", "driver", "findings", "hosts")}
 	failed := 0

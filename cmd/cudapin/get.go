@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -49,7 +49,7 @@ func runGet(c *call) error {
 			Schema int    `json:"schema"`
 			Name   string `json:"name"`
 			Value  string `json:"value"`
-		}{check.Schema, name, text})
+		}{report.Schema, name, text})
 	}
 	c.out.printf("%s\n", text)
 	return nil

@@ -6,7 +6,9 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/link"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -97,7 +99,7 @@ func (c *call) compareRoots(dir string, opts detect.Options) error {
 		}
 	}
 	if len(slices.Compact(majors)) > 1 {
-		c.say(warningLabel, "the tree mixes major versions, which may not work together: %s", check.List(described))
+		c.say(warningLabel, "the tree mixes major versions, which may not work together: %s", wording.List(described))
 	}
 	return nil
 }
@@ -118,11 +120,11 @@ func (c *call) reportTree(dir string, opts detect.Options, changes link.Changes,
 			names = append(names, component.Name)
 		}
 		if err := c.out.json(struct {
-			Schema  int            `json:"schema"`
-			Toolkit *check.Toolkit `json:"toolkit"`
+			Schema  int             `json:"schema"`
+			Toolkit *report.Toolkit `json:"toolkit"`
 			link.Changes
 			Missing []string `json:"missing"`
-		}{check.Schema, check.ToolkitOf(t), changes, names}); err != nil {
+		}{report.Schema, report.ToolkitOf(t), changes, names}); err != nil {
 			return err
 		}
 	} else {
@@ -131,7 +133,7 @@ func (c *call) reportTree(dir string, opts detect.Options, changes link.Changes,
 	}
 	if len(lacking) > 0 {
 		advice, _ := check.Supply(nil, lacking)
-		return refusef("%s also needs %s, which no toolkit given has", user.Title, check.Names(lacking)).with(advice)
+		return refusef("%s also needs %s, which no toolkit given has", user.Title, wording.Components(lacking)).with(advice)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -113,16 +113,16 @@ func (s *sandbox) must(words ...string) string {
 	return strings.TrimSpace(s.want(s.run(words...), 0).stdout)
 }
 
-func (s *sandbox) report(o outcome) *check.Report {
+func (s *sandbox) report(o outcome) *report.Report {
 	s.Helper()
-	var r check.Report
+	var r report.Report
 	if err := json.Unmarshal([]byte(o.stdout), &r); err != nil || strings.Count(o.stdout, "\n") != 1 {
 		s.Fatalf("not one line of JSON (%v):\n%s%s", err, o.stdout, o.stderr)
 	}
 	return &r
 }
 
-func codes(r *check.Report) (list []string) {
+func codes(r *report.Report) (list []string) {
 	for _, f := range r.Findings {
 		list = append(list, f.Code)
 	}

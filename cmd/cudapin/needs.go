@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/needs"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -49,7 +49,7 @@ func runNeeds(c *call) error {
 	} else if err := c.out.json(struct {
 		Schema int `json:"schema"`
 		*needs.Result
-	}{check.Schema, r}); err != nil {
+	}{report.Schema, r}); err != nil {
 		return err
 	}
 	for _, skip := range r.Skipped {

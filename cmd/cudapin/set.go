@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -157,7 +157,7 @@ func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
 		warn("compat", config.Compat.Origin)
 	}
 	own := config.Compiler
-	if named := change.Version != nil || change.Local != nil; named && change.Only == "" && check.Describe(own) != check.Describe(pin) {
+	if named := change.Version != nil || change.Local != nil; named && change.Only == "" && wording.Pin(own) != wording.Pin(pin) {
 		warn("the compiler's pin", cmp.Or(own.Version.Origin, own.Local.Origin))
 	}
 }

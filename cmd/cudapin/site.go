@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -131,6 +131,6 @@ func (c *call) noteScripts(dir string, scripts []site.File) {
 		}
 	}
 	if closed := site.Closed(dir); len(closed) > 0 {
-		c.say(warningLabel, "other users cannot read the site, and Julia would ignore it in silence: check the modes of %s", check.List(closed))
+		c.say(warningLabel, "other users cannot read the site, and Julia would ignore it in silence: check the modes of %s", wording.List(closed))
 	}
 }

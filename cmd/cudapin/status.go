@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -32,7 +34,7 @@ func runStatus(c *call) error {
 		return err
 	}
 	result := struct {
-		*check.Report
+		*report.Report
 		*explanation
 	}{Report: facts.Report()}
 	if c.Bool("explain") {
@@ -45,7 +47,7 @@ func runStatus(c *call) error {
 		c.printExplanation(result.explanation)
 		c.printFindings(result.Findings)
 	}
-	if err == nil && slices.ContainsFunc(result.Findings, func(f check.Finding) bool { return f.Code == "file-invalid" }) {
+	if err == nil && slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Code == "file-invalid" }) {
 		return errNo
 	}
 	return err
@@ -99,9 +101,9 @@ func (c *call) pinRows(config *prefs.Config) [][]styled {
 		compiler = c.source(config, prefs.Set, cmp.Or(own.Version.Origin, own.Local.Origin, own.Legacy))
 	}
 	rows := [][]styled{
-		row("version", or(check.PinOf(run).Version, "none"), c.source(config, run.Version.State, run.Version.Origin)),
+		row("version", or(report.PinOf(run).Version, "none"), c.source(config, run.Version.State, run.Version.Origin)),
 		row("local", strconv.FormatBool(run.Local.Value), c.source(config, run.Local.State, run.Local.Origin)),
-		row("compiler", check.Describe(own), compiler),
+		row("compiler", wording.Pin(own), compiler),
 	}
 	if compat := config.Compat; compat.State == prefs.Set {
 		rows = append(rows, row("compat", strconv.FormatBool(compat.Value), c.source(config, compat.State, compat.Origin)))
@@ -109,7 +111,7 @@ func (c *call) pinRows(config *prefs.Config) [][]styled {
 	return rows
 }
 
-func (c *call) machineRows(r *check.Report) [][]styled {
+func (c *call) machineRows(r *report.Report) [][]styled {
 	toolkit := row("toolkit", "none", "")
 	if t := r.Toolkit; t != nil {
 		toolkit = row("toolkit", or(t.Version, "unknown"), t.Root+", via "+t.FoundVia)
@@ -117,7 +119,7 @@ func (c *call) machineRows(r *check.Report) [][]styled {
 	return [][]styled{toolkit, driverRow(r.Driver)}
 }
 
-func driverRow(d *check.Driver) []styled {
+func driverRow(d *report.Driver) []styled {
 	switch {
 	case d == nil:
 		return row("driver", "none", "")
@@ -136,7 +138,7 @@ func driverRow(d *check.Driver) []styled {
 	return row("driver", or(d.Version, "unknown"), strings.Join(append(details, or(d.Path, "as declared")), ", "))
 }
 
-func (c *call) printFindings(findings []check.Finding) {
+func (c *call) printFindings(findings []report.Finding) {
 	if len(findings) == 0 {
 		c.out.printf("\n%s\n", styled{"no findings", green})
 	}

@@ -9,25 +9,12 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
-// Short returns a path relative to dir if it lies beneath it.
-func Short(dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, dir+string(os.PathSeparator)); ok && dir != "" {
-		return rest
-	}
-	return path
-}
-
-// Place returns FILE:LINE, with the file as [Short] gives it.
-func Place(dir string, o prefs.Origin) string {
-	o.File = Short(dir, o.File)
-	return o.String()
-}
-
-func (f *Facts) place(o prefs.Origin) string { return Place(f.Prefs.Dir, o) }
+func (f *Facts) place(o prefs.Origin) string { return wording.FileLine(f.Prefs.Dir, o) }
 
 // cudapin returns a command that acts on the project which was checked.
 func (f *Facts) cudapin(words ...string) string { return f.cudapinIn(f.Config.Project, words...) }
@@ -112,12 +99,4 @@ func (f *Facts) withoutDirs(entries []string) string {
 		return "unset LD_LIBRARY_PATH"
 	}
 	return "export LD_LIBRARY_PATH=" + shellenv.Command(strings.Join(rest, string(os.PathListSeparator)))
-}
-
-// List joins names as a sentence does.
-func List(names []string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -40,7 +41,7 @@ func (f *Facts) absent() (packages []string) {
 func artifactMissing(f *Facts) (hits []hit) {
 	if absent := f.absent(); len(absent) > 0 && !f.local {
 		hits = one(f.Config.Runtime.Version.Origin, f.cudapin("fetch"), "no depot has all that %s will need for CUDA %s, so Julia will fail on a node with no network",
-			List(absent), f.pinned)
+			wording.List(absent), f.pinned)
 	}
 	for _, a := range f.inventory.Artifacts {
 		if a.Dangling {
@@ -64,5 +65,5 @@ func downloadRemains(f *Facts) []hit {
 	if !f.local || len(absent) == 0 {
 		return nil
 	}
-	return one(f.Config.Runtime.Local.Origin, "", "even in local mode Julia will download for %s; run Pkg.instantiate() where there is a network", List(absent))
+	return one(f.Config.Runtime.Local.Origin, "", "even in local mode Julia will download for %s; run Pkg.instantiate() where there is a network", wording.List(absent))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -239,7 +240,7 @@ func loadPathDefaults(f *Facts) []hit {
 		return nil
 	}
 	return one(nowhere, `export JULIA_LOAD_PATH="`+string(os.PathListSeparator)+`$JULIA_LOAD_PATH"`,
-		"JULIA_LOAD_PATH=%s leaves out %s; an empty entry brings Julia's defaults", list, List(lacks))
+		"JULIA_LOAD_PATH=%s leaves out %s; an empty entry brings Julia's defaults", list, wording.List(lacks))
 }
 
 func envRetired(f *Facts) (hits []hit) {

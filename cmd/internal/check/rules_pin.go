@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -68,7 +70,7 @@ func legacyLocal(f *Facts) []hit {
 		case p.Legacy == nowhere:
 		case p.Version.State == prefs.Set && p.Local.State == prefs.Set && p.Local.Text != `"local"`:
 			hits := one(p.Legacy, "", "the pin is in the form that CUDA.jl 4 reads too (%s), so Julia does not recompile when only actual_version changes", f.place(p.Legacy))
-			hits[0].severity = Note
+			hits[0].severity = report.Note
 			return hits
 		default:
 			return one(p.Legacy, f.setLocal(p.Local.Value), `version = "local" is the form of CUDA.jl 4 (%s); with it alone, JLLs that depend on CUDA still download`, f.place(p.Legacy))
@@ -87,18 +89,6 @@ func localCancelled(f *Facts) []hit {
 		f.place(p.Cancelled), f.place(by))
 }
 
-// Describe puts a pin in a few words, such as "12.4, local".
-func Describe(p prefs.Pin) string {
-	text := "no version"
-	if p.Version.State == prefs.Set {
-		text = p.Version.Value.String()
-	}
-	if p.Local.Value {
-		return text + ", local"
-	}
-	return text + ", artifacts"
-}
-
 func compilerMismatch(f *Facts) []hit {
 	run, own := f.Config.Runtime, f.Config.Compiler
 	for _, p := range f.pins() {
@@ -106,7 +96,7 @@ func compilerMismatch(f *Facts) []hit {
 			return nil
 		}
 	}
-	if Describe(run) == Describe(own) {
+	if wording.Pin(run) == wording.Pin(own) {
 		return nil
 	}
 	at := cmp.Or(own.Version.Origin, own.Local.Origin)
@@ -114,7 +104,7 @@ func compilerMismatch(f *Facts) []hit {
 		at = cmp.Or(own.Local.Origin, at)
 	}
 	fix := cmp.Or(f.setVersion(cmp.Or(f.pinned, detect.Version(own.Version.Value))), f.setLocal(f.local))
-	return one(at, fix, "the runtime's pin is %q, but the compiler's own table says %q (%s), and the two are never merged", Describe(run), Describe(own), f.place(at))
+	return one(at, fix, "the runtime's pin is %q, but the compiler's own table says %q (%s), and the two are never merged", wording.Pin(run), wording.Pin(own), f.place(at))
 }
 
 // lacksVersion leaves an invalid version to its own rule.

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -18,7 +20,7 @@ func toolkitMissing(f *Facts) []hit {
 	}
 	at := f.Config.Runtime.Local.Origin
 	if len(f.Detect.Roots) > 0 {
-		return one(at, "", "local mode (%s), but there is no toolkit at %s", f.place(at), List(f.Detect.Roots))
+		return one(at, "", "local mode (%s), but there is no toolkit at %s", f.place(at), wording.List(f.Detect.Roots))
 	}
 	return one(at, "", "local mode (%s), but there is no toolkit here, which is normal on a login node; cudapin detect --verbose shows the search", f.place(at))
 }
@@ -47,7 +49,7 @@ func toolkitConflict(f *Facts) []hit {
 	if f.leadsAgree {
 		fix = f.envFix(f.wanted)
 	}
-	return one(nowhere, fix, "toolkits are mixed: %s", List(parts))
+	return one(nowhere, fix, "toolkits are mixed: %s", wording.List(parts))
 }
 
 func toolkitUnreachable(f *Facts) []hit {
@@ -65,7 +67,7 @@ func toolkitUnreachable(f *Facts) []hit {
 func (f *Facts) graded(hits []hit) []hit {
 	for i := range hits {
 		if f.For != nil {
-			hits[i].severity = Error
+			hits[i].severity = report.Error
 		}
 	}
 	return hits
@@ -81,21 +83,12 @@ func componentMissing(f *Facts) (hits []hit) {
 			where = "which the toolkit at " + f.Toolkit.Root + " lacks"
 		}
 		packages, fix := Supply(f.Toolkit, missing)
-		hits = one(nowhere, fix, "%s needs %s, %s; %s", f.consumer.Title, Names(missing), where, packages)
+		hits = one(nowhere, fix, "%s needs %s, %s; %s", f.consumer.Title, wording.Components(missing), where, packages)
 	}
 	if f.audit.Objection != "" {
 		hits = append(hits, hit{message: f.audit.Objection})
 	}
 	return f.graded(hits)
-}
-
-// Names lists components in a sentence.
-func Names(components []detect.Component) string {
-	names := make([]string, len(components))
-	for i, c := range components {
-		names[i] = c.Name
-	}
-	return List(names)
 }
 
 // Supply names the packages that hold the components, for the system that t came
@@ -116,17 +109,17 @@ func Supply(t *detect.Toolkit, components []detect.Component) (advice, command s
 	wheels := collect(func(p detect.Packages) string { return p.Pip })
 	switch {
 	case strings.HasPrefix(t.Layout, "nix"):
-		return "in nixpkgs that is " + List(collect(func(p detect.Packages) string { return "cudaPackages." + p.Nix })), ""
+		return "in nixpkgs that is " + wording.List(collect(func(p detect.Packages) string { return "cudaPackages." + p.Nix })), ""
 	case strings.HasPrefix(t.Layout, "pip") && !slices.Contains(wheels, ""):
 		if t.Layout == "pip-cu12" {
 			wheels = collect(func(p detect.Packages) string { return fmt.Sprintf("%s-cu%d", p.Pip, max(t.Version.Major, 11)) })
 		}
-		return "on PyPI that is " + List(wheels), shellenv.Command(append([]string{"pip", "install"}, wheels...)...)
+		return "on PyPI that is " + wording.List(wheels), shellenv.Command(append([]string{"pip", "install"}, wheels...)...)
 	case strings.HasPrefix(t.Layout, "conda") && t.Version.Major >= 12: // older ones were not split
 		command = shellenv.Command(append([]string{"conda", "install", "--prefix", t.Root, "--channel", "conda-forge", "cuda-version=" + t.Version.String()}, conda...)...)
-		return "on conda-forge that is " + List(conda), command
+		return "on conda-forge that is " + wording.List(conda), command
 	}
-	return "on conda-forge that is " + List(conda) + ", and cudapin link can join prefixes", ""
+	return "on conda-forge that is " + wording.List(conda) + ", and cudapin link can join prefixes", ""
 }
 
 func componentMisplaced(f *Facts) (hits []hit) {
@@ -147,14 +140,14 @@ func componentMisplaced(f *Facts) (hits []hit) {
 			dirs = append(dirs, dir)
 		}
 	}
-	return f.graded(one(nowhere, fix(f.Toolkit), "%s needs %s, but does not look in %s", f.consumer.Title, Names(components), List(dirs)))
+	return f.graded(one(nowhere, fix(f.Toolkit), "%s needs %s, but does not look in %s", f.consumer.Title, wording.Components(components), wording.List(dirs)))
 }
 
 func libraryShadowed(f *Facts) []hit {
 	if len(f.shadows) == 0 {
 		return nil
 	}
-	return one(nowhere, f.withoutDirs(f.shadows), "Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in %s before theirs", List(f.shadows))
+	return one(nowhere, f.withoutDirs(f.shadows), "Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in %s before theirs", wording.List(f.shadows))
 }
 
 func driverStub(f *Facts) []hit {

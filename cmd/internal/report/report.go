@@ -1,0 +1,141 @@
+// Package report holds the JSON shapes of a check, which status, exec, fleet
+// and audit share. Whatever is unknown is null.
+package report
+
+import (
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Schema is the version of every JSON object that cudapin prints.
+const Schema = 1
+
+// Report is the result of a check. It is kept short, because srun passes a
+// line on in one piece only up to 1024 bytes.
+type Report struct {
+	Schema   int       `json:"schema"`
+	Host     *string   `json:"host"`
+	OK       bool      `json:"ok"`
+	Runtime  Pin       `json:"runtime"`
+	Compiler Pin       `json:"compiler"`
+	Compat   *bool     `json:"compat"`
+	Toolkit  *Toolkit  `json:"toolkit"`
+	Driver   *Driver   `json:"driver"`
+	Findings []Finding `json:"findings"`
+}
+
+// Pin is one package's preferences. Version is never a detected value.
+type Pin struct {
+	Version *string                 `json:"version"`
+	Local   bool                    `json:"local"`
+	Origins map[string]prefs.Origin `json:"origins"`
+}
+
+// Toolkit is a [detect.Toolkit] as reported.
+type Toolkit struct {
+	Root        string  `json:"root"`
+	Version     *string `json:"version"`
+	VersionFrom *string `json:"version_from"`
+	FoundVia    string  `json:"found_via"`
+	Libcudart   *string `json:"libcudart"`
+}
+
+// Driver is a [detect.Driver] as reported.
+type Driver struct {
+	Version *string  `json:"version"`
+	CUDA    *string  `json:"cuda"`
+	Path    *string  `json:"path"`
+	GPUs    []string `json:"gpus"`
+	Stub    bool     `json:"stub"`
+}
+
+// Severity says whether a finding fails a check.
+type Severity string
+
+// An Error always fails a check, a Warning under --strict, and a Note never.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Finding is one thing that is wrong, or worth knowing.
+type Finding struct {
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	File     *string  `json:"file"`
+	Line     *int     `json:"line"`
+	// Fix is a command for sh after which the finding is gone.
+	Fix *string `json:"fix"`
+}
+
+// Known returns nil for the zero value, which JSON then shows as null.
+func Known[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+// VersionOf reports a version as MAJOR.MINOR, or as null if it is unknown.
+func VersionOf(version detect.Version) *string {
+	if version.IsZero() {
+		return nil
+	}
+	return Known(version.String())
+}
+
+// PinOf reports a pin. A compiler that follows the runtime has no origins of its own.
+func PinOf(pin prefs.Pin) Pin {
+	reported := Pin{Local: pin.Local.Value, Origins: map[string]prefs.Origin{}}
+	if pin.Version.State == prefs.Set {
+		reported.Version = Known(pin.Version.Value.String())
+	}
+	if pin.Follows {
+		return reported
+	}
+	if pin.Version.Origin.File != "" {
+		reported.Origins["version"] = pin.Version.Origin
+	}
+	if pin.Local.Origin.File != "" {
+		reported.Origins["local"] = pin.Local.Origin
+	}
+	return reported
+}
+
+// ToolkitOf reports a toolkit, which may be nil.
+func ToolkitOf(toolkit *detect.Toolkit) *Toolkit {
+	if toolkit == nil {
+		return nil
+	}
+	return &Toolkit{
+		Root:        toolkit.Root,
+		Version:     VersionOf(toolkit.Version),
+		VersionFrom: Known(toolkit.VersionFrom),
+		FoundVia:    toolkit.FoundVia,
+		Libcudart:   Known(toolkit.Libcudart),
+	}
+}
+
+// DriverOf reports a driver, which may be nil.
+func DriverOf(driver *detect.Driver) *Driver {
+	if driver == nil {
+		return nil
+	}
+	reported := &Driver{
+		Version: Known(driver.Version),
+		CUDA:    VersionOf(driver.CUDA),
+		Path:    Known(driver.Path),
+		Stub:    driver.Stub,
+	}
+	// An empty list says that there are no GPUs, and null that nobody could ask.
+	if driver.GPUs != nil {
+		reported.GPUs = []string{}
+	}
+	for _, gpu := range driver.GPUs {
+		reported.GPUs = append(reported.GPUs, gpu.String())
+	}
+	return reported
+}

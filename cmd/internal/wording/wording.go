@@ -1,0 +1,55 @@
+// Package wording holds the phrases that messages of several packages share.
+package wording
+
+import (
+	"os"
+	"strings"
+
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// ShortPath returns path relative to dir if it lies beneath dir, and otherwise unchanged.
+func ShortPath(dir, path string) string {
+	rest, beneath := strings.CutPrefix(path, dir+string(os.PathSeparator))
+	if beneath && dir != "" {
+		return rest
+	}
+	return path
+}
+
+// FileLine returns FILE:LINE, with the file as [ShortPath] gives it.
+func FileLine(dir string, origin prefs.Origin) string {
+	origin.File = ShortPath(dir, origin.File)
+	return origin.String()
+}
+
+// List joins names as a sentence does: "a, b and c".
+func List(names []string) string {
+	last := len(names) - 1
+	if last < 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// Components lists the names of components as a sentence does.
+func Components(components []detect.Component) string {
+	names := make([]string, len(components))
+	for i, component := range components {
+		names[i] = component.Name
+	}
+	return List(names)
+}
+
+// Pin puts a pin in a few words, such as "12.4, local".
+func Pin(pin prefs.Pin) string {
+	text := "no version"
+	if pin.Version.State == prefs.Set {
+		text = pin.Version.Value.String()
+	}
+	if pin.Local.Value {
+		return text + ", local"
+	}
+	return text + ", artifacts"
+}
