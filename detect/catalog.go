@@ -86,9 +86,22 @@ var catalog = []row{
 	{"profiling", shared, false, "cuda_cupti", "cuda-cupti-dev", "nvidia-cuda-cupti", "nvperf_host nvperf_target"},
 	{"profiling", shared, true, "cuda_nvtx", "cuda-nvtx", "nvidia-nvtx", "nvToolsExt nvtx3interop"},
 	{"profiling", program, false, "cuda_nvprof", "cuda-nvprof", "", "nvprof"},
+	{"profiling", program, false, "cuda_sanitizer_api", "cuda-sanitizer-api", "", "compute-sanitizer"},
 
 	{"nsight", program, false, "nsight_compute", "nsight-compute", "", "ncu"},
 	{"nsight", program, false, "nsight_systems", "", "", "nsys"},
+
+	// NVIDIA ships these apart from the toolkit, each under a licence of its own.
+	// libcudnn and libcudss load the libraries that follow them at run time.
+	{"addon", shared, false, "cudnn", "libcudnn", "nvidia-cudnn", "cudnn " +
+		"cudnn_adv cudnn_cnn cudnn_ops cudnn_graph cudnn_heuristic cudnn_engines_precompiled cudnn_engines_runtime_compiled " +
+		"cudnn_adv_infer cudnn_adv_train cudnn_cnn_infer cudnn_cnn_train cudnn_ops_infer cudnn_ops_train"},
+	{"addon", shared, false, "libcutensor", "cutensor", "cutensor", "cutensor cutensorMg"},
+	{"addon", shared, false, "cuquantum", "custatevec", "custatevec", "custatevec"},
+	{"addon", shared, false, "cuquantum", "cutensornet", "cutensornet", "cutensornet"},
+	{"addon", shared, false, "cuquantum", "cudensitymat", "cudensitymat", "cudensitymat"},
+	{"addon", shared, false, "libcudss", "libcudss", "nvidia-cudss", "cudss cudss_mtlayer_gomp cudss_commlayer_nccl cudss_commlayer_openmpi"},
+	{"addon", shared, false, "nccl", "nccl", "nvidia-nccl", "nccl"},
 }
 
 var specs = sync.OnceValue(func() map[string]*spec {

@@ -11,7 +11,7 @@ import (
 type Component struct {
 	// Name is the file's name without prefix, suffix and version: cublasLt, ptxas, libdevice.
 	Name string `json:"name"`
-	// Group is runtime, compiler, math, static, profiling or nsight.
+	// Group is runtime, compiler, math, static, profiling, nsight or addon.
 	Group string `json:"group"`
 	Path  string `json:"path"`
 	// Size is in bytes. For an Nsight program it is that of its whole directory.
@@ -43,6 +43,19 @@ func (m *Machine) Find(component string, dirs ...string) string {
 		}
 	}
 	return ""
+}
+
+// Has reports whether dir holds a regular file of exactly this name, or a link
+// to one. The directory is listed once, so asking for many names is cheap.
+func (m *Machine) Has(dir, name string) bool {
+	m.disk.list(dir)
+	return m.disk.isFile(filepath.Join(dir, name))
+}
+
+// Names returns the file names that a component has in dir, such as libcudart.so
+// and libcudart.so.12. A name may be a link to nothing; [Machine.Has] tells.
+func (m *Machine) Names(component, dir string) []string {
+	return slices.Clone(m.disk.list(dir).files(component))
 }
 
 // Glob returns what the slash-separated patterns name beneath root, which is

@@ -96,6 +96,8 @@ func (s *spec) places() []string {
 	switch {
 	case s.Group == "nsight":
 		return []string{"[Nn]sight*", "[Nn]sight*/bin", "[Nn]sight*/[0-9]*", "[Nn]sight*/[0-9]*/bin", "bin"}
+	case s.Name == "compute-sanitizer":
+		return []string{"bin", "compute-sanitizer", "extras/compute-sanitizer"}
 	case s.kind == shared:
 		return slices.Concat(libraryPlaces, []string{"nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64"},
 			dllPlaces, []string{"nvvm/bin", "nvvm/bin/x*64", "."})

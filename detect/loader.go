@@ -61,6 +61,25 @@ func (m *Machine) Loadable(component string) string {
 	return m.Library("lib" + component + ".so")
 }
 
+// LoaderNames returns the file names of a library component that are worth
+// passing to [Machine.Library]: those in LD_LIBRARY_PATH and in the loader's cache.
+// The system's directories are large and the cache covers them, so they are
+// listed only on a machine that has no cache.
+func (m *Machine) LoaderNames(component string) []string {
+	var names []string
+	for _, path := range m.cached("lib" + component + ".so") {
+		names = append(names, filepath.Base(path))
+	}
+	dirs := m.pathList(loaderVariable)
+	if len(m.disk.cache.entries) == 0 {
+		dirs = append(dirs, m.systemLibraryDirs()...)
+	}
+	for _, dir := range dirs {
+		names = append(names, m.disk.list(dir).files(component)...)
+	}
+	return unique(names)
+}
+
 // candidates yields each path at which the loader tries a name, after what led there.
 func (m *Machine) candidates(name string) iter.Seq2[string, string] {
 	return func(yield func(via, path string) bool) {
