@@ -10,14 +10,18 @@ import (
 	"github.com/cudapin/cudapin/prefs/internal/tomledit"
 )
 
-// editor changes a project's two files in memory, where the view sees each
-// change at once. After the first failure its methods do nothing.
+// editor changes a project's files in memory, where the view sees each change
+// at once. After the first failure its methods do nothing.
 type editor struct {
 	*view
-	project, local *file
-	dest           *file // where new values go
-	listed         []string
-	err            error
+	project     *file
+	preferences *file   // LocalPreferences.toml, or the file that hides it
+	dest        *file   // where new values go: one of the two above
+	testFiles   []*file // the files in the test directory that may be changed too
+	listed      []string
+	// commented holds the project files in which a comment now explains the new [extras].
+	commented map[*file]bool
+	err       error
 }
 
 // ErrNoProject means that there is no project file to write to.
@@ -32,39 +36,66 @@ func newEditor(opts Options) (*editor, error) {
 	if target == "" {
 		return nil, fmt.Errorf("%w: none is active, and no depot can hold a default environment", ErrNoProject)
 	}
-	if !slices.Contains(projectNames, filepath.Base(target)) {
+	if !isProjectName(target) {
 		return nil, fmt.Errorf("%w: %s is neither a directory nor a Project.toml", ErrNoProject, target)
 	}
-	e := &editor{view: v, project: v.files.at(target)}
-	if e.local = v.files.first(e.project.dir(), preferencesNames); e.local == nil {
-		e.local = v.files.at(filepath.Join(e.project.dir(), "LocalPreferences.toml"))
+	project := v.files.at(target)
+	preferences := v.files.first(project.dir(), preferencesNames)
+	if preferences == nil {
+		preferences = v.files.at(filepath.Join(project.dir(), "LocalPreferences.toml"))
 	}
-	e.dest = e.local
-	for _, f := range []*file{e.project, e.local} {
-		switch {
-		case f.statErr != nil:
-			return nil, fmt.Errorf("%s: %w", f.path, f.statErr)
-		case f.isFile():
-			if f.root(projectLimit) == nil {
-				return nil, f.err
-			}
-		case f.info != nil:
-			return nil, f.fail(0, safefile.ErrIrregular)
+	for _, f := range []*file{project, preferences} {
+		if err := checkEditable(f); err != nil {
+			return nil, err
 		}
 	}
 	// A project that the load path leaves out is still edited as if Julia saw it.
 	v.assumeOnPath = true
-	return e, nil
+	return &editor{
+		view:        v,
+		project:     project,
+		preferences: preferences,
+		dest:        preferences,
+		commented:   map[*file]bool{},
+	}, nil
 }
 
-func (e *editor) dropBOMs() { e.project.err, e.local.err = nil, nil }
+// checkEditable fails unless f is absent or is a file that can be parsed.
+func checkEditable(f *file) error {
+	switch {
+	case f.statErr != nil:
+		return fmt.Errorf("%s: %w", f.path, f.statErr)
+	case f.isFile():
+		if f.root(projectLimit) == nil {
+			return f.err
+		}
+	case f.info != nil:
+		return f.fail(0, safefile.ErrIrregular)
+	}
+	return nil
+}
+
+// editedFiles returns the files that may have changed, in the order in which
+// they are to be locked and written. Each project file comes after its
+// preferences, so that a crash in between lists nothing too early.
+func (e *editor) editedFiles() []*file {
+	return append([]*file{e.preferences, e.project}, e.testFiles...)
+}
+
+// dropBOMs accepts files that start with a byte order mark. They are written
+// without it. That is the only error which a file can have once it is parsed.
+func (e *editor) dropBOMs() {
+	for _, f := range e.editedFiles() {
+		f.err = nil
+	}
+}
 
 // check fails if Julia would throw: what the layers hold is then unknown.
 func (e *editor) check() error {
 	if e.err != nil {
 		return e.err
 	}
-	for _, f := range []*file{e.project, e.local} {
+	for _, f := range []*file{e.project, e.preferences} {
 		if f.err != nil {
 			return f.err
 		}
@@ -78,22 +109,30 @@ func (e *editor) check() error {
 }
 
 // table returns pkg's own table, merged over all layers.
-func (e *editor) table(pkg string) *merged { return e.run().merged[pkg] }
+func (e *editor) table(pkg string) *merged {
+	return e.run().merged[pkg]
+}
 
-// edit applies a change to f, which is created if create says so and skipped if not.
-func (e *editor) edit(f *file, create bool, change func(*tomledit.Doc) error) {
-	if e.err != nil || f.doc == nil && !create {
+// edit applies a change to f. It does nothing if there is no such file.
+func (e *editor) edit(f *file, change func(*tomledit.Doc) error) {
+	if e.err != nil || f.doc == nil {
 		return
-	}
-	if f.doc == nil {
-		f.doc, _ = tomledit.Parse(nil)
-		f.read = true
 	}
 	if err := change(f.doc); err != nil {
 		e.err = f.fail(0, err)
 	}
 }
 
+// editOrCreate applies a change to f, which starts empty if there is no such file.
+func (e *editor) editOrCreate(f *file, change func(*tomledit.Doc) error) {
+	if e.err == nil && f.doc == nil {
+		f.doc, _ = tomledit.Parse(nil)
+		f.read = true
+	}
+	e.edit(f, change)
+}
+
+// listedAs returns the name under which the project lists pkg's UUID, or "".
 func (e *editor) listedAs(pkg string) string {
 	if !e.project.isFile() {
 		return ""
@@ -106,42 +145,75 @@ func (e *editor) list(pkg string) {
 	if e.listedAs(pkg) != "" {
 		return
 	}
-	e.edit(e.project, true, func(d *tomledit.Doc) error {
-		if section, n := namesake(e.project, pkg); n != nil && section != "extras" {
-			return &tomledit.Error{Line: n.Line, Cause: fmt.Sprintf("%s has the wrong UUID; it is %s", pkg, UUID(pkg))}
+	e.addExtra(e.project, pkg, pkg)
+	e.listed = append(e.listed, pkg)
+}
+
+// addExtra puts pkg's UUID into the [extras] of a project file, under the name given.
+func (e *editor) addExtra(project *file, name, pkg string) {
+	e.editOrCreate(project, func(doc *tomledit.Doc) error {
+		// A wrong UUID in [extras] is corrected. A dependency is not ours to change.
+		if section, wrong := namesake(project, name); wrong != nil && section != "extras" {
+			return &tomledit.Error{Line: wrong.Line, Cause: fmt.Sprintf("%s has the wrong UUID; it is %s", name, UUID(pkg))}
 		}
 		comment := ""
-		if e.listed = append(e.listed, pkg); len(e.listed) == 1 {
+		if !e.commented[project] {
 			comment = "Julia ignores a package's preferences unless it is listed. This installs nothing."
+			e.commented[project] = true
 		}
-		return d.Set([]string{"extras", pkg}, UUID(pkg), comment)
+		return doc.Set([]string{"extras", name}, UUID(pkg), comment)
 	})
 }
 
-// path returns where key stands in f.
+// path returns where pkg's key stands in one of the project's two files.
 func (e *editor) path(f *file, pkg, key string) []string {
 	if name := e.listedAs(pkg); name != "" {
-		pkg = name
+		return keyPath(f, name, key)
 	}
-	if f == e.project {
-		return []string{"preferences", pkg, key}
-	}
-	return []string{pkg, key}
+	return keyPath(f, pkg, key)
 }
 
+// keyPath returns where a key of the named table stands in a project file or a preferences file.
+func keyPath(f *file, table, key string) []string {
+	if isProjectName(f.path) {
+		return []string{"preferences", table, key}
+	}
+	return []string{table, key}
+}
+
+// isProjectName reports whether path has one of the two names of a project file.
+func isProjectName(path string) bool {
+	return slices.Contains(projectNames, filepath.Base(path))
+}
+
+// set gives key a value in the file where new values go.
 func (e *editor) set(pkg, key, value string) {
-	e.edit(e.dest, true, func(d *tomledit.Doc) error { return d.Set(e.path(e.dest, pkg, key), value, "") })
-	e.unmask(e.dest, pkg, key)
+	e.setIn(e.dest, pkg, key, value)
+}
+
+func (e *editor) setIn(f *file, pkg, key, value string) {
+	e.editOrCreate(f, func(doc *tomledit.Doc) error {
+		return doc.Set(e.path(f, pkg, key), value, "")
+	})
+	e.unmask(f, pkg, key)
 }
 
 func (e *editor) remove(f *file, pkg, key string) {
-	e.edit(f, false, func(d *tomledit.Doc) error { return d.Delete(e.path(f, pkg, key)) })
+	e.edit(f, func(doc *tomledit.Doc) error {
+		return doc.Delete(e.path(f, pkg, key))
+	})
 }
 
+// mask adds key to __clear__, which hides the value that a weaker layer has.
 func (e *editor) mask(pkg, key string) {
-	e.edit(e.dest, true, func(d *tomledit.Doc) error { return d.Include(e.path(e.dest, pkg, keyClear), key) })
+	e.editOrCreate(e.dest, func(doc *tomledit.Doc) error {
+		return doc.Include(e.path(e.dest, pkg, keyClear), key)
+	})
 }
 
+// unmask takes key out of __clear__.
 func (e *editor) unmask(f *file, pkg, key string) {
-	e.edit(f, false, func(d *tomledit.Doc) error { return d.Exclude(e.path(f, pkg, keyClear), key) })
+	e.edit(f, func(doc *tomledit.Doc) error {
+		return doc.Exclude(e.path(f, pkg, keyClear), key)
+	})
 }

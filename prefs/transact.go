@@ -81,7 +81,7 @@ func plan(opts Options, change func(*editor) error) (*Edit, error) {
 	e.assumeOnPath = false
 	edit := &Edit{Listed: e.listed, Config: e.resolve()}
 	// The listing is written last: a crash in between leaves Julia's view as it was.
-	for _, f := range []*file{e.local, e.project} {
+	for _, f := range e.editedFiles() {
 		if f.doc == nil || bytes.Equal(f.data, f.doc.Bytes()) {
 			continue
 		}

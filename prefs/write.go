@@ -22,6 +22,10 @@ type Change struct {
 	Export bool
 	// Legacy asks for local mode in the form that CUDA.jl 4 reads too.
 	Legacy bool
+	// Tests also makes Pkg.test see the pin: it lists the packages for the
+	// tests, and removes a different pin from the test directory. It is no
+	// error if that cannot be done; [Config.Tests] then says why.
+	Tests  bool
 	DryRun bool
 }
 
@@ -31,7 +35,12 @@ type Change struct {
 // Each file is replaced atomically, and parallel writers lose nothing. A file
 // that Julia would reject gives a [*FileError], and then nothing is written.
 func Write(ctx context.Context, opts Options, change Change) (*Edit, error) {
-	return transact(ctx, opts, change.DryRun, func(e *editor) error { return e.write(change) })
+	return transact(ctx, opts, change.DryRun, func(e *editor) error {
+		if err := e.write(change); err != nil || !change.Tests {
+			return err
+		}
+		return e.reachTests()
+	})
 }
 
 // Removal says how far [Reset] goes.
@@ -146,9 +155,9 @@ func (e *editor) reset(r Removal) error {
 				e.list(pkg)
 				e.mask(pkg, key)
 			} else {
-				e.unmask(e.local, pkg, key)
+				e.unmask(e.preferences, pkg, key)
 			}
-			e.remove(e.local, pkg, key)
+			e.remove(e.preferences, pkg, key)
 			e.remove(e.project, pkg, key)
 			e.unmask(e.project, pkg, key)
 		}

@@ -26,5 +26,9 @@ func runReset(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.printEdit(edit, nil)
+	if err := c.printEdit(edit, nil); err != nil {
+		return err
+	}
+	c.warnTestsLeftBehind(edit)
+	return nil
 }

@@ -13,14 +13,17 @@ import (
 
 func setCommand() command {
 	return command{name: "set", args: "[VERSION]", most: 1, summary: "write the pin", run: runSet,
-		flags: withCommon(append(pinFlags(), toggle("export", "write into Project.toml, which is shared, and not LocalPreferences.toml"))...),
+		flags: withCommon(append(pinFlags(),
+			toggle("export", "write into Project.toml, which is shared, and not LocalPreferences.toml"),
+			toggle("tests", "also make Pkg.test see the pin"))...),
 		about: `Changes only what is named, and leaves every other byte of the files as it is.
 The compiler gets the same pin as the runtime.
 
 Examples:
   cudapin set 12.6               # Julia downloads CUDA 12.6, even where there is no driver
   cudapin set --detect --local   # use the toolkit that is installed here
-  cudapin set --no-local         # opt out of a site's local mode`}
+  cudapin set --no-local         # opt out of a site's local mode
+  cudapin set --tests            # make Pkg.test see the pin that is there`}
 }
 
 func pinFlags() []cli.Flag {
@@ -118,9 +121,12 @@ func runSet(c *call) error {
 	if err != nil {
 		return err
 	}
-	if change.Export = c.Bool("export"); isEmpty(change) {
+	change.Export = c.Bool("export")
+	change.Tests = c.Bool("tests")
+	if isEmpty(change) && !change.Tests {
 		return usagef("set needs a version, or a flag such as --local")
 	}
+	testsBefore := before.Tests()
 	ctx, stop := interruptible()
 	defer stop()
 	edit, err := prefs.Write(ctx, opts, change)
@@ -132,6 +138,11 @@ func runSet(c *call) error {
 	}
 	c.warnOverridden(edit.Config, change)
 	c.noteLegacy(before, edit.Config, change)
+	if change.Tests {
+		c.noteTests(testsBefore, edit.Config.Tests())
+	} else {
+		c.warnTestsLeftBehind(edit)
+	}
 	c.noteProject(edit.Config)
 	return nil
 }
