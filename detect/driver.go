@@ -2,6 +2,7 @@ package detect
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -20,92 +21,120 @@ type Driver struct {
 	Stub bool
 	// GPUs holds each GPU's compute capability. It is nil where they could not be asked for.
 	GPUs []Version
+	// Dir is the directory in which libcuda was found, with links unresolved.
+	Dir string
+	// Kernel is the number of the kernel's module, or "" if none is loaded.
+	Kernel string
+	// Fault says why this libcuda cannot start here, where that is known.
+	Fault DriverFault
+	// HidesWSL reports that this is WSL, and that the loader takes another libcuda than WSL's own.
+	HidesWSL bool
+	// Unreachable reports that the loader does not search Dir, as on NixOS.
+	Unreachable bool
 }
 
-// branches pairs the first driver branch of each CUDA release with it, from
-// NVIDIA's release notes. 12.7 had a driver and no toolkit.
-var branches = []struct {
-	from int
-	cuda Version
-}{
-	{384, Version{9, 0}}, {390, Version{9, 1}}, {396, Version{9, 2}},
-	{410, Version{10, 0}}, {418, Version{10, 1}}, {440, Version{10, 2}},
-	{450, Version{11, 0}}, {455, Version{11, 1}}, {460, Version{11, 2}}, {465, Version{11, 3}}, {470, Version{11, 4}},
-	{495, Version{11, 5}}, {510, Version{11, 6}}, {515, Version{11, 7}}, {520, Version{11, 8}},
-	{525, Version{12, 0}}, {530, Version{12, 1}}, {535, Version{12, 2}}, {545, Version{12, 3}}, {550, Version{12, 4}},
-	{555, Version{12, 5}}, {560, Version{12, 6}}, {565, Version{12, 7}}, {570, Version{12, 8}}, {575, Version{12, 9}},
-	{580, Version{13, 0}}, {590, Version{13, 1}}, {595, Version{13, 2}}, {610, Version{13, 3}},
-}
+// DriverFault is a reason why a driver cannot start. Its value is the status that cuInit returns.
+type DriverFault int
 
-// ParseDriver describes a driver that is not here, from its number
-// ("550.54.14", "550") or from the CUDA version that nvidia-smi shows ("12.4").
-// One that is newer than any known counts as the newest known.
-func ParseDriver(text string) (*Driver, error) {
-	n := numbers(text)
-	switch {
-	case len(n) != strings.Count(text, ".")+1 || len(n) > 3 || strings.Trim(text, ".0123456789") != "":
-	case n[0] >= 100:
-		d := &Driver{Version: text, CUDA: Version{8, 0}}
-		for _, b := range branches {
-			if n[0] >= b.from {
-				d.CUDA = b.cuda
-			}
-		}
-		return d, nil
-	case len(n) == 2 && n[0] >= 8:
-		return &Driver{CUDA: Version{n[0], n[1]}}, nil
-	}
-	return nil, fmt.Errorf("%q is not a driver version, such as 550.54.14", text)
-}
+// The faults.
+const (
+	NoFault        DriverFault = 0
+	KernelMismatch DriverFault = 803 // libcuda does not fit the kernel's module
+	GPUNotEligible DriverFault = 804 // libcuda is newer than the module, which only data-centre GPUs allow
+)
 
-const driverSoname = "libcuda.so.1"
+const (
+	driverSoname = "libcuda.so.1"
+	wslDir       = "/usr/lib/wsl"
+	wslDevice    = "/dev/dxg"
+)
 
 // driverDirs hold the driver on WSL, Jetson and NixOS, where the loader's cache may not tell.
-var driverDirs = []string{"/usr/lib/wsl/lib", "/usr/lib/aarch64-linux-gnu/nvidia", "/run/opengl-driver/lib"}
+var driverDirs = []string{wslDir + "/lib", "/usr/lib/aarch64-linux-gnu/nvidia", "/run/opengl-driver/lib"}
 
 // deviceNodes exist where there is a GPU: on Linux, WSL and Jetson.
-var deviceNodes = []string{"/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-gpu", "/dev/nvgpu"}
+var deviceNodes = []string{"/dev/nvidiactl", wslDevice, "/dev/nvhost-gpu", "/dev/nvgpu"}
 
-// Driver returns the driver, or nil if the loader would find no libcuda. It
-// probes for the version only if files do not tell it, and for GPUs only where
-// device nodes exist, because cuInit tries to create them.
+// Driver returns the driver, or nil if there is no libcuda. It probes for the
+// version only if files do not tell it, and starts the driver only where device
+// nodes exist, because cuInit tries to create them.
 func (m *Machine) Driver() *Driver {
-	o := m.findDriver()
-	if o == nil {
+	path, reachable := m.findDriver()
+	if path == "" {
 		return nil
 	}
-	d := &Driver{Path: o.resolved()}
-	if d.Stub = o.stub || inStubs(o.path) || inStubs(d.Path); d.Stub {
+	library := m.disk.inspect(path)
+	d := &Driver{Path: library.resolved(), Dir: filepath.Dir(path), Unreachable: !reachable}
+	if library.stub || inStubs(path) || inStubs(d.Path) {
+		d.Stub = true
 		return d
 	}
-	_, named, _ := strings.Cut(filepath.Base(d.Path), ".so.")
-	fromFile, err := ParseDriver(named)
-	if err == nil && fromFile.Version != "" {
-		d.Version, d.CUDA = fromFile.Version, fromFile.CUDA
+
+	_, suffix, _ := strings.Cut(filepath.Base(d.Path), ".so.")
+	if named, err := ParseDriver(suffix); err == nil && named.Version != "" {
+		d.Version, d.CUDA = named.Version, named.CUDA
 	}
-	if d.Version == "" || numbers(d.Version)[0] > branches[len(branches)-1].from {
-		answer, err := m.probe(o, DriverVersion)
-		if d.Stub = answer.Status == statusStub; d.Stub {
+	d.HidesWSL = m.hidesWSL(library, d.Version)
+
+	kernel := m.kernelDriver()
+	if d.Version == "" || isNewerThanTable(d.Version) {
+		answer, err := m.probe(library, DriverVersion)
+		if answer.Status == statusStub {
+			d.Stub = true
 			return d
 		}
-		if kernel := m.kernelDriver(); kernel != nil && d.Version == "" {
+		if d.Version == "" {
 			d.Version, d.CUDA = kernel.Version, kernel.CUDA
 		}
-		if v := decode(answer.Version); err == nil && !v.IsZero() {
-			d.CUDA = v
+		if cuda := decode(answer.Version); err == nil && !cuda.IsZero() {
+			d.CUDA = cuda
 		}
 	}
-	if !m.opts.NoGPUs && slices.ContainsFunc(deviceNodes, func(node string) bool { return m.disk.stat(m.system(node)) != nil }) {
-		answer, err := m.probe(o, Devices)
-		result := fmt.Sprintf("%d GPUs", len(answer.GPUs))
+	d.Kernel = kernel.Version
+	m.judgeDriver(d, library)
+	return d
+}
+
+// judgeDriver fills in the fault and the GPUs.
+//
+// A libcuda that is older than the kernel's module never works. A newer one
+// works on some GPUs, as NVIDIA's forward-compatible package does, so only
+// starting it tells for certain.
+func (m *Machine) judgeDriver(d *Driver, library *object) {
+	order := 0
+	if d.Kernel != "" {
+		order = slices.Compare(numbers(d.Version), numbers(d.Kernel))
+	}
+	if order < 0 {
+		d.Fault = KernelMismatch
+		return
+	}
+	newer := order > 0
+
+	if (newer || !m.opts.NoGPUs) && m.hasDeviceNode() {
+		answer, err := m.probe(library, Devices)
 		if err == nil {
 			d.GPUs = append([]Version{}, answer.GPUs...)
-		} else {
-			result = err.Error()
+			m.noteDriver("probe", d.Path, fmt.Sprintf("%d GPUs", len(d.GPUs)))
+			return
 		}
-		m.places = append(m.places, Place{"driver", "probe", d.Path, result})
+		m.noteDriver("probe", d.Path, err.Error())
+		if fault := DriverFault(answer.Status); fault == KernelMismatch || fault == GPUNotEligible {
+			d.Fault = fault
+			return
+		}
 	}
-	return d
+
+	// With no answer, a newer libcuda in the system's own place is an upgrade that awaits a reboot.
+	if newer && !isForwardCompatible(d.Path) {
+		d.Fault = KernelMismatch
+	}
+}
+
+// isForwardCompatible holds for a libcuda in /usr/local/cuda/compat, in conda's cuda-compat and the like.
+func isForwardCompatible(path string) bool {
+	dir := filepath.Dir(path)
+	return endsWith(dir, "*compat*") || endsWith(dir, "*compat*/lib*")
 }
 
 // inStubs also holds for EasyBuild's stubs/lib64.
@@ -114,51 +143,81 @@ func inStubs(path string) bool {
 	return endsWith(dir, "stubs") || endsWith(dir, "stubs/lib*")
 }
 
-func (m *Machine) findDriver() *object {
-	try := func(via, path string) *object {
-		place := Place{"driver", via, path, "no such file"}
-		defer func() { m.places = append(m.places, place) }()
-		if !m.disk.isFile(path) {
-			return nil
-		}
-		o := m.disk.inspect(path)
-		if o.foreign {
-			place.Result = o.defect.Error()
-			return nil
-		}
-		place.Result = "found " + o.resolved()
-		return o
+func (m *Machine) hasDeviceNode() bool {
+	return slices.ContainsFunc(deviceNodes, func(node string) bool {
+		return m.disk.stat(m.system(node)) != nil
+	})
+}
+
+// hidesWSL is true if this is WSL and the library is not WSL's. The number is the one in its name, or "".
+func (m *Machine) hidesWSL(library *object, number string) bool {
+	if strings.HasPrefix(library.resolved(), m.system(wslDir)+"/") {
+		return false
 	}
-	load := func(name string) *object {
-		for via, path := range m.candidates(name) {
-			if o := try(via, path); o != nil {
-				return o
-			}
-		}
-		return nil
+	if own := m.disk.stat(m.system(wslDir + "/lib/" + driverSoname)); own != nil {
+		return !os.SameFile(own, library.info)
 	}
+	// A container has WSL's library under another path, but never with a Linux driver's number.
+	return number != "" && m.disk.stat(m.system(wslDevice)) != nil
+}
+
+// findDriver returns the path of libcuda or "", and whether the loader finds it there.
+func (m *Machine) findDriver() (path string, reachable bool) {
 	if runtime.GOOS == "windows" {
-		return load("nvcuda.dll")
+		return m.loadDriver("nvcuda.dll"), true
 	}
-	if o := load(driverSoname); o != nil {
-		return o
+	if path := m.loadDriver(driverSoname); path != "" {
+		return path, true
 	}
-	m.places = append(m.places, Place{"driver", "ld.so.cache", m.system(cachePath), "no " + driverSoname})
+	m.noteDriver("ld.so.cache", m.system(cachePath), "no "+driverSoname)
 	for _, dir := range driverDirs {
-		if o := try("default", filepath.Join(m.system(dir), driverSoname)); o != nil {
-			return o
+		path := filepath.Join(m.system(dir), driverSoname)
+		if m.isDriver("default", path) {
+			return path, false
 		}
 	}
-	return load("libcuda.so") // which some consumers ask for, and is all that a stubs directory has
+	// Some consumers ask for this name, and it is all that a stubs directory has.
+	return m.loadDriver("libcuda.so"), true
+}
+
+// loadDriver returns the file that the loader takes for a name, or "".
+func (m *Machine) loadDriver(name string) string {
+	for via, path := range m.candidates(name) {
+		if m.isDriver(via, path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// isDriver tries one path, and notes what it found.
+func (m *Machine) isDriver(via, path string) bool {
+	if !m.disk.isFile(path) {
+		m.noteDriver(via, path, "no such file")
+		return false
+	}
+	library := m.disk.inspect(path)
+	if library.foreign {
+		m.noteDriver(via, path, library.defect.Error())
+		return false
+	}
+	m.noteDriver(via, path, "found "+library.resolved())
+	return true
+}
+
+func (m *Machine) noteDriver(via, path, result string) {
+	m.places = append(m.places, Place{For: "driver", Via: via, Path: path, Result: result})
 }
 
 // kernelDriver reads "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54.14  Thu Feb 22 ...".
-func (m *Machine) kernelDriver() *Driver {
-	line, _, _ := strings.Cut(string(m.disk.read(m.system("/proc/driver/nvidia/version"), 4096)), "\n")
-	for field := range strings.FieldsSeq(line) {
+// It returns the zero Driver if no module is loaded.
+func (m *Machine) kernelDriver() Driver {
+	text := string(m.disk.read(m.system("/proc/driver/nvidia/version"), 4096))
+	firstLine, _, _ := strings.Cut(text, "\n")
+	for field := range strings.FieldsSeq(firstLine) {
 		if d, err := ParseDriver(field); err == nil && strings.Contains(d.Version, ".") {
-			return d
+			return *d
 		}
 	}
-	return nil
+	return Driver{}
 }

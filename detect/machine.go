@@ -11,12 +11,9 @@ package detect
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // Options describes the process on whose behalf the search is made.
@@ -36,6 +33,7 @@ type Options struct {
 	// should do so in another process. If it is nil, files are only read.
 	Probe func(library string, call Call) (Answer, error)
 	// NoGPUs spares the probe for GPUs, which takes as long as the driver needs to start.
+	// A libcuda that is newer than the kernel's module is still tried.
 	NoGPUs bool
 }
 
@@ -128,50 +126,4 @@ func unique[T comparable](list []T) []T {
 		seen[item] = true
 		return again
 	})
-}
-
-// Version is a CUDA release or a GPU's compute capability. The zero value means unknown.
-type Version struct{ Major, Minor int }
-
-// String returns MAJOR.MINOR.
-func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
-
-// IsZero reports whether the version is unknown.
-func (v Version) IsZero() bool { return v == Version{} }
-
-// Compare returns -1, 0 or +1 as v is older than, equal to or newer than w.
-func (v Version) Compare(w Version) int {
-	return cmp.Or(cmp.Compare(v.Major, w.Major), cmp.Compare(v.Minor, w.Minor))
-}
-
-// decode turns 12040 into 12.4, and anything that no release could be into zero.
-func decode(n int) Version {
-	if n < 1000 || n > 29990 || n%10 != 0 || n%1000 > 200 {
-		return Version{}
-	}
-	return Version{n / 1000, n % 1000 / 10}
-}
-
-// numbers returns the dotted numbers that text starts with.
-func numbers(text string) []int {
-	var list []int
-	for field := range strings.SplitSeq(text, ".") {
-		digits := field[:len(field)-len(strings.TrimLeft(field, "0123456789"))]
-		n, err := strconv.Atoi(digits)
-		if err != nil {
-			break
-		}
-		if list = append(list, n); digits != field {
-			break
-		}
-	}
-	return list
-}
-
-// versionIn returns the MAJOR.MINOR that text starts with, or zero.
-func versionIn(text string) Version {
-	if n := numbers(text); len(n) >= 2 {
-		return Version{n[0], n[1]}
-	}
-	return Version{}
 }

@@ -113,16 +113,3 @@ func TestDriver(t *testing.T) {
 		})
 	}
 }
-
-func TestParseDriver(t *testing.T) {
-	for text, want := range map[string]string{"470.82.01": "11.4", "525": "12.0", "565.57.01": "12.7", "999.1": "13.3", "12.4": "12.4",
-		"": "", "12": "", "1.1": "", "550.": "", "550.x": "", "r550": "", "550.1.2.3": ""} {
-		got := ""
-		if d, err := detect.ParseDriver(text); err == nil {
-			got = d.CUDA.String()
-		}
-		if got != want {
-			t.Errorf("%q gave %q, want %q", text, got, want)
-		}
-	}
-}

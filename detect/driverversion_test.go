@@ -1,0 +1,26 @@
+package detect_test
+
+import (
+	"testing"
+
+	"github.com/cudapin/cudapin/detect"
+)
+
+func TestParseDriver(t *testing.T) {
+	for text, want := range map[string]string{
+		"470.82.01": "11.4", "525": "12.0", "565.57.01": "12.7", "999.1": "13.3",
+		"12.4": "12.4", "12020": "12.2", "9020": "9.2", "13000": "13.0",
+	} {
+		if d, err := detect.ParseDriver(text); err != nil || d.CUDA.String() != want {
+			t.Errorf("%q gave %+v and %v, want CUDA %s", text, d, err, want)
+		}
+	}
+	for _, text := range []string{
+		"", "12", "1.1", "550.", "550.x", "r550", "+550", "550.1.2.3",
+		"124", "1240", "12021", "12020.1", "55054", "99.1", "12.40", "12.4.1", "99999999999999999999",
+	} {
+		if d, err := detect.ParseDriver(text); err == nil {
+			t.Errorf("%q passed as %+v", text, d)
+		}
+	}
+}
