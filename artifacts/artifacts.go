@@ -59,6 +59,7 @@ const (
 	Installed  State = "installed"  // by Plan.Fetch
 	Corrupt    State = "corrupt"    // found so by Plan.Verify
 	Overridden State = "overridden" // by an Overrides.toml
+	Unreadable State = "unreadable" // by this user, and no download would help; see Artifact.Denied
 )
 
 // Artifact is one directory that Julia wants.
@@ -75,6 +76,12 @@ type Artifact struct {
 	Origin prefs.Origin `json:"-"`
 	// Dangling reports an override that leads nowhere. It hides the artifact all the same.
 	Dangling bool `json:"-"`
+	// Empty is a directory without files that Julia will take for this artifact.
+	// The artifact is then Missing.
+	Empty string `json:"-"`
+	// Denied is a path that Julia needs for this artifact and that this user may
+	// not read. The artifact is then never Present.
+	Denied string `json:"-"`
 
 	downloads []download
 	listedIn  string // its Artifacts.toml

@@ -1,75 +1,105 @@
 package artifacts
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/cudapin/cudapin/prefs"
 )
 
-// overrides maps a tree hash, or "UUID/name", to an absolute path or another hash.
-type overrides map[string]prefs.TOML
+// emptyTree is the hash of a directory without files, which is a valid artifact.
+const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
-func readOverrides(depots []string) (overrides, error) {
-	all := overrides{}
-	put := func(key string, value prefs.TOML) {
-		switch to := value.Text(); {
-		case to == "":
-			delete(all, key)
-		case filepath.IsAbs(to) || isHex(strings.ToLower(to), 40): // Julia logs anything else and goes on
-			all[key] = value
-		}
-	}
-	for _, depot := range slices.Backward(depots) {
-		root, err := prefs.ReadTOML(filepath.Join(depot, "artifacts", "Overrides.toml"))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			return nil, err
-		}
-		for key, value := range root.Members {
-			if key = strings.ToLower(key); value.IsString() {
-				put(key, value)
-			}
-			for name, value := range value.Members {
-				put(key+"/"+name, value)
-			}
-		}
-	}
-	return all, nil
-}
-
-// place gives an artifact its state and path.
+// place gives an artifact its state and path. uuid is that of its package.
 func (s *survey) place(a *Artifact, uuid string) error {
 	if s.overrides == nil {
 		var err error
-		if s.overrides, err = readOverrides(s.depots); err != nil {
+		s.overrides, err = readOverrides(s.depots)
+		if err != nil {
 			return err
 		}
 	}
-	for _, key := range []string{uuid + "/" + a.Name, a.Tree} {
-		if override, ok := s.overrides[key]; ok {
-			if a.State, a.Origin, a.Path = Overridden, override.Origin(), override.Text(); !filepath.IsAbs(a.Path) {
-				a.Path, _ = s.find(strings.ToLower(a.Path))
-			}
-			a.Dangling = !isDir(a.Path)
-			return nil
-		}
+	if target, found := s.overrides.lookup(uuid, a); found {
+		a.Origin = target.Origin()
+		s.placeOverride(a, target.Text())
+	} else {
+		s.placeInDepots(a)
 	}
-	a.Path, a.State = s.find(a.Tree)
+	a.Denied = cmp.Or(s.overrides.denied, a.Denied)
+	if a.Denied != "" && a.State == Present {
+		a.State = Unreadable
+	}
 	return nil
 }
 
-// find takes any directory at the hash for the artifact, even an empty one, as Julia does.
-func (s *survey) find(tree string) (string, State) {
+// placeOverride accepts an empty directory, which people use to stop a download.
+func (s *survey) placeOverride(a *Artifact, target string) {
+	a.State = Overridden
+	if filepath.IsAbs(target) {
+		// It may be a whole system prefix, of which Julia needs only a part.
+		a.Path = target
+		if _, err := os.Stat(target + "/."); errors.Is(err, fs.ErrPermission) {
+			a.Denied = closedAncestor(target)
+		}
+	} else {
+		tree := strings.ToLower(target)
+		a.Path = cmp.Or(s.firstCopy(tree), s.destination(tree))
+		a.Denied = inspect(a.Path, s.thorough).denied
+	}
+	a.Dangling = a.Denied == "" && !isDir(a.Path)
+}
+
+// placeInDepots judges the copy that Julia takes. If that one is of no use, a
+// new copy in the first depot will replace or hide it.
+func (s *survey) placeInDepots(a *Artifact) {
+	a.State = Missing
+	a.Path = s.destination(a.Tree)
+	dir := s.firstCopy(a.Tree)
+	if dir == "" {
+		return
+	}
+	found := inspect(dir, s.thorough)
+	switch {
+	case found.denied != "":
+		a.Denied = found.denied
+		if dir == a.Path {
+			a.State = Unreadable
+		}
+	case !found.hasFiles && a.Tree != emptyTree:
+		a.Empty = dir
+	default:
+		a.State = Present
+		a.Path = dir
+	}
+}
+
+// firstCopy returns the directory at which Julia's search for a tree ends, or "".
+// Julia does not look inside, so an empty directory hides a good copy in a later depot.
+func (s *survey) firstCopy(tree string) string {
 	for _, depot := range s.depots {
-		if dir := filepath.Join(depot, "artifacts", tree); isDir(dir) {
-			return dir, Present
+		dir := filepath.Join(depot, "artifacts", tree)
+		info, err := os.Stat(dir)
+		if err == nil && info.IsDir() {
+			return dir
+		}
+		if errors.Is(err, fs.ErrPermission) {
+			return dir
 		}
 	}
+	return ""
+}
+
+// destination returns where a tree is installed, or "" if there is no depot.
+func (s *survey) destination(tree string) string {
 	if len(s.depots) == 0 {
-		return "", Missing
+		return ""
 	}
-	return filepath.Join(s.depots[0], "artifacts", tree), Missing
+	return filepath.Join(s.depots[0], "artifacts", tree)
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -90,7 +90,7 @@ func (l listing) offers(host platform) []prefs.Version {
 func (e *entry) artifact(pkg, name string) (Artifact, error) {
 	origin := e.toml.Origin()
 	a := Artifact{Package: pkg, Name: name, Tree: strings.ToLower(e.toml.Get("git-tree-sha1").Text()), Origin: origin, listedIn: origin.File}
-	if !isHex(a.Tree, 40) {
+	if !isTreeHash(a.Tree) {
 		return a, invalid(e.toml, "%s needs a git-tree-sha1 of 40 hex digits", name)
 	}
 	for _, d := range e.toml.Get("download").Elements() {
@@ -102,6 +102,8 @@ func (e *entry) artifact(pkg, name string) (Artifact, error) {
 	}
 	return a, nil
 }
+
+func isTreeHash(s string) bool { return isHex(s, 40) }
 
 func isHex(s string, length int) bool {
 	return len(s) == length && strings.Trim(s, "0123456789abcdef") == ""

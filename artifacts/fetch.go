@@ -70,6 +70,9 @@ func (p *Plan) Fetch(ctx context.Context, opts FetchOptions) error {
 			p.Inventory, p.Sources = *inventory, sources
 		}
 	}
+	if s.overrides != nil {
+		f.deniedToAll = s.overrides.denied
+	}
 	err = errors.Join(err, f.all(ctx, p.Artifacts))
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -134,6 +137,8 @@ func (s *survey) token(server string) string {
 type fetcher struct {
 	client *transfer.Client
 	server string
+	// deniedToAll is a path whose mode keeps Julia from every artifact, even a new one.
+	deniedToAll string
 
 	mu       sync.Mutex
 	progress func(Progress)
@@ -173,6 +178,8 @@ func (f *fetcher) all(ctx context.Context, list []Artifact) error {
 	for i, a := range list {
 		if a.State == Missing && errs[first[a.Path]] == nil {
 			list[i].State = Installed
+			list[i].Empty = ""
+			list[i].Denied = f.deniedToAll
 		}
 	}
 	return errors.Join(errs...)

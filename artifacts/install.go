@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/cudapin/cudapin/artifacts/internal/transfer"
 	"github.com/cudapin/cudapin/artifacts/internal/unpack"
@@ -93,7 +94,7 @@ func (f *fetcher) try(ctx context.Context, a Artifact, d download) error {
 		return fmt.Errorf("the tree hash is %s, but should be %s", tree, a.Tree)
 	}
 	// If the rename fails because another fetch was quicker, that one's copy is as good.
-	if err := publish(staging, a.Path); err != nil && !isDir(a.Path) {
+	if err := publish(staging, a.Path); err != nil && !inspect(a.Path, false).hasFiles {
 		return fmt.Errorf("%w %s: %w", unpack.ErrWrite, a.Path, errors.Unwrap(err))
 	}
 	return nil
@@ -119,7 +120,21 @@ func publish(staging, dest string) error {
 		err = os.Chmod(staging, info.Mode())
 	}
 	if err == nil {
+		removeIfNoFiles(dest)
 		err = os.Rename(staging, dest)
 	}
 	return err
+}
+
+// removeIfNoFiles removes a tree that has only directories. It uses rmdir, which
+// cannot harm the files of a copy that another fetch puts there meanwhile.
+func removeIfNoFiles(dir string) {
+	if inspect(dir, false).hasFiles {
+		return
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		removeIfNoFiles(filepath.Join(dir, entry.Name()))
+	}
+	_ = syscall.Rmdir(dir)
 }

@@ -57,7 +57,7 @@ func (s *survey) locate(p *jll) error {
 		}
 		return nil
 	}
-	if p.Tree = strings.ToLower(p.Tree); !isHex(p.Tree, 40) || !filepath.IsLocal(p.Name) || filepath.Base(p.Name) != p.Name {
+	if p.Tree = strings.ToLower(p.Tree); !isTreeHash(p.Tree) || !filepath.IsLocal(p.Name) || filepath.Base(p.Name) != p.Name {
 		return &prefs.FileError{Origin: p.Origin, Err: errors.New("the package needs a plain name and a git-tree-sha1 of 40 hex digits")}
 	}
 	name := slug(p.UUID, p.Tree)
@@ -85,11 +85,6 @@ func (s *survey) hasPackage(depot, name string) bool {
 		s.packageNames[depot] = names
 	}
 	return names[name] || names[""]
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // slug names one version's directory, as Base.version_slug does.

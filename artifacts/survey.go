@@ -24,7 +24,7 @@ type survey struct {
 	// These start afresh with each run.
 	inventory    *Inventory
 	packageNames map[string]map[string]bool
-	overrides    overrides
+	overrides    *overrides
 }
 
 func newSurvey(config *prefs.Config, opts Options, thorough bool) (*survey, error) {

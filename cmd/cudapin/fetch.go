@@ -9,6 +9,7 @@ import (
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -16,7 +17,7 @@ func fetchCommand() command {
 	return command{name: "fetch", summary: "download the pinned artifacts into a depot", run: runFetch,
 		flags: withCommon(
 			toggle("dry-run", "list what is present and missing, with no request"),
-			toggle("verify", "hash what is installed again, with no request, and exit 1 on damage"),
+			toggle("verify", "hash what is installed again, with no request; exit 1 if anything is damaged or missing"),
 			option("artifacts-toml", "fetch what `FILE` lists, and not what the Manifest leads to"),
 			option("depot", "install into the depot `DIR`, whatever other depots have"),
 			option("platform", "prepare for another machine: a `TRIPLET` such as aarch64-linux-gnu"),
@@ -29,38 +30,18 @@ Examples:
   cudapin fetch --platform aarch64-linux-gnu --depot /scratch/depot`}
 }
 
-func (c *call) fetchPlan() (*artifacts.Plan, error) {
-	config, err := c.config()
-	if err != nil {
-		return nil, err
-	}
-	opts := artifacts.Options{Env: c.env, Platform: c.String("platform")}
-	for flag, path := range map[string]*string{"depot": &opts.Depot, "artifacts-toml": &opts.File} {
-		if c.IsSet(flag) {
-			if *path, err = c.abs(c.String(flag)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	plan, err := artifacts.Select(config, opts)
-	switch {
-	case errors.Is(err, artifacts.ErrLocal):
-		return nil, refusef("refusing to fetch: %w", err).with("to use Julia's artifacts instead: cudapin set --no-local")
-	case errors.Is(err, artifacts.ErrNoVersion) && config.Runtime.Version.State == prefs.Invalid:
-		return nil, refusef("%s: Julia drops the invalid version %s", c.place(config.Runtime.Version.Origin), config.Runtime.Version.Text).
-			with("pin one first, as in: cudapin set 12.6")
-	case errors.Is(err, artifacts.ErrNoVersion):
-		return nil, refusef("%w, so there is no telling what the compute nodes need", err).with("pin one first, as in: cudapin set 12.6")
-	case errors.Is(err, artifacts.ErrNoManifest):
-		return nil, refusef("%w: %s", err, config.Project).with("add CUDA.jl to the project first, or name a file with --artifacts-toml")
-	}
-	return plan, err
+// fetchReport is the output of fetch --json.
+type fetchReport struct {
+	Schema    int                  `json:"schema"`
+	Platform  string               `json:"platform"`
+	Artifacts []artifacts.Artifact `json:"artifacts"`
+	Sources   []artifacts.Artifact `json:"sources"`
 }
 
 func runFetch(c *call) error {
-	stall, err := time.ParseDuration(cmp.Or(c.String("stall-timeout"), "15s"))
-	if err != nil || stall <= 0 {
-		return usagef("--stall-timeout takes a duration such as 30s or 2m, not %q", c.String("stall-timeout"))
+	stall, err := c.stallTimeout()
+	if err != nil {
+		return err
 	}
 	plan, err := c.fetchPlan()
 	if err != nil {
@@ -68,63 +49,174 @@ func runFetch(c *call) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
+
+	var workErr error
 	switch {
 	case c.Bool("verify"):
-		err = plan.Verify(ctx)
+		workErr = plan.Verify(ctx)
 	case !c.Bool("dry-run"):
-		bars := newProgress(c.err)
-		err = plan.Fetch(ctx, artifacts.FetchOptions{Stall: stall, Progress: bars.update})
-		bars.close()
+		display := newProgress(c.err)
+		workErr = plan.Fetch(ctx, artifacts.FetchOptions{Stall: stall, Progress: display.update})
+		display.close()
 	}
-	if !c.Bool("json") {
-		c.printInventory(&plan.Inventory)
-	} else if err := c.out.json(struct {
-		Schema    int                  `json:"schema"`
-		Platform  string               `json:"platform"`
-		Artifacts []artifacts.Artifact `json:"artifacts"`
-		Sources   []artifacts.Artifact `json:"sources"`
-	}{report.Schema, plan.Platform, plan.Artifacts, plan.Sources}); err != nil {
+
+	if err := c.printInventory(&plan.Inventory); err != nil {
 		return err
 	}
-	switch faulty := c.sayFaults(&plan.Inventory); {
-	case errors.Is(err, artifacts.ErrUnreachable):
-		return &failure{exitIO, err, "run fetch on a node with a network, or set https_proxy or JULIA_PKG_SERVER"}
-	case err == nil && faulty:
+	faulty := c.sayInventoryFaults(&plan.Inventory)
+	switch {
+	case errors.Is(workErr, artifacts.ErrUnreachable):
+		return &failure{
+			status: exitIO,
+			err:    workErr,
+			hint:   "run fetch on a node with a network, or set https_proxy or JULIA_PKG_SERVER",
+		}
+	case workErr != nil:
+		return workErr
+	case faulty:
 		return errNo
+	}
+	return nil
+}
+
+// stallTimeout returns zero, for the library's default, if the flag is not given.
+func (c *call) stallTimeout() (time.Duration, error) {
+	text := c.String("stall-timeout")
+	if text == "" {
+		return 0, nil
+	}
+	stall, err := time.ParseDuration(text)
+	if err != nil || stall <= 0 {
+		return 0, usagef("--stall-timeout takes a duration such as 30s or 2m, not %q", text)
+	}
+	return stall, nil
+}
+
+func (c *call) fetchPlan() (*artifacts.Plan, error) {
+	config, err := c.config()
+	if err != nil {
+		return nil, err
+	}
+	opts := artifacts.Options{Env: c.env, Platform: c.String("platform")}
+	if c.IsSet("depot") {
+		if opts.Depot, err = c.abs(c.String("depot")); err != nil {
+			return nil, err
+		}
+	}
+	if c.IsSet("artifacts-toml") {
+		if opts.File, err = c.abs(c.String("artifacts-toml")); err != nil {
+			return nil, err
+		}
+	}
+	plan, err := artifacts.Select(config, opts)
+	if err != nil {
+		return nil, c.fetchRefusal(err, config)
+	}
+	return plan, nil
+}
+
+// fetchRefusal adds to an error of artifacts.Select what the user can do about it.
+func (c *call) fetchRefusal(err error, config *prefs.Config) error {
+	const pinFirst = "pin one first, as in: cudapin set 12.6"
+	version := config.Runtime.Version
+	switch {
+	case errors.Is(err, artifacts.ErrLocal):
+		return refusef("refusing to fetch: %w", err).with("to use Julia's artifacts instead: cudapin set --no-local")
+	case errors.Is(err, artifacts.ErrNoVersion) && version.State == prefs.Invalid:
+		return refusef("%s: Julia drops the invalid version %s", c.place(version.Origin), version.Text).with(pinFirst)
+	case errors.Is(err, artifacts.ErrNoVersion):
+		return refusef("%w, so there is no telling what the compute nodes need", err).with(pinFirst)
+	case errors.Is(err, artifacts.ErrNoManifest):
+		return refusef("%w: %s", err, config.Project).with("add CUDA.jl to the project first, or name a file with --artifacts-toml")
 	}
 	return err
 }
 
-func (c *call) printInventory(inventory *artifacts.Inventory) {
-	colours := map[artifacts.State]string{artifacts.Missing: yellow, artifacts.Corrupt: red, artifacts.Installed: green}
+func (c *call) printInventory(inventory *artifacts.Inventory) error {
+	if c.Bool("json") {
+		return c.out.json(fetchReport{
+			Schema:    report.Schema,
+			Platform:  inventory.Platform,
+			Artifacts: inventory.Artifacts,
+			Sources:   inventory.Sources,
+		})
+	}
 	var rows [][]styled
 	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {
-		rows = append(rows, []styled{{string(a.State), colours[a.State]}, plain(a.Package), plain(cmp.Or(a.Name, "(source)")), {a.Path, faint}})
+		rows = append(rows, []styled{
+			styledArtifactState(a.State),
+			plain(a.Package),
+			plain(cmp.Or(a.Name, "(source)")),
+			{text: a.Path, colour: faint},
+		})
 	}
-	if len(rows)+len(inventory.Gaps) == 0 {
+	if len(rows) == 0 && len(inventory.Gaps) == 0 {
 		c.out.printf("the project has no CUDA artifacts for %s\n", inventory.Platform)
 	}
 	c.out.table("", rows)
+	return nil
 }
 
-// sayFaults reports whether there is one that no download would mend.
-func (c *call) sayFaults(inventory *artifacts.Inventory) (faulty bool) {
-	if slices.ContainsFunc(inventory.Sources, func(a artifacts.Artifact) bool { return a.State == artifacts.Missing }) {
-		c.say(noteLabel, "which artifacts a package has is known only once its source is there")
+func styledArtifactState(state artifacts.State) styled {
+	cell := plain(string(state))
+	switch state {
+	case artifacts.Installed:
+		cell.colour = green
+	case artifacts.Missing:
+		cell.colour = yellow
+	case artifacts.Corrupt, artifacts.Unreadable:
+		cell.colour = red
 	}
-	for _, a := range inventory.Artifacts {
-		if a.Dangling {
-			c.say(warningLabel, "%s overrides %s with %s, which does not exist", c.place(a.Origin), a.Name, a.Path)
-		}
-		if a.State == artifacts.Corrupt {
+	return cell
+}
+
+// sayInventoryFaults prints what is wrong, and reports whether it printed an error.
+// Only --verify takes it for an error that something has yet to be fetched.
+func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) {
+	say := func(isError bool, format string, args ...any) {
+		label := warningLabel
+		if isError {
+			label = errorLabel
 			faulty = true
-			c.say(errorLabel, "%s is corrupt: its files no longer give the tree hash %s", a.Name, a.Tree)
+		}
+		c.say(label, format, args...)
+	}
+	verifying := c.Bool("verify")
+
+	var missing, denied []string
+	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {
+		if a.State == artifacts.Missing {
+			missing = append(missing, cmp.Or(a.Name, "the source of "+a.Package))
+		}
+		if a.Denied != "" && !slices.Contains(denied, a.Denied) {
+			denied = append(denied, a.Denied)
+			say(a.State != artifacts.Missing, "Julia cannot load %s: %s: permission denied", a.Name, a.Denied)
+		}
+		switch {
+		case a.Dangling:
+			say(verifying, "%s overrides %s with %s, which does not exist", c.place(a.Origin), a.Name, a.Path)
+		case a.Empty != "":
+			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, a.Name)
+		case a.State == artifacts.Corrupt:
+			say(true, "%s is corrupt: its files no longer give the tree hash %s", a.Name, a.Tree)
 			c.say(hintLabel, "remove it and fetch again: %s", shellenv.Command("rm", "-rf", a.Path))
 		}
 	}
+	if len(denied) > 0 {
+		c.say(hintLabel, "the owner can give access with chmod go+rX; or use a depot of your own in JULIA_DEPOT_PATH")
+	}
 	for _, gap := range inventory.Gaps {
-		faulty = true
-		c.say(errorLabel, "%s", gap.Reason)
+		say(true, "%s", gap.Reason)
+	}
+	if verifying && len(missing) > 0 {
+		say(true, "not installed: %s", wording.List(missing))
+		c.say(hintLabel, "run fetch without --verify")
+	}
+	for _, source := range inventory.Sources {
+		if source.State == artifacts.Missing {
+			c.say(noteLabel, "which artifacts a package has is known only once its source is there")
+			break
+		}
 	}
 	return faulty
 }
