@@ -172,7 +172,7 @@ func (m *Machine) findDriver() (path string, reachable bool) {
 	m.noteDriver("ld.so.cache", m.system(cachePath), "no "+driverSoname)
 	for _, dir := range driverDirs {
 		path := filepath.Join(m.system(dir), driverSoname)
-		if m.isDriver("default", path) {
+		if m.tryDriver("default", path) {
 			return path, false
 		}
 	}
@@ -183,15 +183,15 @@ func (m *Machine) findDriver() (path string, reachable bool) {
 // loadDriver returns the file that the loader takes for a name, or "".
 func (m *Machine) loadDriver(name string) string {
 	for via, path := range m.candidates(name) {
-		if m.isDriver(via, path) {
+		if m.tryDriver(via, path) {
 			return path
 		}
 	}
 	return ""
 }
 
-// isDriver tries one path, and notes what it found.
-func (m *Machine) isDriver(via, path string) bool {
+// tryDriver is true if the loader would take the file at path. It notes what it found.
+func (m *Machine) tryDriver(via, path string) bool {
 	if !m.disk.isFile(path) {
 		m.noteDriver(via, path, "no such file")
 		return false

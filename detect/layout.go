@@ -3,7 +3,6 @@ package detect
 import (
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -83,7 +82,7 @@ var descents = []route{
 var sitePackages = []string{"lib/python3*/site-packages", "Lib/site-packages"}
 
 // target is NVIDIA's name for this kind of machine. A toolkit with cross compilers has several.
-var target = "targets/" + map[string]string{"amd64": "x86_64", "arm64": "sbsa", "ppc64le": "ppc64le"}[runtime.GOARCH] + "-linux"
+var target = "targets/" + host.target + "-linux"
 
 // Where a prefix keeps its libraries and programs.
 var (

@@ -3,7 +3,6 @@ package detect
 import (
 	"bytes"
 	"encoding/binary"
-	"runtime"
 )
 
 const (
@@ -43,7 +42,7 @@ func (c *loaderCache) lookup(prefix string) []string {
 	text := func(offset []byte) []byte {
 		return c.data[min(uint64(binary.NativeEndian.Uint32(offset)), uint64(len(c.data))):]
 	}
-	flags := processors[runtime.GOARCH].cacheFlags
+	flags := host.cacheFlags
 	var paths []string
 	for e := c.entries; len(e) > 0; e = e[cacheEntrySize:] {
 		if binary.NativeEndian.Uint32(e) != flags || !bytes.HasPrefix(text(e[4:]), []byte(prefix)) {

@@ -39,11 +39,16 @@ func (m *Machine) programIn(dir string, names ...string) string {
 // the system's directories, and passes over files for other processors.
 func (m *Machine) Library(name string) string {
 	for _, path := range m.candidates(name) {
-		if m.disk.isFile(path) && !m.disk.inspect(path).foreign {
+		if m.isNative(path) {
 			return path
 		}
 	}
 	return ""
+}
+
+// isNative is true for a file that the loader would not pass over.
+func (m *Machine) isNative(path string) bool {
+	return m.disk.isFile(path) && !m.disk.inspect(path).foreign
 }
 
 // Loadable returns a file of a library component, whatever its version, that
@@ -108,7 +113,7 @@ func (m *Machine) systemLibraryDirs() []string {
 		return m.Glob(m.abs(m.opts.Env["SYSTEMROOT"]), "[Ss]ystem32")
 	}
 	var dirs []string
-	multiarch := "lib/" + processors[runtime.GOARCH].name + "-linux-gnu"
+	multiarch := "lib/" + host.name + "-linux-gnu"
 	for _, dir := range []string{"/usr/" + multiarch, "/" + multiarch, "/usr/lib64", "/lib64", "/usr/lib", "/lib"} {
 		info := m.disk.stat(m.system(dir))
 		if info != nil && !slices.ContainsFunc(dirs, func(seen string) bool { return os.SameFile(m.disk.stat(seen), info) }) {

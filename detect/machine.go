@@ -37,25 +37,6 @@ type Options struct {
 	NoGPUs bool
 }
 
-// Call is what a probe is asked to do.
-type Call string
-
-// The calls. None of them creates a CUDA context.
-const (
-	RuntimeVersion Call = "cudaRuntimeGetVersion"
-	DriverVersion  Call = "cuDriverGetVersion"
-	Devices        Call = "cuInit" // and then the compute capability of each GPU
-)
-
-// Answer is what a probe found.
-type Answer struct {
-	// Status is what the function returned; 0 is success.
-	Status int
-	// Version is in CUDA's encoding, 1000×major + 10×minor.
-	Version int
-	GPUs    []Version
-}
-
 // Machine answers questions about one machine. It remembers what it has read,
 // so it does not see later changes, and it is not safe for concurrent use.
 type Machine struct {

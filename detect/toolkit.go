@@ -167,7 +167,7 @@ func (t *Toolkit) version() (Version, string) {
 		if len(n) > 2 || len(n) == 2 && !slices.Equal(n, []int{11, 0}) {
 			return Version{n[0], n[1]}, "filename"
 		}
-		major = cmp.Or(append(n, 0)[0], append(sonameNumbers(o.soname), 0)[0])
+		major = cmp.Or(append(n, 0)[0], append(sonameNumbers(o.soname()), 0)[0])
 	}
 	for v := range t.recordedVersions() {
 		if !v.IsZero() && (major == 0 || v.Major == major) {

@@ -7,112 +7,98 @@ import (
 	"sync"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/dynamic"
 )
-
-// loaded is an object in a process, with the one that asked for it.
-type loaded struct {
-	*object
-	path   string
-	parent *loaded
-}
-
-func (l *loaded) expand(dirs []string) []string {
-	expanded := make([]string, len(dirs))
-	for i, dir := range dirs {
-		for _, pair := range [][2]string{{"ORIGIN", filepath.Dir(l.path)}, {"LIB", "lib64"}} {
-			if strings.Contains(dir, "$") {
-				dir = strings.ReplaceAll(strings.ReplaceAll(dir, "${"+pair[0]+"}", pair[1]), "$"+pair[0], pair[1])
-			}
-		}
-		expanded[i] = dir
-	}
-	return expanded
-}
 
 // loader finds libraries as ld.so(8) says, and reads each once.
 type loader struct {
 	opts detect.Options
 	// system has no LD_LIBRARY_PATH, since run paths come between that and the cache.
-	system   *detect.Machine
-	toolkit  func() *detect.Toolkit
-	files    map[string]*library
-	fallback map[string][]string
+	system    *detect.Machine
+	toolkit   func() *detect.Toolkit
+	libraries map[string]*library // by path
+	fallbacks map[string][]string // by name
 }
 
 type library struct {
-	*object // nil if the path is no ELF file
-	size    int64
-	used    bool
+	object *dynamic.Object // nil if the path is no ELF file
+	size   int64
+	used   bool
 }
 
 func newLoader(opts detect.Options) loader {
 	m := detect.New(opts)
-	return loader{opts, m.WithEnv(nil), sync.OnceValue(m.Toolkit), map[string]*library{}, map[string][]string{}}
+	return loader{
+		opts:      opts,
+		system:    m.WithEnv(nil),
+		toolkit:   sync.OnceValue(m.Toolkit),
+		libraries: map[string]*library{},
+		fallbacks: map[string][]string{},
+	}
 }
 
-func (d *loader) file(path string) *library {
-	f := d.files[path]
-	if f == nil {
-		f = &library{}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			if o, err := readObject(path); err == nil {
-				f.object, f.size = o, info.Size()
-			}
-		}
-		d.files[path] = f
+func readObject(path string) (*dynamic.Object, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	return f
+	defer file.Close()
+	return dynamic.Read(file)
 }
 
-func (d *loader) find(l *loaded, name string) *loaded {
-	var paths []string
-	in := func(dirs []string) {
-		for _, dir := range dirs {
-			paths = append(paths, filepath.Join(dir, name))
-		}
+func (l *loader) libraryAt(path string) *library {
+	if known := l.libraries[path]; known != nil {
+		return known
 	}
-	if strings.Contains(name, "/") {
-		paths = l.expand([]string{name})
-	} else {
-		// An RPATH serves everything loaded beneath it, unless the asker has a RUNPATH.
-		for above := l; above != nil && len(l.runpath) == 0; above = above.parent {
-			if len(above.runpath) == 0 {
-				in(above.expand(above.rpath))
-			}
-		}
-		in(filepath.SplitList(d.opts.Env["LD_LIBRARY_PATH"]))
-		in(l.expand(l.runpath))
-		paths = append(paths, d.elsewhere(name)...)
+	lib := &library{}
+	l.libraries[path] = lib
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return lib
+	}
+	if object, err := readObject(path); err == nil {
+		lib.object, lib.size = object, info.Size()
+	}
+	return lib
+}
+
+// find returns the library that serves a name which parent needs, or nil.
+func (l *loader) find(parent *dynamic.Loaded, name string) *dynamic.Loaded {
+	paths := parent.Candidates(name, filepath.SplitList(l.opts.Env["LD_LIBRARY_PATH"]))
+	if !strings.Contains(name, "/") {
+		paths = append(paths, l.fallback(name)...)
 	}
 	for _, path := range paths {
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(d.opts.Dir, path)
+			path = filepath.Join(l.opts.Dir, path)
 		}
-		if f := d.file(path); f.object != nil && f.machine == l.machine && f.class == l.class {
-			return &loaded{f.object, path, l}
+		object := l.libraryAt(path).object
+		if object != nil && object.Machine == parent.Machine && object.Class == parent.Class {
+			return &dynamic.Loaded{Object: object, Path: path, Parent: parent}
 		}
 	}
 	return nil
 }
 
-// elsewhere returns the system's library of a name, and then the toolkit's, which
-// the loader would find once that is in use. A toolkit that the user named comes first.
-func (d *loader) elsewhere(name string) []string {
-	paths, known := d.fallback[name]
+// fallback returns the system's library of a name, and then the toolkit's, which
+// the loader would find once that is in use. A toolkit that the user named stands alone.
+func (l *loader) fallback(name string) []string {
+	paths, known := l.fallbacks[name]
 	if known {
 		return paths
 	}
-	if path := d.system.Library(name); path != "" {
+	if path := l.system.Library(name); path != "" {
 		paths = []string{path}
 	}
-	if c, isCUDA := detect.Identify(name); isCUDA && d.toolkit() != nil {
-		if len(d.opts.Roots) > 0 {
+	component, isCUDA := detect.Identify(name)
+	if isCUDA && l.toolkit() != nil {
+		if len(l.opts.Roots) > 0 {
 			paths = nil
 		}
-		if own := d.toolkit().Find(c.Name); own != "" {
+		if own := l.toolkit().Find(component.Name); own != "" {
 			paths = append(paths, filepath.Join(filepath.Dir(own), name))
 		}
 	}
-	d.fallback[name] = paths
+	l.fallbacks[name] = paths
 	return paths
 }

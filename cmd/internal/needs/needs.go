@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/dynamic"
 )
 
 // Result is what a set of files needs. Libraries that they load at run time are not seen.
@@ -88,16 +89,16 @@ func (s *scan) walk(top string) {
 			if !named || e.IsDir() {
 				return nil
 			}
-			err = errNotELF
+			err = dynamic.ErrNotELF
 		}
-		var o *object
+		var o *dynamic.Object
 		if err == nil {
 			o, err = readObject(path)
 		}
 		if err == nil {
 			s.result.Files++
-			s.load(&loaded{object: o, path: path})
-		} else if named || !errors.Is(err, errNotELF) {
+			s.load(&dynamic.Loaded{Object: o, Path: path})
+		} else if named || !errors.Is(err, dynamic.ErrNotELF) {
 			s.skip(path, err)
 		}
 		return nil
@@ -111,18 +112,18 @@ func isFile(path string) bool {
 
 func (s *scan) skip(path string, err error) {
 	cause := errors.Unwrap(err)
-	s.result.Skipped = append(s.result.Skipped, Skip{path, cmp.Or(cause, err).Error(), !errors.Is(err, errNotELF) && !errors.Is(err, errDamaged)})
+	s.result.Skipped = append(s.result.Skipped, Skip{path, cmp.Or(cause, err).Error(), !errors.Is(err, dynamic.ErrNotELF) && !errors.Is(err, dynamic.ErrDamaged)})
 }
 
 // load goes breadth first and loads each name once, as one process would.
-func (s *scan) load(first *loaded) {
+func (s *scan) load(first *dynamic.Loaded) {
 	seen := map[string]bool{}
-	for queue := []*loaded{first}; len(queue) > 0; queue = queue[1:] {
+	for queue := []*dynamic.Loaded{first}; len(queue) > 0; queue = queue[1:] {
 		l := queue[0]
-		for _, dir := range l.expand(slices.Concat(l.rpath, l.runpath)) {
-			s.judge(dir, l.path)
+		for _, dir := range l.Expand(slices.Concat(l.Rpath, l.Runpath)) {
+			s.judge(dir, l.Path)
 		}
-		for _, name := range l.needed {
+		for _, name := range l.Needed {
 			if seen[name] {
 				continue
 			}
@@ -139,20 +140,20 @@ func (s *scan) load(first *loaded) {
 	}
 }
 
-func (s *scan) use(l *loaded) {
-	file := s.file(l.path)
+func (s *scan) use(l *dynamic.Loaded) {
+	file := s.libraryAt(l.Path)
 	if file.used {
 		return
 	}
 	file.used = true
-	real, _ := filepath.EvalSymlinks(l.path)
-	s.judge(filepath.Dir(l.path), l.parent.path)
-	s.judge(filepath.Dir(real), l.parent.path)
-	if c, ok := detect.Identify(filepath.Base(l.path)); ok {
-		c.Path, c.Size = l.path, file.size
+	real, _ := filepath.EvalSymlinks(l.Path)
+	s.judge(filepath.Dir(l.Path), l.Parent.Path)
+	s.judge(filepath.Dir(real), l.Parent.Path)
+	if c, ok := detect.Identify(filepath.Base(l.Path)); ok {
+		c.Path, c.Size = l.Path, file.size
 		s.components[real] = cmp.Or(s.components[real], c)
-		if t := s.system.At(filepath.Dir(l.path)); t != nil && t.Layout == "conda-cudatoolkit" {
-			s.monolithic[filepath.Dir(l.path)] = cmp.Or(s.monolithic[filepath.Dir(l.path)], l.parent.path)
+		if t := s.system.At(filepath.Dir(l.Path)); t != nil && t.Layout == "conda-cudatoolkit" {
+			s.monolithic[filepath.Dir(l.Path)] = cmp.Or(s.monolithic[filepath.Dir(l.Path)], l.Parent.Path)
 		}
 	}
 }

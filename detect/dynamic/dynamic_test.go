@@ -1,4 +1,4 @@
-package needs
+package dynamic
 
 import (
 	"bytes"
@@ -11,17 +11,17 @@ import (
 var sample = fixture.Library{Needed: []string{"libcublas.so.12", "libc.so.6"}, Runpath: "$ORIGIN::/a"}.Bytes()
 
 func TestSectionsAreNotNeeded(t *testing.T) {
-	o, err := parseObject(bytes.NewReader(sample[:len(sample)-4*64]))
-	if err != nil || !slices.Equal(o.needed, []string{"libcublas.so.12", "libc.so.6"}) || !slices.Equal(o.runpath, []string{"$ORIGIN", "/a"}) {
+	o, err := Read(bytes.NewReader(sample[:len(sample)-4*64]))
+	if err != nil || !slices.Equal(o.Needed, []string{"libcublas.so.12", "libc.so.6"}) || !slices.Equal(o.Runpath, []string{"$ORIGIN", "/a"}) {
 		t.Errorf("got %+v, %v", o, err)
 	}
 }
 
-func FuzzParseObject(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if o, err := parseObject(bytes.NewReader(data)); err == nil {
-			for _, name := range o.needed {
+		if o, err := Read(bytes.NewReader(data)); err == nil {
+			for _, name := range o.Needed {
 				if len(name) > len(data) {
 					t.Errorf("%q is longer than the file", name)
 				}

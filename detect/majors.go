@@ -1,0 +1,73 @@
+package detect
+
+import (
+	"path/filepath"
+	"slices"
+)
+
+// sonameMajors gives, for each major of CUDA, the major of a library's SONAME.
+// They were read from conda-forge's packages. curand and nvvm are left out,
+// since their number stays the same.
+var sonameMajors = map[string]map[int][]int{
+	"cudart":     {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"cublas":     {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"cublasLt":   {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"cufft":      {10: {10}, 11: {10}, 12: {11}, 13: {12}},
+	"cusolver":   {10: {10}, 11: {10, 11}, 12: {11}, 13: {12}},
+	"cusolverMg": {10: {10}, 11: {10, 11}, 12: {11}, 13: {12}},
+	"cusparse":   {10: {10}, 11: {11}, 12: {12}, 13: {12}},
+	"nvrtc":      {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"nvJitLink":  {10: {}, 11: {}, 12: {12}, 13: {13}},
+	"cupti":      {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+}
+
+// FitsMajor is false if the library at path was made for another major version of
+// CUDA. Its SONAME tells, or the SONAMEs that it needs: those of cusparse and of
+// the add-on libraries do not change with CUDA's. Where nothing tells, it is true.
+func (m *Machine) FitsMajor(path string, major int) bool {
+	name := filepath.Base(path)
+	var needed []string
+	if o := m.disk.inspect(path); o.dynamic != nil {
+		needed = o.dynamic.Needed
+		if o.dynamic.Soname != "" {
+			name = o.dynamic.Soname
+		}
+	}
+	for _, dependency := range needed {
+		if !nameFitsMajor(dependency, major) {
+			return false
+		}
+	}
+	return nameFitsMajor(name, major)
+}
+
+func nameFitsMajor(filename string, major int) bool {
+	component := identify(filename)
+	version := sonameNumbers(filename)
+	// CUPTI's files are named after a year.
+	if component == nil || len(version) == 0 || version[0] >= 2000 {
+		return true
+	}
+	fitting, known := sonameMajors[component.Name][major]
+	return !known || slices.Contains(fitting, version[0])
+}
+
+// OtherMajors returns the toolkit's libraries that were made for another major
+// version of CUDA than its libcudart, without their Size. It leaves out the
+// add-on libraries, which a program may not use.
+func (t *Toolkit) OtherMajors() []Component {
+	if t.Version.IsZero() {
+		return nil
+	}
+	var others []Component
+	for _, c := range Catalog() {
+		if sonameMajors[c.Name] == nil {
+			continue
+		}
+		c.Path = t.Find(c.Name)
+		if c.Path != "" && !t.machine.FitsMajor(c.Path, t.Version.Major) {
+			others = append(others, c)
+		}
+	}
+	return others
+}
