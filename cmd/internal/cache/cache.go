@@ -1,0 +1,167 @@
+// Package cache reads Julia's precompile caches, to tell which of them Julia
+// will reuse for a project and which CUDA they have baked in.
+//
+// Start with [Open]. The package runs no code and writes nothing. Each file is
+// read at most once, and only as far as an answer needs it, so the same [Set]
+// can judge many trial pins.
+package cache
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Set is the cache files in a project's depots. It is not safe for concurrent use.
+type Set struct {
+	*store
+	removed []*File
+}
+
+// store holds what was read from disk. Sets that derive from each other share it.
+type store struct {
+	config   *prefs.Config
+	julia    juliaVersion
+	goarch   string
+	loadable func() (map[string]prefs.Package, error)
+	files    map[module][]*File
+	writable map[string]bool
+}
+
+// module names a Julia package.
+type module struct {
+	name, uuid string
+}
+
+// File is one .ji file.
+type File struct {
+	Package string
+	Path    string
+	// InFirstDepot is true if the file lies where Julia writes. Later depots
+	// usually belong to a site.
+	InFirstDepot bool
+
+	module   module
+	modified time.Time
+	size     int64
+
+	// header is nil if err is set.
+	header *header
+	err    error
+	// start is the part of the file that was read for the header.
+	start []byte
+
+	onDisk func() Verdict
+	baked  func() (Tags, error)
+}
+
+// Open returns the caches that config's Julia would look at. It reads nothing yet.
+func Open(config *prefs.Config) *Set {
+	return &Set{store: &store{
+		config:   config,
+		julia:    parseJulia(config.Julia.Version),
+		goarch:   runtime.GOARCH,
+		loadable: sync.OnceValues(config.Loadable),
+		files:    map[module][]*File{},
+		writable: map[string]bool{},
+	}}
+}
+
+// Without returns the set as it would be if these files were removed.
+func (s *Set) Without(files ...*File) *Set {
+	return &Set{store: s.store, removed: slices.Concat(s.removed, files)}
+}
+
+// Files returns the caches of [prefs.Runtime] or [prefs.Compiler] in all
+// depots, in the order in which Julia tries them.
+func (s *Set) Files(pkg string) []*File {
+	return s.filesOf(module{name: pkg, uuid: prefs.UUID(pkg)})
+}
+
+func (s *Set) filesOf(m module) []*File {
+	files, listed := s.files[m]
+	if !listed {
+		files = s.list(m)
+		s.files[m] = files
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool {
+		return slices.Contains(s.removed, f)
+	})
+}
+
+// list follows find_all_in_cache_path in base/loading.jl.
+func (s *store) list(m module) []*File {
+	var files []*File
+	for i, depot := range s.config.Depots {
+		dir := s.directory(depot, m.name)
+		entries, _ := os.ReadDir(dir) // Most depots have no such directory.
+		if len(entries) == 0 {
+			continue
+		}
+
+		// The name starts with a slug of the UUID alone.
+		prefix := prefs.Package{UUID: m.uuid}.Slug() + "_"
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), prefix) || filepath.Ext(entry.Name()) != ".ji" {
+				continue
+			}
+			path := filepath.Join(dir, entry.Name())
+			info, err := os.Stat(path)
+			if err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			f := &File{
+				Package:      m.name,
+				Path:         path,
+				InFirstDepot: i == 0,
+				module:       m,
+				modified:     info.ModTime(),
+				size:         info.Size(),
+			}
+			f.header, f.err = f.readHeader(s.julia)
+			f.onDisk = sync.OnceValue(func() Verdict { return s.judgeOnDisk(f) })
+			f.baked = sync.OnceValues(f.readTags)
+			files = append(files, f)
+		}
+	}
+	slices.SortStableFunc(files, s.compareFiles)
+	return files
+}
+
+// compareFiles puts the newest file first. From Julia 1.11, files with native
+// code come before all others.
+func (s *store) compareFiles(a, b *File) int {
+	if s.julia.minor >= 11 && a.hasImage() != b.hasImage() {
+		if a.hasImage() {
+			return -1
+		}
+		return 1
+	}
+	return b.modified.Compare(a.modified)
+}
+
+// directory returns the place of a package's caches in a depot.
+func (s *store) directory(depot, pkg string) string {
+	return filepath.Join(depot, "compiled", fmt.Sprintf("v%d.%d", s.julia.major, s.julia.minor), pkg)
+}
+
+// Writable reports whether Julia could store a new cache of a package. It
+// writes only to the first depot, and fails if it cannot.
+func (s *Set) Writable(pkg string) bool {
+	if len(s.config.Depots) == 0 {
+		return false
+	}
+	writable, known := s.writable[pkg]
+	if !known {
+		writable = canCreateIn(s.directory(s.config.Depots[0], pkg))
+		s.writable[pkg] = writable
+	}
+	return writable
+}

@@ -1,0 +1,148 @@
+package cache
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+)
+
+const (
+	// sizeLimit is far above the 1 MiB that the real JLLs reach.
+	sizeLimit = 64 << 20
+	// firstRead holds the header of a real JLL ten times over, and the whole
+	// .ji file if its heap is in a native image.
+	firstRead = 32 << 10
+)
+
+var errTooLarge = fmt.Errorf("it is larger than %d MiB", sizeLimit>>20)
+
+// fatalError is a fault on which Julia throws instead of passing over the file.
+type fatalError struct {
+	cause error
+	julia preamble
+}
+
+func (e *fatalError) Error() string { return e.cause.Error() }
+
+func (f *File) hasImage() bool { return f.header != nil && f.header.hasImage }
+
+// imagePath returns the native image that belongs to the file.
+func (f *File) imagePath() string {
+	stem := strings.TrimSuffix(f.Path, ".ji")
+	switch f.header.os {
+	case "Darwin":
+		return stem + ".dylib"
+	case "NT", "WINNT":
+		return stem + ".dll"
+	default:
+		return stem + ".so"
+	}
+}
+
+func (f *File) readHeader(julia juliaVersion) (*header, error) {
+	if !julia.readable() {
+		return nil, fmt.Errorf("the caches of Julia %d.%d have a format that is not known", julia.major, julia.minor)
+	}
+	if f.size > sizeLimit {
+		return nil, errTooLarge
+	}
+
+	var err error
+	if f.start, err = readStart(f.Path, min(f.size, firstRead)); err != nil {
+		return nil, err
+	}
+	h, err := parseHeader(f.start)
+	if errors.Is(err, errCutOff) && !f.fullyRead() {
+		if f.start, err = readStart(f.Path, f.size); err != nil {
+			return nil, err
+		}
+		h, err = parseHeader(f.start)
+	}
+	if err == nil && f.fullyRead() && h.sourceListCutOff(f.start) {
+		err = errCutOff
+	}
+
+	switch {
+	case err == nil:
+		return h, nil
+	case h == nil:
+		return nil, err
+	case h.julia.tested():
+		return nil, &fatalError{cause: err, julia: h.preamble}
+	default:
+		return nil, fmt.Errorf("it is damaged, or Julia %q has another format", h.juliaText)
+	}
+}
+
+func (f *File) fullyRead() bool { return int64(len(f.start)) == f.size }
+
+// content returns the whole .ji file, if the CRC at its end is right.
+func (f *File) content() ([]byte, error) {
+	data := f.start
+	if !f.fullyRead() {
+		var err error
+		if data, err = readStart(f.Path, f.size); err != nil {
+			return nil, err
+		}
+	}
+	end := len(data) - 4
+	if checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return nil, errors.New("its checksum is wrong")
+	}
+	return data, nil
+}
+
+// image returns the native image, if it has the CRC that the .ji file records.
+func (f *File) image(ji []byte) ([]byte, error) {
+	info, err := os.Stat(f.imagePath())
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("its native image cannot be read: %w", withoutPath(err))
+	case !info.Mode().IsRegular():
+		return nil, errors.New("its native image is not a regular file")
+	case info.Size() > sizeLimit:
+		return nil, fmt.Errorf("its native image is larger than %d MiB", sizeLimit>>20)
+	}
+
+	image, err := readStart(f.imagePath(), info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("its native image: %w", err)
+	}
+	if checksum(image) != binary.LittleEndian.Uint32(ji[len(ji)-8:]) {
+		return nil, errors.New("the checksum of its native image is wrong")
+	}
+	return image, nil
+}
+
+// readStart returns the first n bytes of a regular file.
+func readStart(path string, n int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be read: %w", withoutPath(err))
+	}
+	defer file.Close()
+
+	data := make([]byte, n)
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, fmt.Errorf("it cannot be read: %w", withoutPath(err))
+	}
+	return data, nil
+}
+
+// withoutPath returns the cause of an error whose path the caller names.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// checksum is the CRC-32C, which Julia uses throughout.
+func checksum(data []byte) uint32 {
+	return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli))
+}

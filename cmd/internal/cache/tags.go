@@ -1,0 +1,134 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Kind says what form a cuda tag has.
+type Kind int
+
+// The forms of a cuda tag.
+const (
+	// None is "none": the JLL found no CUDA.
+	None Kind = iota
+	// Exact is a major and a minor version.
+	Exact
+	// MajorOnly is a major version, as CUDA_Compiler_jll has it before 0.5.
+	MajorOnly
+	// Unversioned is "local", as CUDA_Runtime_jll has it for CUDA.jl 4.
+	Unversioned
+)
+
+// Tags is the choice that a JLL made when it was precompiled.
+type Tags struct {
+	Kind Kind
+	// Version is zero unless Kind is Exact or MajorOnly.
+	Version prefs.Version
+	// Local is true in local mode.
+	Local bool
+}
+
+// CUDA returns the cuda tag as the JLL spells it.
+func (t Tags) CUDA() string {
+	switch t.Kind {
+	case Exact:
+		return t.Version.String()
+	case MajorOnly:
+		return strconv.Itoa(t.Version.Major)
+	case Unversioned:
+		return "local"
+	default:
+		return "none"
+	}
+}
+
+// Baked returns the tags in the file, or says why they are not known. The first
+// call reads the native image, of up to 1 MiB, so ask only when it matters.
+func (f *File) Baked() (Tags, error) { return f.baked() }
+
+func (f *File) readTags() (Tags, error) {
+	if f.err != nil {
+		return Tags{}, f.err
+	}
+	data, err := f.content()
+	if err != nil {
+		return Tags{}, err
+	}
+	if f.header.hasImage {
+		if data, err = f.image(data); err != nil {
+			return Tags{}, err
+		}
+	}
+	heap, err := findHeap(data, f.header)
+	if err != nil {
+		return Tags{}, err
+	}
+	return tagsIn(heap, f.header)
+}
+
+// tagsIn accepts the platform in a heap only if all that can be compared with the header agrees.
+func tagsIn(heap *heap, h *header) (Tags, error) {
+	platforms := heap.platforms()
+	if len(platforms) != 1 {
+		return Tags{}, fmt.Errorf("its heap holds %d platforms with a cuda tag instead of one", len(platforms))
+	}
+	platform := platforms[0]
+
+	// The tag has no suffix such as -rc1.
+	release, _, _ := strings.Cut(h.juliaText, "-")
+	release, _, _ = strings.Cut(release, "+")
+	if platform["julia_version"] != release {
+		return Tags{}, errors.New("its heap and its header name different Julia versions")
+	}
+	if wrapper := h.wrapperTag(); wrapper != "" && wrapper != platform["cuda"] {
+		return Tags{}, errors.New("its heap and its header name different CUDA versions")
+	}
+	return parseTags(platform["cuda"], platform["cuda_local"])
+}
+
+// wrapperTag returns the 12.9 of an included src/wrappers/x86_64-linux-gnu-cuda+12.9.jl.
+// There is such a file only if the JLL selected an artifact.
+func (h *header) wrapperTag() string {
+	for _, inc := range h.includes {
+		if filepath.Base(filepath.Dir(inc.path)) != "wrappers" {
+			continue
+		}
+		name := strings.TrimSuffix(filepath.Base(inc.path), ".jl")
+		for part := range strings.SplitSeq(name, "-") {
+			if tag, ok := strings.CutPrefix(part, "cuda+"); ok {
+				return tag
+			}
+		}
+	}
+	return ""
+}
+
+// parseTags takes "" for a cuda_local that is missing, as it is in old releases.
+func parseTags(cuda, cudaLocal string) (Tags, error) {
+	if cudaLocal != "" && cudaLocal != "true" && cudaLocal != "false" {
+		return Tags{}, fmt.Errorf("its cuda_local tag is %q", cudaLocal)
+	}
+	tags := Tags{Local: cudaLocal == "true"}
+	tags.Version, _ = prefs.ParseVersion(cuda)
+
+	switch cuda {
+	case "none":
+		tags.Kind = None
+	case "local":
+		tags.Kind = Unversioned
+		tags.Local = true
+	case tags.Version.String():
+		tags.Kind = Exact
+	case strconv.Itoa(tags.Version.Major):
+		tags.Kind = MajorOnly
+	default:
+		return Tags{}, fmt.Errorf("its cuda tag is %q", cuda)
+	}
+	return tags, nil
+}
