@@ -53,6 +53,9 @@ type Options struct {
 	Julia string
 	// Program is the julia command: a path, or a name to find on PATH. If empty, "julia".
 	Program string
+	// Waiting, unless it is nil, is called when a write has to wait for another
+	// process. The message names the lock and its holder.
+	Waiting func(message string)
 }
 
 // Config is what Julia sees. It is not safe for concurrent use.

@@ -88,6 +88,7 @@ func (c *call) place(o prefs.Origin) string { return wording.FileLine(c.dir, o) 
 
 func (c *call) prefsOptions() (prefs.Options, error) {
 	opts := prefs.Options{Env: c.env, Dir: c.dir, Project: c.setting("project"), NoSearch: c.Bool("no-project"), Julia: c.setting("julia")}
+	opts.Waiting = c.noteWaiting
 	if opts.NoSearch && c.IsSet("project") {
 		return opts, usagef("--project and --no-project contradict each other")
 	}
@@ -96,6 +97,8 @@ func (c *call) prefsOptions() (prefs.Options, error) {
 	}
 	return opts, nil
 }
+
+func (c *call) noteWaiting(message string) { c.say(noteLabel, "%s", message) }
 
 func (c *call) config() (*prefs.Config, error) {
 	opts, err := c.prefsOptions()

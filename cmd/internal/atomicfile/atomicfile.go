@@ -1,42 +1,27 @@
-// Package atomicfile replaces a generated file so that readers see it wholly old or wholly new.
+// Package atomicfile replaces one generated file, whatever it held, through the
+// writer that edits preferences.
 package atomicfile
 
 import (
-	"crypto/rand"
+	"bytes"
+	"context"
 	"errors"
+	"io/fs"
 	"os"
-	"path/filepath"
+
+	"github.com/cudapin/cudapin/prefs"
 )
 
-// Write replaces path, or the file that it links to. An existing file's mode stays.
+// Write makes path hold data, with the guarantees of [prefs.UpdateFiles].
 func Write(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	f, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".cudapin-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil {
-		defer os.Remove(f.Name())
-		err = fill(f, path, data)
-	}
-	if err != nil {
-		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
-	}
-	return nil
-}
-
-func fill(f *os.File, path string, data []byte) error {
-	_, err := f.Write(data)
-	if old, statErr := os.Stat(path); err == nil && statErr == nil {
-		err = f.Chmod(old.Mode())
-	}
-	if err == nil {
-		err = f.Sync()
-	}
-	if closeErr := f.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	return err
+	return prefs.UpdateFiles(context.Background(), func() ([]prefs.Rewrite, error) {
+		old, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if err == nil && bytes.Equal(old, data) {
+			return nil, nil
+		}
+		return []prefs.Rewrite{{Path: path, Old: old, New: data}}, nil
+	}, nil)
 }

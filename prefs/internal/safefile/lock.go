@@ -8,61 +8,55 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
-// A Lock is the right to replace one file. It is the file FILE.lock, created
-// exclusively, which needs no flock from the filesystem. The new content goes
-// into that file and renaming it over FILE releases it, so nothing is left behind.
-type Lock struct {
+// A lock is the right to replace one file. It is the file FILE.lock, created
+// exclusively, which needs no flock from the filesystem. It names its holder,
+// so that it can be taken over once that process is known to be gone.
+type lock struct {
 	target string
-	file   *os.File // nil once committed or released
 }
 
-// patience is how long one holder may keep a lock before waiters give up.
-const patience = 10 * time.Second
+const (
+	lockSuffix = ".lock"
+	// patience is how long one holder may keep a lock before waiters give up.
+	patience = 10 * time.Second
+	// hopeless is the age of a lock that is not worth waiting for. It leaves
+	// room for a file server whose clock is wrong.
+	hopeless = 10 * time.Minute
+)
 
-// Resolve returns the file that a write to path reaches, whether or not it exists yet.
-func Resolve(path string) (string, error) {
-	for range 40 {
-		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(dir, filepath.Base(path))
-		link, err := os.Readlink(path)
-		if err != nil {
-			return path, nil //nolint:nilerr // not a link
-		}
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(dir, link)
-		}
-		path = link
-	}
-	return "", fmt.Errorf("%s: too many levels of symbolic links", path)
-}
+// quiet is how long one holder may keep a lock before waiters say so. Tests shorten it.
+var quiet = 500 * time.Millisecond
 
-// Acquire locks target, a path from Resolve. A lock that a killed process left
-// is named and never stolen: from another node it looks just like a live one.
-func Acquire(ctx context.Context, target string) (*Lock, error) {
-	name := target + ".lock"
-	var holder fs.FileInfo
+// acquire locks target, a path from resolve. It never takes a lock from a
+// process on another host: from here a dead one looks just like a live one.
+func acquire(ctx context.Context, target string, waiting func(string)) (*lock, error) {
+	name := target + lockSuffix
+	var watched fs.FileInfo // the lock that is being waited for
 	var since time.Time
 	for {
-		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err == nil {
-			return &Lock{target, file}, nil
+		taken, err := tryLock(target, name)
+		if err != nil {
+			return nil, cannotWrite(target, err)
 		}
-		if !errors.Is(err, fs.ErrExist) {
-			return nil, fmt.Errorf("cannot write %s: %w", target, errors.Unwrap(err))
+		if taken {
+			removeLeftovers(target)
+			return &lock{target: target}, nil
 		}
 		if info, err := os.Lstat(name); err == nil {
-			if holder == nil || !info.ModTime().Equal(holder.ModTime()) {
-				holder, since = info, time.Now()
+			if watched == nil || !info.ModTime().Equal(watched.ModTime()) {
+				watched = info
+				since = time.Now()
 			}
-			// The second test spares the wait, with room for the file server's clock.
-			if time.Since(since) > patience || time.Since(info.ModTime()) > 10*time.Minute {
-				return nil, fmt.Errorf("%s is locked; if no other cudapin is running, remove %s", target, name)
+			if time.Since(since) > patience || time.Since(info.ModTime()) > hopeless {
+				return nil, fmt.Errorf("%s is locked by %s; if no other cudapin is running, remove %s", target, readHolder(name), name)
+			}
+			if waiting != nil && time.Since(since) >= quiet {
+				waiting(fmt.Sprintf("waiting for %s, held by %s", name, readHolder(name)))
+				waiting = nil
 			}
 		}
 		select {
@@ -73,59 +67,71 @@ func Acquire(ctx context.Context, target string) (*Lock, error) {
 	}
 }
 
-// Stage writes the new content with the target's mode, owner and group.
-func (l *Lock) Stage(data []byte) error {
-	err := l.inherit()
-	if err == nil {
-		_, err = l.file.Write(data)
+// tryLock creates the lock file name, unless it exists and its holder may be alive.
+func tryLock(target, name string) (taken bool, err error) {
+	if _, err := os.Lstat(name); err == nil {
+		if !readHolder(name).gone() {
+			return false, nil
+		}
+		if err := removeAbandoned(target, name); err != nil {
+			return false, err
+		}
 	}
-	if err == nil {
-		err = errors.Join(l.file.Sync(), l.file.Close())
+	err = createLock(target, name)
+	if errors.Is(err, fs.ErrExist) {
+		return false, nil
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", l.target, err)
-	}
-	return nil
+	return err == nil, err
 }
 
-func (l *Lock) inherit() error {
-	info, err := os.Stat(l.target)
-	if errors.Is(err, fs.ErrNotExist) {
+// removeAbandoned removes a lock whose holder is gone. Two waiters may find
+// that out at once, and the slower must not remove the lock that the faster
+// then takes. So the removal has a lock of its own, and looks again under it.
+func removeAbandoned(target, name string) error {
+	guard := name + lockSuffix
+	taken, err := tryLock(target, guard)
+	if !taken {
+		return err
+	}
+	defer os.Remove(guard)
+	// A holder may release its lock and end while it is being examined. Only
+	// a lock that still names it afterwards was abandoned.
+	h := readHolder(name)
+	if !h.gone() || readHolder(name) != h {
 		return nil
 	}
-	if err != nil {
-		return err
-	}
-	// A rename would get past the file's own protection.
-	if info.Mode()&0o222 == 0 {
-		return errors.New("the file is read-only")
-	}
-	probe, err := os.OpenFile(l.target, os.O_WRONLY, 0)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	return errors.Join(probe.Close(), copyOwner(l.file, info), l.file.Chmod(info.Mode()))
-}
-
-// Commit puts the staged content in place and so releases the lock.
-func (l *Lock) Commit() error {
-	if err := os.Rename(l.file.Name(), l.target); err != nil {
-		return err
-	}
-	l.file = nil
-	// Some filesystems cannot sync a directory, and the rename stands either way.
-	if dir, err := os.Open(filepath.Dir(l.target)); err == nil {
-		_ = dir.Sync()
-		_ = dir.Close()
+	if err := os.Remove(name); err != nil {
+		return fmt.Errorf("a run that was killed left a lock: %w", err)
 	}
 	return nil
 }
 
-// Release gives up the lock. After Commit it does nothing, since the name may be another writer's by then.
-func (l *Lock) Release() {
-	if l.file != nil {
-		_ = l.file.Close()
-		_ = os.Remove(l.file.Name())
-		l.file = nil
+// createLock fills a temporary file and links it to name, so that no kill can
+// leave a lock that does not name its holder.
+func createLock(target, name string) error {
+	temporary := temporaryName(target)
+	if err := writeHolder(temporary); err != nil {
+		return err
+	}
+	defer os.Remove(temporary)
+	err := os.Link(temporary, name)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// The filesystem has no hard links, or the last holder cleared the temporary file away.
+	return writeHolder(name)
+}
+
+// removeLeftovers removes the temporary files of runs that were killed. Only
+// the holder of the lock may call it.
+func removeLeftovers(target string) {
+	dir, name := filepath.Split(target)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), name+temporaryMark) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
 	}
 }
+
+func (l *lock) release() { _ = os.Remove(l.target + lockSuffix) }

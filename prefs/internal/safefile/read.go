@@ -13,7 +13,7 @@ import (
 // ErrIrregular is returned for a directory, FIFO or device, which is never opened.
 var ErrIrregular = errors.New("not a regular file")
 
-// Read returns the content of the file that info describes, up to limit bytes, a multiple of 1 MiB.
+// Read returns the content of the file that info describes, up to limit bytes.
 func Read(path string, info fs.FileInfo, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, ErrIrregular
