@@ -57,6 +57,12 @@ func (m *Machine) WithEnv(env map[string]string) *Machine {
 	return &Machine{opts: opts, disk: m.disk}
 }
 
+// WithOptions returns the same machine under other options, which must have the
+// same SysRoot. What has been read from the disk is not read again.
+func (m *Machine) WithOptions(opts Options) *Machine {
+	return &Machine{opts: opts, disk: m.disk}
+}
+
 // Place is one step of a search.
 type Place struct {
 	// For is "toolkit" or "driver".

@@ -68,7 +68,7 @@ type Config struct {
 	// Project is the project file that [Write] would edit: the active project,
 	// else Julia's default environment. It may not exist, and is empty if there is neither.
 	Project string
-	// ProjectFrom is "--project", "JULIA_PROJECT", "search" or "default".
+	// ProjectFrom is [FromFlag], [FromVariable], [FromSearch] or [FromDefault].
 	ProjectFrom string
 	Depots      []string
 
@@ -82,6 +82,14 @@ type Config struct {
 
 	view *view
 }
+
+// The values of [Config.ProjectFrom].
+const (
+	FromFlag     = "--project"
+	FromVariable = "JULIA_PROJECT"
+	FromSearch   = "search"  // the nearest project at or above the working directory
+	FromDefault  = "default" // no project is active
+)
 
 // OnLoadPath reports whether Julia would read what is written to [Config.Project].
 func (c *Config) OnLoadPath() bool {

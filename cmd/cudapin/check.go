@@ -34,42 +34,82 @@ func checkFlags(more ...cli.Flag) []cli.Flag {
 		repeated("gpu", "judge by the compute node's `GPU`, such as sm_80; repeat it or use commas [$CUDAPIN_GPU]"))...)
 }
 
-func (c *call) checkOptions() (opts check.Options, err error) {
-	if opts.Prefs, err = c.prefsOptions(); err != nil {
+// checkOptions is what check's flags say.
+type checkOptions struct {
+	prefs    prefs.Options
+	detect   detect.Options
+	declared check.Declared
+	policy   check.Policy
+	// expected, if not nil, leads to the project that the user may think Julia has.
+	expected *prefs.Options
+}
+
+func (c *call) checkOptions() (opts checkOptions, err error) {
+	opts.detect = c.detectOptions(prefs.Version{})
+	if opts.prefs, err = c.prefsOptions(); err != nil {
 		return opts, err
 	}
-	opts.Detect = c.detectOptions(prefs.Version{})
-	opts.Host, _ = os.Hostname()
-	if opts.For, err = c.consumer(); err != nil {
+	if opts.policy, err = c.policy(); err != nil {
 		return opts, err
 	}
-	if opts.Strict, err = c.strict(); err != nil {
-		return opts, err
+	opts.declared, err = c.declared()
+	return opts, err
+}
+
+func (c *call) policy() (policy check.Policy, err error) {
+	if policy.For, err = c.consumer(); err != nil {
+		return policy, err
 	}
-	opts.Ignore = c.words("ignore")
-	for _, code := range opts.Ignore {
+	if policy.Strict, err = c.strict(); err != nil {
+		return policy, err
+	}
+	policy.Ignore = c.words("ignore")
+	for _, code := range policy.Ignore {
 		if err := choice("finding code", code, check.Codes()); err != nil {
-			return opts, err
+			return policy, err
 		}
 	}
 	if text := c.setting("require"); text != "" {
-		if opts.Require, err = check.ParseRange(text); err != nil {
-			return opts, usagef("--require: %w", err)
+		if policy.Require, err = check.ParseRange(text); err != nil {
+			return policy, usagef("--require: %w", err)
 		}
 	}
+	return policy, nil
+}
+
+func (c *call) declared() (declared check.Declared, err error) {
 	if text := c.setting("driver"); text != "" {
-		if opts.Driver, err = detect.ParseDriver(text); err != nil {
-			return opts, usagef("--driver: %w", err)
+		if declared.Driver, err = detect.ParseDriver(text); err != nil {
+			return declared, usagef("--driver: %w", err)
 		}
 	}
 	for _, text := range c.words("gpu") {
 		gpu, err := check.ParseGPU(text)
 		if err != nil {
-			return opts, usagef("--gpu: %w", err)
+			return declared, usagef("--gpu: %w", err)
 		}
-		opts.GPUs = append(opts.GPUs, gpu)
+		declared.GPUs = append(declared.GPUs, gpu)
 	}
-	return opts, nil
+	return declared, nil
+}
+
+// evaluate loads the project and judges it on the node.
+func (opts checkOptions) evaluate() (*check.Result, error) {
+	project, err := check.LoadProject(opts.prefs)
+	if err != nil {
+		return nil, err
+	}
+	if opts.expected != nil {
+		// If it cannot be loaded, the user cannot have meant it.
+		project.Expected, _ = prefs.Load(*opts.expected)
+	}
+	return check.Evaluate(check.NewNode(opts.detect, opts.declared), project, opts.policy), nil
+}
+
+// hostName returns "" if the name is unknown.
+func hostName() string {
+	name, _ := os.Hostname()
+	return name
 }
 
 func (c *call) strict() (bool, error) {
@@ -93,12 +133,12 @@ func runCheck(c *call) error {
 }
 
 // gate checks, and prints the findings or the report.
-func (c *call) gate(opts check.Options) error {
-	facts, err := check.Gather(opts)
+func (c *call) gate(opts checkOptions) error {
+	judged, err := opts.evaluate()
 	if err != nil {
 		return err
 	}
-	result := facts.Report()
+	result := judged.Report(hostName())
 	if c.Bool("json") {
 		// Nothing goes to standard error, where fleet would take it for a dead node's.
 		err = c.out.json(result)

@@ -29,7 +29,7 @@ func runExec(c *call) error {
 		return err
 	}
 	if isJulia(argv[0]) {
-		opts.Prefs, opts.Nearby = juliaView(opts.Prefs, argv)
+		opts.prefs, opts.expected = juliaView(opts.prefs, argv)
 	}
 	if err := c.gate(opts); errors.Is(err, errNo) {
 		return refusef("the check failed, so %s was not started", argv[0])

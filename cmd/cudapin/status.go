@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
@@ -29,21 +28,21 @@ func runStatus(c *call) error {
 	if err != nil {
 		return err
 	}
-	facts, err := check.Gather(opts)
+	judged, err := opts.evaluate()
 	if err != nil {
 		return err
 	}
 	result := struct {
 		*report.Report
 		*explanation
-	}{Report: facts.Report()}
+	}{Report: judged.Report(hostName())}
 	if c.Bool("explain") {
-		result.explanation = explain(facts.Config)
+		result.explanation = explain(judged.Project.Config)
 	}
 	if c.Bool("json") {
 		err = c.out.json(result)
 	} else {
-		c.out.table("", slices.Concat(c.projectRows(facts.Config), c.pinRows(facts.Config), c.machineRows(result.Report)))
+		c.out.table("", slices.Concat(c.projectRows(judged.Project.Config), c.pinRows(judged.Project.Config), c.machineRows(result.Report)))
 		c.printExplanation(result.explanation)
 		c.printFindings(result.Findings)
 	}

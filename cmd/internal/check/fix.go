@@ -9,58 +9,67 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
-	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func (f *Facts) place(o prefs.Origin) string { return wording.FileLine(f.Prefs.Dir, o) }
-
-// cudapin returns a command that acts on the project which was checked.
-func (f *Facts) cudapin(words ...string) string { return f.cudapinIn(f.Config.Project, words...) }
-
-func (f *Facts) cudapinIn(project string, words ...string) string {
-	c, dir := f.Config, filepath.Dir(project)
-	found := slices.ContainsFunc(c.Layers, func(l prefs.Layer) bool { return l.Path == project && l.Exists }) &&
-		dir == f.Prefs.Dir && f.env("JULIA_PROJECT") == ""
-	chosen := c.ProjectFrom == "--project" || c.ProjectFrom == "default" && (f.Prefs.NoSearch || f.Prefs.Julia != "")
-	if project != "" && !found && (project != c.Project || chosen) {
-		words = append(slices.Clone(words), "--project", dir)
-	}
-	return shellenv.Command(append([]string{"cudapin"}, words...)...)
+// Fix is what would mend a finding. The zero Fix proposes nothing.
+type Fix struct {
+	// Pin is a change to the preferences.
+	Pin *prefs.Change
+	// Project is the project file that Pin is for, if that is not the judged project.
+	Project string
+	// Env is a change that the user makes to the shell's environment.
+	Env *EnvChange
+	// Fetch downloads the artifacts.
+	Fetch bool
+	// Manual is any other command for sh. Its effect cannot be tried beforehand.
+	Manual string
 }
 
-// setVersion returns the command that pins v, or "" if v is unknown or Julia would not see the pin.
-func (f *Facts) setVersion(v detect.Version, flags ...string) string {
-	if v.IsZero() || !f.Config.OnLoadPath() {
-		return ""
-	}
-	return f.cudapin(append([]string{"set", v.String()}, flags...)...)
+// EnvChange is a change to the environment, with the command for sh that makes it.
+type EnvChange struct {
+	Set     []shellenv.Setting
+	Unset   []string
+	Command string
 }
 
-// localFlags returns the arguments of set for a mode, such that they work even where there is nothing to detect.
-func (f *Facts) localFlags(local bool) []string {
+func (c *EnvChange) leavesAlone(variable string) bool {
+	sets := slices.ContainsFunc(c.Set, func(setting shellenv.Setting) bool { return setting.Name == variable })
+	return !sets && !slices.Contains(c.Unset, variable)
+}
+
+// setVersion proposes to pin a version, unless that is unknown or Julia would not see the pin.
+func (f *facts) setVersion(version detect.Version) Fix {
+	if version.IsZero() || !f.config.OnLoadPath() {
+		return Fix{}
+	}
+	return Fix{Pin: &prefs.Change{Version: new(prefs.Version(version))}}
+}
+
+// setMode proposes local mode or artifacts. It names the version too where
+// "cudapin set" would otherwise have to detect one.
+func (f *facts) setMode(local bool) Fix {
+	change := &prefs.Change{Local: &local}
 	switch {
-	case !local:
-		return []string{"--no-local"}
-	case !f.pinned.IsZero():
-		return []string{"--local"}
+	case !local || !f.pinned.IsZero():
 	case !f.installed().IsZero():
-		return []string{f.installed().String(), "--local"}
+		change.Version = new(prefs.Version(f.installed()))
 	default:
-		return []string{"--local", "--no-version"}
+		change.NoVersion = true
 	}
+	return Fix{Pin: change}
 }
 
-func (f *Facts) setLocal(local bool) string {
-	return f.cudapin(append([]string{"set"}, f.localFlags(local)...)...)
+func unset(variable string) *EnvChange {
+	return &EnvChange{Unset: []string{variable}, Command: "unset " + variable}
 }
 
-// toolkitFlags names t as the user did, or else by its root.
-func (f *Facts) toolkitFlags(t *detect.Toolkit) (flags []string) {
-	roots := f.Detect.Roots
+// toolkitFlags names a toolkit as the user did, or else by its root.
+func (f *facts) toolkitFlags(toolkit *detect.Toolkit) (flags []string) {
+	roots := f.node.namedRoots()
 	if len(roots) == 0 {
-		roots = []string{t.Root}
+		roots = []string{toolkit.Root}
 	}
 	for _, root := range roots {
 		flags = append(flags, "--toolkit", root)
@@ -69,34 +78,46 @@ func (f *Facts) toolkitFlags(t *detect.Toolkit) (flags []string) {
 }
 
 // evalEnv returns the command that leads the consumer to the toolkit which flags name.
-func (f *Facts) evalEnv(flags ...string) string {
+func (f *facts) evalEnv(flags ...string) string {
 	words := []string{"env"}
 	if f.consumer != consumer.Julia {
 		words = append(words, "--for", f.consumer.Name)
 	}
-	return `eval "$(` + f.cudapin(append(words, flags...)...) + `)"`
+	return `eval "$(` + f.project.Command(append(words, flags...)...) + `)"`
 }
 
-func (f *Facts) envFix(t *detect.Toolkit) string { return f.evalEnv(f.toolkitFlags(t)...) }
+// envFix proposes the settings of "cudapin env" for a toolkit.
+func (f *facts) envFix(toolkit *detect.Toolkit) Fix {
+	return Fix{Env: &EnvChange{
+		Set:     f.consumer.Settings(f.world, toolkit, true),
+		Command: f.evalEnv(f.toolkitFlags(toolkit)...),
+	}}
+}
 
-func (f *Facts) linkFix(t *detect.Toolkit) string {
+// linkFix proposes to join a toolkit into a tree of links, and to use that.
+func (f *facts) linkFix(toolkit *detect.Toolkit) Fix {
 	name := "cuda"
-	if !t.Version.IsZero() {
-		name += "-" + t.Version.String()
+	if !toolkit.Version.IsZero() {
+		name += "-" + toolkit.Version.String()
 	}
-	tree := filepath.Join(cmp.Or(f.env("HOME"), f.Prefs.Dir), ".cudapin", name)
-	link := shellenv.Command(append([]string{"cudapin", "link", tree}, f.toolkitFlags(t)...)...)
-	return link + " && " + f.evalEnv("--toolkit", tree)
+	tree := filepath.Join(cmp.Or(f.node.env("HOME"), f.project.opts.Dir), ".cudapin", name)
+	link := shellenv.Command(append([]string{"cudapin", "link", tree}, f.toolkitFlags(toolkit)...)...)
+	return Fix{Manual: link + " && " + f.evalEnv("--toolkit", tree)}
 }
 
-// withoutDirs returns the command that takes entries out of LD_LIBRARY_PATH, or "" if there are none.
-func (f *Facts) withoutDirs(entries []string) string {
+// withoutDirs proposes to take entries out of LD_LIBRARY_PATH.
+func (f *facts) withoutDirs(entries []string) Fix {
+	const variable = "LD_LIBRARY_PATH"
 	if len(entries) == 0 {
-		return ""
+		return Fix{}
 	}
-	rest := slices.DeleteFunc(filepath.SplitList(f.env("LD_LIBRARY_PATH")), func(entry string) bool { return slices.Contains(entries, entry) })
+	rest := slices.DeleteFunc(filepath.SplitList(f.node.env(variable)), func(entry string) bool { return slices.Contains(entries, entry) })
 	if len(rest) == 0 {
-		return "unset LD_LIBRARY_PATH"
+		return Fix{Env: unset(variable)}
 	}
-	return "export LD_LIBRARY_PATH=" + shellenv.Command(strings.Join(rest, string(os.PathListSeparator)))
+	value := strings.Join(rest, string(os.PathListSeparator))
+	return Fix{Env: &EnvChange{
+		Set:     []shellenv.Setting{{Name: variable, Op: shellenv.Set, Value: value}},
+		Command: "export " + variable + "=" + shellenv.Command(value),
+	}}
 }

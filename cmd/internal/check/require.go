@@ -31,7 +31,7 @@ func ParseRange(text string) (*Range, error) {
 		return nil, fmt.Errorf("%q is not a version or a range, such as '>=12.2 <13'", text)
 	}
 	for n := 10; n < 1000; n++ {
-		if r.Holds(release(n/10, n%10)) {
+		if r.Holds(cuda(n/10, n%10)) {
 			return r, nil
 		}
 	}

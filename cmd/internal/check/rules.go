@@ -13,22 +13,14 @@ type Rule struct {
 	Severity report.Severity
 	// Doc says when it applies, in Markdown.
 	Doc  string
-	find func(*Facts) []hit
-	// pinless marks a rule that holds whatever the pin is.
-	pinless bool
+	find func(*facts) []Finding
+	// holdsForAnyPin marks a rule that holds whatever the pin is.
+	holdsForAnyPin bool
 }
 
-// hit is one case of a rule.
-type hit struct {
-	message  string
-	at       prefs.Origin
-	fix      string
-	severity report.Severity // if not the rule's
-}
-
-// one returns a single hit.
-func one(at prefs.Origin, fix, format string, args ...any) []hit {
-	return []hit{{message: fmt.Sprintf(format, args...), at: at, fix: fix}}
+// one returns a single finding of the rule's own severity.
+func one(at prefs.Origin, fix Fix, format string, args ...any) []Finding {
+	return []Finding{{Message: fmt.Sprintf(format, args...), At: at, Fix: fix}}
 }
 
 var nowhere prefs.Origin

@@ -19,31 +19,31 @@ import (
 
 // The rules about where settings stand.
 
-func fileInvalid(f *Facts) (hits []hit) {
-	invalid := f.Config.Invalid
+func fileInvalid(f *facts) (findings []Finding) {
+	invalid := f.config.Invalid
 	if err, ok := errors.AsType[*prefs.FileError](f.inventoryErr); ok {
 		invalid = append(slices.Clone(invalid), err)
 	}
 	for _, err := range invalid {
-		fix := ""
+		var fix Fix
 		if errors.Is(err, prefs.ErrBOM) {
 			fix = sed(err.Origin.File, `1s/^\xEF\xBB\xBF//`)
-			if err.Origin.File == f.Config.Runtime.Version.Origin.File && filepath.Dir(err.Origin.File) == filepath.Dir(f.Config.Project) {
+			if err.Origin.File == f.config.Runtime.Version.Origin.File && filepath.Dir(err.Origin.File) == filepath.Dir(f.config.Project) {
 				fix = cmp.Or(f.setVersion(f.pinned), fix)
 			}
 		}
-		hits = append(hits, one(err.Origin, fix, "%s: %v", f.place(err.Origin), err.Err)...)
+		findings = append(findings, one(err.Origin, fix, "%s: %v", f.fileLine(err.Origin), err.Err)...)
 	}
-	return hits
+	return findings
 }
 
-func sed(file, script string) string {
-	return shellenv.Command("sed", "-i", "--follow-symlinks", script, file)
+func sed(file, script string) Fix {
+	return Fix{Manual: shellenv.Command("sed", "-i", "--follow-symlinks", script, file)}
 }
 
-func prefsIgnored(f *Facts) (hits []hit) {
-	for _, s := range f.Config.Skipped {
-		fix := ""
+func prefsIgnored(f *facts) (findings []Finding) {
+	for _, s := range f.config.Skipped {
+		var fix Fix
 		switch s.Cause {
 		case prefs.WrongTable, prefs.HiddenFile, prefs.HiddenEnvironment:
 			if !slices.ContainsFunc(s.Values, func(v prefs.Value) bool { return f.wouldChange(s.Project, v) }) {
@@ -54,17 +54,17 @@ func prefsIgnored(f *Facts) (hits []hit) {
 			fix = f.restate(s)
 		case prefs.OffLoadPath:
 			if s.Project != "" {
-				fix = `export JULIA_LOAD_PATH="@` + string(os.PathListSeparator) + `$JULIA_LOAD_PATH"`
+				fix.Manual = `export JULIA_LOAD_PATH="@` + string(os.PathListSeparator) + `$JULIA_LOAD_PATH"`
 			}
 		case prefs.WrongUUID, prefs.Unreadable:
 		}
 		if len(s.Values) == 0 {
-			hits = append(hits, one(s.Origin, fix, "Julia ignores %s: %s", f.place(s.Origin), s.Reason)...)
+			findings = append(findings, one(s.Origin, fix, "Julia ignores %s: %s", f.fileLine(s.Origin), s.Reason)...)
 		} else {
-			hits = append(hits, one(s.Origin, fix, "Julia ignores the CUDA settings at %s: %s", f.place(s.Origin), s.Reason)...)
+			findings = append(findings, one(s.Origin, fix, "Julia ignores the CUDA settings at %s: %s", f.fileLine(s.Origin), s.Reason)...)
 		}
 	}
-	return hits
+	return findings
 }
 
 // intent is what the writer of some values had in mind, as far as it can be guessed.
@@ -104,8 +104,8 @@ func guessBool(text string) bool {
 }
 
 // wouldChange reports whether a value would alter the pin if Julia read it in the given project.
-func (f *Facts) wouldChange(project string, v prefs.Value) bool {
-	c, i := f.Config, intentOf(v)
+func (f *facts) wouldChange(project string, v prefs.Value) bool {
+	c, i := f.config, intentOf(v)
 	pin := c.Runtime
 	if v.Package == prefs.Compiler {
 		pin = c.Compiler
@@ -119,37 +119,31 @@ func (f *Facts) wouldChange(project string, v prefs.Value) bool {
 		i.compat != nil && (c.Compat.State != prefs.Set || *i.compat != c.Compat.Value) && open(c.Compat.Origin)
 }
 
-// restate returns the command that writes ignored settings where Julia reads them.
-func (f *Facts) restate(s prefs.Skipped) string {
-	i, words := intentOf(s.Values...), []string{"set"}
+// restate proposes to write ignored settings where Julia reads them.
+func (f *facts) restate(skipped prefs.Skipped) Fix {
+	meant := intentOf(skipped.Values...)
+	change := &prefs.Change{}
 	switch {
-	case !i.version.IsZero() && i.local != nil:
-		words = append(words, i.version.String(), onOff("local", *i.local))
-	case !i.version.IsZero():
-		words = append(words, i.version.String())
-	case i.local != nil:
-		words = append(words, f.localFlags(*i.local)...)
-	case i.compat == nil:
-		return ""
+	case !meant.version.IsZero():
+		change.Version = new(prefs.Version(meant.version))
+		change.Local = meant.local
+	case meant.local != nil:
+		change = f.setMode(*meant.local).Pin
+	case meant.compat == nil:
+		return Fix{}
 	}
-	if i.compat != nil {
-		words = append(words, onOff("compat", *i.compat))
+	change.Compat = meant.compat
+	if skipped.Project == f.config.Project {
+		return Fix{Pin: change}
 	}
-	return f.cudapinIn(s.Project, words...)
+	return Fix{Pin: change, Project: skipped.Project}
 }
 
-func onOff(flag string, on bool) string {
-	if on {
-		return "--" + flag
-	}
-	return "--no-" + flag
-}
-
-func projectMissed(f *Facts) []hit {
-	if f.nearby == nil {
+func projectMissed(f *facts) []Finding {
+	if f.project.Expected == nil {
 		return nil
 	}
-	there, here, dir := f.nearby.Runtime, f.Config.Runtime, filepath.Dir(f.nearby.Project)
+	there, here, dir := f.project.Expected.Runtime, f.config.Runtime, filepath.Dir(f.project.Expected.Project)
 	if there.Version.Value == here.Version.Value && there.Local.Value == here.Local.Value {
 		return nil
 	}
@@ -157,48 +151,48 @@ func projectMissed(f *Facts) []hit {
 	if at == here.Version.Origin {
 		at = there.Local.Origin
 	}
-	return one(at, "export JULIA_PROJECT="+shellenv.Command(dir),
-		"this julia has no --project and JULIA_PROJECT is not set, so it will not see the pin at %s", f.place(at))
+	return one(at, Fix{Manual: "export JULIA_PROJECT=" + shellenv.Command(dir)},
+		"this julia has no --project and JULIA_PROJECT is not set, so it will not see the pin at %s", f.fileLine(at))
 }
 
 // keysShown keeps a whole foreign file, pasted under a CUDA header, from filling the screen.
 const keysShown = 20
 
-func keyUnknown(f *Facts) (hits []hit) {
-	for _, layer := range f.Config.Layers {
+func keyUnknown(f *facts) (findings []Finding) {
+	for _, layer := range f.config.Layers {
 		for _, v := range layer.Values {
 			known := []string{"version", "local", "actual_version"}
 			if v.Package == prefs.Driver {
 				known = []string{"compat"}
 			}
 			switch {
-			case len(hits) == keysShown:
-				return hits
+			case len(findings) == keysShown:
+				return findings
 			case v.Key == "__clear__":
 				if !strings.HasPrefix(v.Text, `["`) && v.Text != "[]" {
-					hits = append(hits, one(v.Origin, "", "__clear__ does nothing unless it is a list of strings (%s)", f.place(v.Origin))...)
+					findings = append(findings, one(v.Origin, Fix{}, "__clear__ does nothing unless it is a list of strings (%s)", f.fileLine(v.Origin))...)
 				}
 			case v.Lost:
 			case !slices.Contains(known, v.Key):
-				hits = append(hits, f.misspelt(layer, v, known))
-			case v.Key == "actual_version" && v.Package == prefs.Runtime && f.Config.Runtime.Version.State == prefs.Unset:
-				hits = append(hits, one(v.Origin, f.setVersion(guessVersion(v.Text)),
-					`actual_version is read only beside version = "local" (%s); the key is "version"`, f.place(v.Origin))...)
+				findings = append(findings, f.misspelt(layer, v, known))
+			case v.Key == "actual_version" && v.Package == prefs.Runtime && f.config.Runtime.Version.State == prefs.Unset:
+				findings = append(findings, one(v.Origin, f.setVersion(guessVersion(v.Text)),
+					`actual_version is read only beside version = "local" (%s); the key is "version"`, f.fileLine(v.Origin))...)
 			}
 		}
 	}
-	return hits
+	return findings
 }
 
-func (f *Facts) misspelt(layer prefs.Layer, v prefs.Value, known []string) hit {
-	h := hit{at: v.Origin, message: fmt.Sprintf("nothing reads the key %q of %s (%s)", v.Key, v.Package, f.place(v.Origin))}
+func (f *facts) misspelt(layer prefs.Layer, v prefs.Value, known []string) Finding {
+	h := Finding{At: v.Origin, Message: fmt.Sprintf("nothing reads the key %q of %s (%s)", v.Key, v.Package, f.fileLine(v.Origin))}
 	key := strings.ToLower(v.Key[:min(len(v.Key), 64)])
 	switch {
 	case key == "compat" && v.Package != prefs.Driver:
-		h.message += "; it belongs to " + prefs.Driver
+		h.Message += "; it belongs to " + prefs.Driver
 		return h
 	case (key == "version" || key == "local") && v.Package == prefs.Driver:
-		h.message += "; it belongs to " + prefs.Runtime
+		h.Message += "; it belongs to " + prefs.Runtime
 		return h
 	}
 	distance := func(real string) int {
@@ -208,27 +202,27 @@ func (f *Facts) misspelt(layer prefs.Layer, v prefs.Value, known []string) hit {
 		return levenshtein.ComputeDistance(key, real)
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	h.message += fmt.Sprintf("; the nearest real key is %q", nearest)
+	h.Message += fmt.Sprintf("; the nearest real key is %q", nearest)
 	taken := slices.ContainsFunc(layer.Values, func(w prefs.Value) bool {
 		return w.Package == v.Package && w.Key == nearest && w.Origin.File == v.Origin.File
 	})
 	if distance(nearest) <= 2 && !taken && strings.Trim(strings.ToLower(v.Key), "abcdefghijklmnopqrstuvwxyz0123456789_-") == "" {
-		h.fix = sed(v.Origin.File, fmt.Sprintf(`%ds/\b%s\b/%s/`, v.Origin.Line, v.Key, nearest))
+		h.Fix = sed(v.Origin.File, fmt.Sprintf(`%ds/\b%s\b/%s/`, v.Origin.Line, v.Key, nearest))
 	}
 	return h
 }
 
-func loadPathDefaults(f *Facts) []hit {
-	list, set := f.Prefs.Env["JULIA_LOAD_PATH"]
+func loadPathDefaults(f *facts) []Finding {
+	list, set := f.project.opts.Env["JULIA_LOAD_PATH"]
 	if !set {
 		return nil
 	}
 	if list == "" {
-		return one(nowhere, "unset JULIA_LOAD_PATH", "JULIA_LOAD_PATH is empty, which leaves out the project and the standard library")
+		return one(nowhere, Fix{Manual: "unset JULIA_LOAD_PATH"}, "JULIA_LOAD_PATH is empty, which leaves out the project and the standard library")
 	}
 	entries := filepath.SplitList(list)
 	has := func(entry string) bool { return slices.Contains(entries, entry) || slices.Contains(entries, "") }
-	named := f.Config.ProjectFrom != "default" && f.Config.OnLoadPath()
+	named := f.config.ProjectFrom != "default" && f.config.OnLoadPath()
 	var lacks []string
 	if !has("@") && !has("@.") && !named {
 		lacks = append(lacks, "the project")
@@ -239,24 +233,24 @@ func loadPathDefaults(f *Facts) []hit {
 	if len(lacks) == 0 {
 		return nil
 	}
-	return one(nowhere, `export JULIA_LOAD_PATH="`+string(os.PathListSeparator)+`$JULIA_LOAD_PATH"`,
+	return one(nowhere, Fix{Manual: `export JULIA_LOAD_PATH="` + string(os.PathListSeparator) + `$JULIA_LOAD_PATH"`},
 		"JULIA_LOAD_PATH=%s leaves out %s; an empty entry brings Julia's defaults", list, wording.List(lacks))
 }
 
-func envRetired(f *Facts) (hits []hit) {
-	if text := f.env("JULIA_CUDA_VERSION"); text != "" {
-		fix := "unset JULIA_CUDA_VERSION"
-		if pin := f.setVersion(guessVersion(text)); pin != "" && f.pinned.IsZero() {
-			fix = pin + " && " + fix
+func envRetired(f *facts) (findings []Finding) {
+	if text := f.node.env("JULIA_CUDA_VERSION"); text != "" {
+		fix := Fix{Env: unset("JULIA_CUDA_VERSION")}
+		if f.pinned.IsZero() {
+			fix.Pin = f.setVersion(guessVersion(text)).Pin
 		}
-		hits = one(nowhere, fix, "JULIA_CUDA_VERSION=%s has had no effect since CUDA.jl 4; the version is a preference now", text)
+		findings = one(nowhere, fix, "JULIA_CUDA_VERSION=%s has had no effect since CUDA.jl 4; the version is a preference now", text)
 	}
-	if text := f.env("JULIA_CUDA_USE_BINARYBUILDER"); text != "" && !f.local {
-		fix := "unset JULIA_CUDA_USE_BINARYBUILDER"
+	if text := f.node.env("JULIA_CUDA_USE_BINARYBUILDER"); text != "" && !f.localMode {
+		fix := Fix{Env: unset("JULIA_CUDA_USE_BINARYBUILDER")}
 		if !guessBool(text) {
-			fix = f.setLocal(true)
+			fix = f.setMode(true)
 		}
-		hits = append(hits, one(nowhere, fix, "JULIA_CUDA_USE_BINARYBUILDER=%s has had no effect since CUDA.jl 4; local mode is a preference now", text)...)
+		findings = append(findings, one(nowhere, fix, "JULIA_CUDA_USE_BINARYBUILDER=%s has had no effect since CUDA.jl 4; local mode is a preference now", text)...)
 	}
-	return hits
+	return findings
 }

@@ -14,12 +14,12 @@ import (
 
 // The rules about drivers and GPUs.
 
-func release(major, minor int) detect.Version { return detect.Version{Major: major, Minor: minor} }
+func cuda(major, minor int) detect.Version { return detect.Version{Major: major, Minor: minor} }
 
 // releases are those that CUDA_Runtime_jll 0.22 offers, for use when the project's own JLL is not at hand.
-var releases = []detect.Version{release(10, 2), release(11, 4), release(11, 5), release(11, 6), release(11, 7), release(11, 8),
-	release(12, 0), release(12, 1), release(12, 2), release(12, 3), release(12, 4), release(12, 5), release(12, 6), release(12, 8), release(12, 9),
-	release(13, 0), release(13, 1), release(13, 2)}
+var releases = []detect.Version{cuda(10, 2), cuda(11, 4), cuda(11, 5), cuda(11, 6), cuda(11, 7), cuda(11, 8),
+	cuda(12, 0), cuda(12, 1), cuda(12, 2), cuda(12, 3), cuda(12, 4), cuda(12, 5), cuda(12, 6), cuda(12, 8), cuda(12, 9),
+	cuda(13, 0), cuda(13, 1), cuda(13, 2)}
 
 // capabilities says which releases support which GPUs, after Yggdrasil's
 // CUDA_Runtime hook. A zero bound is open. GPUs not listed are not judged.
@@ -27,18 +27,18 @@ var capabilities = []struct {
 	gpus        []int
 	first, last detect.Version
 }{
-	{gpus: []int{30, 32}, last: release(10, 2)},
-	{gpus: []int{35, 37}, last: release(11, 8)},
-	{gpus: []int{50, 52, 53, 60, 61, 62, 70, 72}, last: release(12, 9)},
-	{gpus: []int{75}, first: release(10, 0)},
-	{gpus: []int{80}, first: release(11, 0)},
-	{gpus: []int{86}, first: release(11, 1)},
-	{gpus: []int{87}, first: release(11, 4)},
-	{gpus: []int{89, 90}, first: release(11, 8)},
-	{gpus: []int{100, 120}, first: release(12, 8)},
-	{gpus: []int{101}, first: release(12, 8), last: release(12, 9)},
-	{gpus: []int{103, 121}, first: release(12, 9)},
-	{gpus: []int{88, 110}, first: release(13, 0)},
+	{gpus: []int{30, 32}, last: cuda(10, 2)},
+	{gpus: []int{35, 37}, last: cuda(11, 8)},
+	{gpus: []int{50, 52, 53, 60, 61, 62, 70, 72}, last: cuda(12, 9)},
+	{gpus: []int{75}, first: cuda(10, 0)},
+	{gpus: []int{80}, first: cuda(11, 0)},
+	{gpus: []int{86}, first: cuda(11, 1)},
+	{gpus: []int{87}, first: cuda(11, 4)},
+	{gpus: []int{89, 90}, first: cuda(11, 8)},
+	{gpus: []int{100, 120}, first: cuda(12, 8)},
+	{gpus: []int{101}, first: cuda(12, 8), last: cuda(12, 9)},
+	{gpus: []int{103, 121}, first: cuda(12, 9)},
+	{gpus: []int{88, 110}, first: cuda(13, 0)},
 }
 
 // ParseGPU reads a compute capability: sm_80, sm_90a, compute_80, 80 or 8.0.
@@ -55,7 +55,7 @@ func ParseGPU(text string) (detect.Version, error) {
 	if err != nil || n < 30 || n > 299 {
 		return detect.Version{}, fmt.Errorf("%q is not a compute capability, such as sm_80", text)
 	}
-	return release(n/10, n%10), nil
+	return cuda(n/10, n%10), nil
 }
 
 // gpuObjects returns what a GPU needs if v is not that, and otherwise "".
@@ -88,13 +88,13 @@ func driverObjects(d *detect.Driver, v detect.Version) string {
 }
 
 // newest returns the newest release on offer that the node can run and that also holds, or zero.
-func (f *Facts) newest(holds func(detect.Version) bool) detect.Version {
-	offered, node := releases, cmp.Or(f.node(), &detect.Driver{})
+func (f *facts) newest(holds func(detect.Version) bool) detect.Version {
+	offered, node := releases, cmp.Or(f.driver, &detect.Driver{})
 	if len(f.inventory.Offered) > 0 {
 		offered = versions(f.inventory.Offered)
 	}
 	for _, v := range slices.Backward(offered) {
-		if holds(v) && (f.Require == nil || f.Require.Holds(v)) && driverObjects(node, v) == "" &&
+		if holds(v) && (f.policy.Require == nil || f.policy.Require.Holds(v)) && driverObjects(node, v) == "" &&
 			!slices.ContainsFunc(node.GPUs, func(gpu detect.Version) bool { return gpuObjects(gpu, v) != "" }) {
 			return v
 		}
@@ -111,37 +111,39 @@ func versions(list []prefs.Version) []detect.Version {
 }
 
 // running returns the version that will run, with the place that chooses it. It may be zero.
-func (f *Facts) running() (detect.Version, prefs.Origin) {
+func (f *facts) running() (detect.Version, prefs.Origin) {
 	if f.usesSystem() && !f.installed().IsZero() && f.installed() != f.pinned {
 		return f.installed(), nowhere
 	}
-	return f.pinned, f.Config.Runtime.Version.Origin
+	return f.pinned, f.config.Runtime.Version.Origin
 }
 
 // unfit words a finding about the version that will run, with the newest that would work.
-func (f *Facts) unfit(problem string) []hit {
+func (f *facts) unfit(problem string) []Finding {
 	v, at := f.running()
-	subject := fmt.Sprintf("the pinned CUDA %s (%s)", v, f.place(at))
+	subject := fmt.Sprintf("the pinned CUDA %s (%s)", v, f.fileLine(at))
 	if at == nowhere {
-		subject = fmt.Sprintf("the installed CUDA %s (%s)", v, f.Toolkit.Root)
+		subject = fmt.Sprintf("the installed CUDA %s (%s)", v, f.toolkit.Root)
 	}
 	best := f.newest(func(detect.Version) bool { return true })
 	if best.IsZero() {
-		return one(at, "", "%s %s; no version suits this node", subject, problem)
+		return one(at, Fix{}, "%s %s; no version suits this node", subject, problem)
 	}
 	fix := f.setVersion(best)
 	switch {
 	case f.consumer != consumer.Julia:
-		fix = ""
-	case f.local && f.Toolkit != nil && f.installed() != best:
-		fix = f.setVersion(best, "--no-local")
+		fix = Fix{}
+	case f.localMode && f.toolkit != nil && f.installed() != best:
+		if fix.Pin != nil {
+			fix.Pin.Local = new(false)
+		}
 	}
 	return one(at, fix, "%s %s; the newest version that would work is %s", subject, problem, best)
 }
 
-func driverTooOld(f *Facts) []hit {
+func driverTooOld(f *facts) []Finding {
 	v, _ := f.running()
-	d := f.node()
+	d := f.driver
 	if d == nil || v.IsZero() || driverObjects(d, v) == "" {
 		return nil
 	}
@@ -152,13 +154,13 @@ func driverTooOld(f *Facts) []hit {
 	return f.unfit(fmt.Sprintf("needs %s or later, but %s", driverObjects(d, v), have))
 }
 
-func gpuUnsupported(f *Facts) []hit {
+func gpuUnsupported(f *facts) []Finding {
 	v, _ := f.running()
-	if f.node() == nil || v.IsZero() {
+	if f.driver == nil || v.IsZero() {
 		return nil
 	}
 	var problems []string
-	for _, gpu := range f.node().GPUs {
+	for _, gpu := range f.driver.GPUs {
 		objection := gpuObjects(gpu, v)
 		if problem := fmt.Sprintf("sm_%d%d, which %s", gpu.Major, gpu.Minor, objection); objection != "" && !slices.Contains(problems, problem) {
 			problems = append(problems, problem)

@@ -14,30 +14,30 @@ import (
 
 // The rules about the system's toolkit.
 
-func toolkitMissing(f *Facts) []hit {
-	if !f.local || f.Toolkit != nil {
+func toolkitMissing(f *facts) []Finding {
+	if !f.localMode || f.toolkit != nil {
 		return nil
 	}
-	at := f.Config.Runtime.Local.Origin
-	if len(f.Detect.Roots) > 0 {
-		return one(at, "", "local mode (%s), but there is no toolkit at %s", f.place(at), wording.List(f.Detect.Roots))
+	at := f.config.Runtime.Local.Origin
+	if len(f.node.namedRoots()) > 0 {
+		return one(at, Fix{}, "local mode (%s), but there is no toolkit at %s", f.fileLine(at), wording.List(f.node.namedRoots()))
 	}
-	return one(at, "", "local mode (%s), but there is no toolkit here, which is normal on a login node; cudapin detect --verbose shows the search", f.place(at))
+	return one(at, Fix{}, "local mode (%s), but there is no toolkit here, which is normal on a login node; cudapin detect --verbose shows the search", f.fileLine(at))
 }
 
-func toolkitDamaged(f *Facts) []hit {
-	switch t := f.Toolkit; {
+func toolkitDamaged(f *facts) []Finding {
+	switch t := f.toolkit; {
 	case t == nil || t.Libcudart == "" || !f.usesSystem():
 		return nil
 	case t.Defect != nil:
-		return one(nowhere, "", "%s cannot be loaded: %v", t.Libcudart, t.Defect)
+		return one(nowhere, Fix{}, "%s cannot be loaded: %v", t.Libcudart, t.Defect)
 	case t.Version.IsZero():
-		return one(nowhere, "", "nothing tells the version of %s, so drift cannot be judged", t.Libcudart)
+		return one(nowhere, Fix{}, "nothing tells the version of %s, so drift cannot be judged", t.Libcudart)
 	}
 	return nil
 }
 
-func toolkitConflict(f *Facts) []hit {
+func toolkitConflict(f *facts) []Finding {
 	if agree(f.leads) {
 		return nil
 	}
@@ -45,50 +45,50 @@ func toolkitConflict(f *Facts) []hit {
 	for _, l := range f.leads {
 		parts = append(parts, fmt.Sprintf("%s leads to %s (%s)", l.via, l.toolkit.Version, l.toolkit.Root))
 	}
-	fix := ""
-	if f.leadsAgree {
+	var fix Fix
+	if f.envFixesConflict {
 		fix = f.envFix(f.wanted)
 	}
 	return one(nowhere, fix, "toolkits are mixed: %s", wording.List(parts))
 }
 
-func toolkitUnreachable(f *Facts) []hit {
+func toolkitUnreachable(f *facts) []Finding {
 	if f.audit == nil || !f.audit.Unreachable {
 		return nil
 	}
-	hits := one(nowhere, f.envFix(f.Toolkit), "%s will not find the toolkit at %s, which cudapin found through %s", f.consumer.Title, f.Toolkit.Root, f.Toolkit.FoundVia)
+	findings := one(nowhere, f.envFix(f.toolkit), "%s will not find the toolkit at %s, which cudapin found through %s", f.consumer.Title, f.toolkit.Root, f.toolkit.FoundVia)
 	if t := f.audit.Instead; t != nil {
-		hits[0].message += fmt.Sprintf("; it will use the %s at %s", t.Version, t.Root)
+		findings[0].Message += fmt.Sprintf("; it will use the %s at %s", t.Version, t.Root)
 	}
-	return hits
+	return findings
 }
 
-// graded makes errors of hits if the user asked about this consumer.
-func (f *Facts) graded(hits []hit) []hit {
-	for i := range hits {
-		if f.For != nil {
-			hits[i].severity = report.Error
+// graded makes errors of findings if the user asked about this consumer.
+func (f *facts) graded(findings []Finding) []Finding {
+	for i := range findings {
+		if f.policy.For != nil {
+			findings[i].Severity = report.Error
 		}
 	}
-	return hits
+	return findings
 }
 
-func componentMissing(f *Facts) (hits []hit) {
+func componentMissing(f *facts) (findings []Finding) {
 	if f.audit == nil {
 		return nil
 	}
 	if missing := f.audit.Missing; len(missing) > 0 {
 		where := "and there is no toolkit here"
-		if f.Toolkit != nil {
-			where = "which the toolkit at " + f.Toolkit.Root + " lacks"
+		if f.toolkit != nil {
+			where = "which the toolkit at " + f.toolkit.Root + " lacks"
 		}
-		packages, fix := Supply(f.Toolkit, missing)
-		hits = one(nowhere, fix, "%s needs %s, %s; %s", f.consumer.Title, wording.Components(missing), where, packages)
+		packages, install := Supply(f.toolkit, missing)
+		findings = one(nowhere, Fix{Manual: install}, "%s needs %s, %s; %s", f.consumer.Title, wording.Components(missing), where, packages)
 	}
 	if f.audit.Objection != "" {
-		hits = append(hits, hit{message: f.audit.Objection})
+		findings = append(findings, Finding{Message: f.audit.Objection})
 	}
-	return f.graded(hits)
+	return f.graded(findings)
 }
 
 // Supply names the packages that hold the components, for the system that t came
@@ -122,7 +122,7 @@ func Supply(t *detect.Toolkit, components []detect.Component) (advice, command s
 	return "on conda-forge that is " + wording.List(conda) + ", and cudapin link can join prefixes", ""
 }
 
-func componentMisplaced(f *Facts) (hits []hit) {
+func componentMisplaced(f *facts) (findings []Finding) {
 	if f.audit == nil {
 		return nil
 	}
@@ -140,19 +140,19 @@ func componentMisplaced(f *Facts) (hits []hit) {
 			dirs = append(dirs, dir)
 		}
 	}
-	return f.graded(one(nowhere, fix(f.Toolkit), "%s needs %s, but does not look in %s", f.consumer.Title, wording.Components(components), wording.List(dirs)))
+	return f.graded(one(nowhere, fix(f.toolkit), "%s needs %s, but does not look in %s", f.consumer.Title, wording.Components(components), wording.List(dirs)))
 }
 
-func libraryShadowed(f *Facts) []hit {
+func libraryShadowed(f *facts) []Finding {
 	if len(f.shadows) == 0 {
 		return nil
 	}
 	return one(nowhere, f.withoutDirs(f.shadows), "Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in %s before theirs", wording.List(f.shadows))
 }
 
-func driverStub(f *Facts) []hit {
-	if f.Here == nil || !f.Here.Stub {
+func driverStub(f *facts) []Finding {
+	if f.ownDriver == nil || !f.ownDriver.Stub {
 		return nil
 	}
-	return one(nowhere, f.withoutDirs(f.stubDirs), "the loader would take %s for the driver, but it is only a stub for linking", f.Here.Path)
+	return one(nowhere, f.withoutDirs(f.stubDirs), "the loader would take %s for the driver, but it is only a stub for linking", f.ownDriver.Path)
 }

@@ -1,0 +1,112 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs/release"
+)
+
+// Declared describes a compute node. What it gives replaces this machine's driver or GPUs.
+type Declared struct {
+	Driver *detect.Driver
+	GPUs   []detect.Version
+}
+
+// Node is the machine on which projects are judged. It knows no pin, and reads
+// each thing when it is first asked for. It is not safe for concurrent use.
+type Node struct {
+	base     consumer.World
+	declared Declared
+	// drivers holds this machine's driver, by whether its GPUs were asked for.
+	drivers map[bool]*detect.Driver
+	// toolkits holds the toolkit in effect, by the version that was preferred.
+	toolkits map[detect.Version]*detect.Toolkit
+}
+
+// NewNode returns a node that has read nothing yet. The options' Prefer is not used.
+func NewNode(opts detect.Options, declared Declared) *Node {
+	return newNode(consumer.NewWorld(opts), declared)
+}
+
+func newNode(base consumer.World, declared Declared) *Node {
+	return &Node{
+		base:     base,
+		declared: declared,
+		drivers:  map[bool]*detect.Driver{},
+		toolkits: map[detect.Version]*detect.Toolkit{},
+	}
+}
+
+// With returns the node as a shell sees it after a change to its environment.
+func (n *Node) With(change *EnvChange) *Node {
+	base := n.base
+	base.Options.Env = shellenv.Apply(base.Options.Env, change.Set)
+	maps.DeleteFunc(base.Options.Env, func(name, _ string) bool { return slices.Contains(change.Unset, name) })
+	base.Machine = base.Machine.WithEnv(base.Options.Env)
+
+	changed := newNode(base, n.declared)
+	// Starting the driver is slow, so its answer is kept unless another libcuda may now be found.
+	if change.leavesAlone("LD_LIBRARY_PATH") {
+		changed.drivers = n.drivers
+	}
+	return changed
+}
+
+func (n *Node) env(name string) string { return n.base.Options.Env[name] }
+
+// namedRoots returns the roots that the user gave with --toolkit.
+func (n *Node) namedRoots() []string { return n.base.Options.Roots }
+
+// world returns the machine as a project sees it. The pinned version chooses
+// among the toolkits of an NVHPC installation.
+func (n *Node) world(pinned detect.Version, discovery release.Version) consumer.World {
+	world := n.base
+	world.Options.Prefer = pinned
+	world.Machine = world.Machine.WithOptions(world.Options)
+	world.Discovery = discovery
+	return world
+}
+
+// toolkit returns the toolkit in effect in one of the node's worlds, or nil.
+func (n *Node) toolkit(world consumer.World) *detect.Toolkit {
+	toolkit, searched := n.toolkits[world.Options.Prefer]
+	if !searched {
+		toolkit = world.Machine.Toolkit()
+		n.toolkits[world.Options.Prefer] = toolkit
+	}
+	return toolkit
+}
+
+// ownDriver returns this machine's driver, whatever was declared, or nil.
+// Listing the GPUs takes as long as the driver needs to start.
+func (n *Node) ownDriver(listGPUs bool) *detect.Driver {
+	driver, searched := n.drivers[listGPUs]
+	if !searched {
+		opts := n.base.Options
+		opts.NoGPUs = !listGPUs
+		driver = n.base.Machine.WithOptions(opts).Driver()
+		n.drivers[listGPUs] = driver
+	}
+	return driver
+}
+
+// judgedDriver returns the declared driver and GPUs, filled up from this machine's. It may be nil.
+func (n *Node) judgedDriver(own *detect.Driver) *detect.Driver {
+	var driver detect.Driver
+	switch {
+	case n.declared.Driver != nil:
+		driver = *n.declared.Driver
+	case own != nil:
+		driver = *own
+	case n.declared.GPUs == nil:
+		return nil
+	}
+	if n.declared.GPUs != nil {
+		driver.GPUs = n.declared.GPUs
+	}
+	return &driver
+}
