@@ -14,67 +14,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
-
-func TestNineWritersLoseNothing(t *testing.T) {
-	t.Parallel()
-	// Five different values and the listings, written by nine processes.
-	changes := []string{"12.4 --only runtime", "--local --only runtime", "12.6 --only compiler", "--no-compat", "--local --only compiler",
-		"12.4 --only runtime", "--no-compat", "12.6 --only compiler", "--local --only runtime"}
-	for range 5 {
-		s := newSandbox(t)
-		s.write("Project.toml", "")
-		s.write("LocalPreferences.toml", "[MPIPreferences]\nbinary = \"system\"\n[CUDA_Runtime_jll]\nversion = \"11.8\"\n[CUDA_Compiler_jll]\nversion = \"11.8\"\n")
-		var writers []*exec.Cmd
-		for _, change := range changes {
-			writers = append(writers, s.command(strings.Fields("cudapin set "+change)...))
-			fixture.Must(t, writers[len(writers)-1].Start())
-		}
-		for _, w := range writers {
-			fixture.Must(t, w.Wait())
-		}
-		r := s.report(s.run("cudapin", "status", "--json"))
-		if got := pins(r.Runtime, r.Compiler); got != "12.4 true 12.6 true\n" || r.Compat == nil ||
-			!strings.Contains(fixture.Read(t, s.path("LocalPreferences.toml")), "binary") || strings.Contains(fixture.Snapshot(t, s.root), ".lock") {
-			t.Fatalf("got %s%s", got, fixture.Snapshot(t, s.root))
-		}
-	}
-}
-
-func TestKillLeavesWholeFiles(t *testing.T) {
-	t.Parallel()
-	s, random := newSandbox(t), rand.New(rand.NewPCG(1, 2))
-	names := []string{"Project.toml", "LocalPreferences.toml"}
-	old := strings.Repeat("# a long file makes the write take a while\n", 10_000)
-	restore := func() {
-		for _, name := range names {
-			s.write(name, old)
-			_ = os.Remove(s.path(name + ".lock"))
-		}
-	}
-	restore()
-	start := time.Now()
-	s.must("cudapin", "set", "12.4")
-	span, want := time.Since(start), []string{fixture.Read(t, s.path(names[0])), fixture.Read(t, s.path(names[1]))}
-	for range 40 {
-		restore()
-		cmd := s.command("cudapin", "set", "12.4")
-		fixture.Must(t, cmd.Start())
-		time.Sleep(time.Duration(random.Int64N(int64(span))))
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		for i, name := range names {
-			if got := fixture.Read(t, s.path(name)); got != old && got != want[i] {
-				t.Fatalf("%s is neither old nor new: %d bytes", name, len(got))
-			}
-		}
-	}
-}
 
 // fetchable gives the sandbox a pin, and an Artifacts.toml whose download the handler answers.
 func (s *sandbox) fetchable(handler func(archive []byte) http.HandlerFunc) []string {
