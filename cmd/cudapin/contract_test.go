@@ -25,7 +25,7 @@ import (
 
 func TestExportedAPI(t *testing.T) {
 	var api bytes.Buffer
-	for _, pkg := range []string{"prefs", "detect", "artifacts"} {
+	for _, pkg := range []string{"prefs", "detect", "artifacts", "prefs/release"} {
 		files, _ := filepath.Glob(repository + "/" + pkg + "/*.go")
 		var declarations []string
 		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
@@ -41,7 +41,7 @@ func TestExportedAPI(t *testing.T) {
 		slices.Sort(declarations)
 		fmt.Fprintf(&api, "package %s\n\n%s\n\n", pkg, strings.Join(declarations, "\n"))
 	}
-	golden(t, "testdata/contract/api.txt", api.String())
+	contract(t, "api.txt", api.String())
 }
 
 func declaration(d ast.Decl) string {
@@ -79,7 +79,7 @@ func TestCommandLineContract(t *testing.T) {
 	for _, rule := range check.Rules {
 		fmt.Fprintf(&text, "finding %s %s\n", rule.Code, rule.Severity)
 	}
-	golden(t, "testdata/contract/commands.txt", text.String())
+	contract(t, "commands.txt", text.String())
 }
 
 func TestJSONFields(t *testing.T) {
@@ -101,7 +101,7 @@ func TestJSONFields(t *testing.T) {
 		describeJSON(fields, strings.Fields(command)[0]+" ", json.RawMessage(strings.TrimSpace(o.stdout)))
 		text.WriteString(strings.Join(slices.Sorted(maps.Keys(fields)), "\n") + "\n")
 	}
-	golden(t, "testdata/contract/json.txt", text.String())
+	contract(t, "json.txt", text.String())
 }
 
 // describeJSON records the path and type of every value.
