@@ -134,16 +134,10 @@ func (c *call) world() (consumer.World, *prefs.Config, error) {
 // consumer returns nil if none is named.
 func (c *call) consumer() (*consumer.Consumer, error) {
 	name := strings.ToLower(c.setting("for"))
-	var names []string
-	for _, candidate := range consumer.All {
-		if names = append(names, candidate.Name); candidate.Name == name {
-			return candidate, nil
-		}
+	if named := consumer.Lookup(name); named != nil || name == "" {
+		return named, nil
 	}
-	if name == "" {
-		return nil, nil
-	}
-	return nil, choice("consumer", name, names)
+	return nil, choice("consumer", name, consumer.Names())
 }
 
 func noToolkit(opts detect.Options) *failure {

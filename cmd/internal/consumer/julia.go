@@ -6,94 +6,215 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// searchJulia follows JuliaGPU/CUDA_Runtime_Discovery.jl.
-func searchJulia(w World) func(string) string {
-	roots := juliaRoots(w)
-	places := []string{"lib64", "lib", "targets/x86_64-linux/lib", "targets/sbsa-linux/lib", "targets/ppc64le-linux/lib", "libx64", "."}
-	if runtime.GOOS == "windows" {
-		places = append(places, "bin", "bin/x64", "lib/x64")
-	}
-	return func(name string) string {
-		switch {
-		case len(roots) == 0:
-			return ""
-		case slices.Contains(programs, name):
-			// It tries PATH first, but only presence matters here, and a long PATH is dear.
-			return w.orProgram(w.under(roots, name, "bin", "."), name)
-		case name == "cudadevrt":
-			return w.under(roots, name, places...)
-		case name == "libdevice":
-			if path := w.under(roots, name, "nvvm/libdevice", "libdevice", "."); path != "" {
-				return path
-			}
-			if nvcc := cmp.Or(w.Machine.Program("nvcc"), w.under(roots, "nvcc", "bin")); nvcc != "" {
-				return w.under([]string{parent(resolve(nvcc), 2)}, name, "nvvm/libdevice")
-			}
-			return ""
-		}
-		if path := w.under(roots, name, append(places, "extras/CUPTI/lib64")...); path != "" {
-			return path
-		}
-		return w.Machine.Loadable(name)
-	}
+// discovery follows one release of JuliaGPU/CUDA_Runtime_Discovery.jl.
+type discovery struct {
+	World
+	rules release.Search
+	// roots are the directories that its find_toolkit returns.
+	roots []string
 }
 
-func juliaRoots(w World) []string {
-	absent := func(dir string) bool {
-		_, err := os.Stat(dir)
-		return err != nil
+func newDiscovery(w World) *discovery {
+	d := &discovery{World: w, rules: release.SearchOf(w.Discovery)}
+	d.roots = d.namedRoots()
+	if len(d.roots) == 0 {
+		d.roots = d.guessedRoots()
 	}
-	roots := w.dirs("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT")
-	for _, sdk := range w.dirs("NVHPC_ROOT") {
-		// It takes the pinned version, or the only one.
-		inside := w.Machine.Glob(sdk, "cuda/"+w.Options.Prefer.String())
-		if len(inside) == 0 {
-			inside = w.Machine.Glob(sdk, "cuda/[0-9]*.[0-9]*")
-		}
-		if len(inside) == 1 {
-			sdk = inside[0]
-		}
-		roots = append(roots, sdk)
-	}
-	if roots = slices.DeleteFunc(slices.Compact(roots), absent); len(roots) > 0 {
-		return roots
-	}
-	for _, path := range []string{w.Machine.Program("ptxas"), w.Machine.Library("libcudart.so")} {
-		if dir := filepath.Dir(path); slices.Contains([]string{"bin", "lib", "lib64"}, filepath.Base(dir)) {
-			roots = append(roots, filepath.Dir(dir))
-		} else if path != "" {
-			roots = append(roots, dir)
-		}
-	}
-	for _, dir := range w.dirs("PROGRAMFILES") {
-		roots = append(roots, w.Machine.Glob(dir, "NVIDIA GPU Computing Toolkit/CUDA/*")...)
-	}
-	// Its list of versioned directories ends at 12.4.
-	return slices.Concat(roots, w.system("/usr", "share/cuda", "lib/nvidia-cuda-toolkit"), w.system("/opt", "cuda"),
-		w.system("/usr/local", "cuda", "cuda-12.[0-4]", "cuda-1[01].[0-9]", "cuda-9.[0-9]"))
+	return d
 }
 
-// HookVersion returns what CUDA_Runtime_jll's own hook would detect, or zero. It
-// asks the loader alone, does not know libcudart.so.13, and calls the library,
-// which before CUDA 12 answers only with a working driver.
-func HookVersion(w World, driver *detect.Driver) detect.Version {
-	names := []string{"libcudart.so", "libcudart.so.12", "libcudart.so.11.0"}
-	if runtime.GOOS == "windows" {
-		names = []string{"cudart64_12.dll", "cudart64_110.dll"}
+func searchJulia(w World) *search {
+	d := newDiscovery(w)
+	s := newSearch(w, d.rules.Needs...)
+	if len(d.roots) == 0 {
+		return s // Discovery gives up at once, whatever the loader has
 	}
-	for _, name := range names {
-		t := w.Machine.At(w.Machine.Library(name))
-		if t == nil || t.Defect != nil {
+
+	for _, name := range s.needs {
+		switch name {
+		case "ptxas", "nvdisasm", "nvlink", "compute-sanitizer":
+			s.found[name] = d.findProgram(name)
+		case "cudadevrt":
+			s.found[name] = d.findCudadevrt()
+		case "libdevice":
+			s.found[name] = d.findLibdevice()
+		default:
+			d.loadLibrary(s, name)
+		}
+	}
+	return s
+}
+
+// namedRoots returns the roots that variables name. If there is one, no other place is tried.
+func (d *discovery) namedRoots() []string {
+	named := d.dirs("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT")
+	if d.rules.ReadsNVHPCRoot {
+		for _, sdk := range d.dirs("NVHPC_ROOT") {
+			named = append(named, d.nvhpcRoot(sdk))
+		}
+	}
+
+	var roots []string
+	for _, root := range slices.Compact(named) {
+		if _, err := os.Stat(root); err == nil {
+			roots = appendNew(roots, root)
+		}
+	}
+	return roots
+}
+
+// nvhpcRoot returns the SDK's toolkit of the pinned version, else its only one, else the SDK itself.
+func (d *discovery) nvhpcRoot(sdk string) string {
+	toolkits := d.Machine.Glob(sdk, "cuda/"+d.Options.Prefer.String())
+	if len(toolkits) == 0 {
+		toolkits = d.Machine.Glob(sdk, "cuda/[0-9]*.[0-9]*")
+	}
+	if len(toolkits) == 1 {
+		return toolkits[0]
+	}
+	return sdk
+}
+
+// guessedRoots returns the roots that it tries when no variable names one.
+func (d *discovery) guessedRoots() []string {
+	var roots []string
+	for _, path := range []string{d.Machine.Program("ptxas"), d.Machine.Library("libcudart.so")} {
+		if path == "" {
 			continue
 		}
-		if t.Version.Major >= 12 || driver != nil && len(driver.GPUs) > 0 {
-			return t.Version
+		root := filepath.Dir(path)
+		if slices.Contains([]string{"bin", "lib", "lib64"}, filepath.Base(root)) {
+			root = filepath.Dir(root)
 		}
-		break
+		roots = append(roots, root)
 	}
-	return detect.Version{}
+
+	roots = append(roots, d.places(d.dirs("PROGRAMFILES"), "NVIDIA GPU Computing Toolkit/CUDA/*")...)
+	roots = append(roots, d.system("/usr", "share/cuda", "lib/nvidia-cuda-toolkit")...)
+	roots = append(roots, d.system("/opt", "cuda")...)
+	roots = append(roots, d.system("/usr/local", "cuda")...)
+	for _, version := range slices.Backward(d.rules.Releases) {
+		roots = append(roots, d.system("/opt", "cuda-"+version)...)
+		roots = append(roots, d.system("/usr/local", "cuda-"+version)...)
+	}
+	return roots
+}
+
+// findProgram looks in the roots and then on PATH. Discovery tries PATH first,
+// but only presence matters here, and searching a long PATH is slow.
+func (d *discovery) findProgram(name string) string {
+	patterns := []string{".", "bin"}
+	if name == "compute-sanitizer" {
+		patterns = append(patterns, "extras/compute-sanitizer")
+		if d.rules.SanitizerInRoot {
+			patterns = append(patterns, "compute-sanitizer")
+		}
+	}
+	if path := d.under(d.roots, name, patterns...); path != "" {
+		return path
+	}
+	return d.Machine.Program(name)
+}
+
+func (d *discovery) findCudadevrt() string {
+	if runtime.GOOS == "windows" {
+		return d.under(d.roots, "cudadevrt", ".", "lib/x64")
+	}
+	patterns := append([]string{".", "lib", "lib64"}, d.targetPatterns()...)
+	return d.under(d.roots, "cudadevrt", patterns...)
+}
+
+func (d *discovery) findLibdevice() string {
+	path := d.under(d.roots, "libdevice", ".", "libdevice", "nvvm/libdevice")
+	if path != "" || !d.rules.LibdeviceBesideNVCC {
+		return path
+	}
+	nvcc := cmp.Or(d.Machine.Program("nvcc"), d.under(d.roots, "nvcc", ".", "bin"))
+	if nvcc == "" {
+		return ""
+	}
+	return d.under([]string{parent(resolve(nvcc), 2)}, "libdevice", "nvvm/libdevice")
+}
+
+// targetPatterns returns this processor's directory under targets. On Arm that
+// is always the one for servers, so a Jetson's aarch64-linux is not searched.
+func (d *discovery) targetPatterns() []string {
+	if !d.rules.LooksInTargets {
+		return nil
+	}
+	switch runtime.GOARCH {
+	case "amd64":
+		return []string{"targets/x86_64-linux/lib"}
+	case "arm64":
+		return []string{"targets/sbsa-linux/lib"}
+	default:
+		return []string{"targets/" + runtime.GOARCH + "-linux/lib"}
+	}
+}
+
+// libraryDirs returns the directories in which it looks for a library before it asks the loader.
+func (d *discovery) libraryDirs(library string) []string {
+	roots := d.roots
+	if library == "cupti" || (strings.HasPrefix(library, "nvperf") && d.rules.NvperfInExtras) {
+		roots = slices.Concat(roots, d.places(roots, "extras/CUPTI"))
+	}
+
+	patterns := []string{".", "lib", "lib64", "libx64"}
+	if runtime.GOOS != "windows" {
+		return d.places(roots, append(patterns, d.targetPatterns()...)...)
+	}
+	if library == "nvToolsExt" {
+		installed := d.places(d.dirs("PROGRAMFILES"), "NVIDIA Corporation/NvToolsExt")
+		roots = slices.Concat(roots, d.dirs("NVTOOLSEXT_PATH"), installed)
+	}
+	return d.places(roots, append(patterns, "bin", "bin/x64")...)
+}
+
+// loadLibrary takes the first file of a library that loads. As Libdl.find_library
+// does, it tries each name in every directory and then in the loader before it
+// goes on to the next name. So libcudart.so on LD_LIBRARY_PATH wins over
+// libcudart.so.12 in the toolkit.
+func (d *discovery) loadLibrary(s *search, library string) {
+	dirs := d.libraryDirs(library)
+
+	// Most toolkits have the first name, which spares listing the loader's directories.
+	unversioned := "lib" + library + ".so"
+	if d.loadFromDirs(s, library, unversioned, dirs) {
+		return
+	}
+
+	names := d.Machine.LoaderNames(library)
+	onLoaderPath := len(names)
+	for _, dir := range dirs {
+		names = append(names, d.Machine.Names(library, dir)...)
+	}
+	for _, name := range d.rules.Tried(library, names) {
+		if name != unversioned && d.loadFromDirs(s, library, name, dirs) {
+			return
+		}
+		if slices.Contains(names[:onLoaderPath], name) && s.load(library, d.Machine.Library(name)) {
+			return
+		}
+	}
+}
+
+// loadFromDirs reports whether a file of this name, in one of the directories, loads.
+func (d *discovery) loadFromDirs(s *search, library, name string, dirs []string) bool {
+	for _, dir := range dirs {
+		if d.Machine.Has(dir, name) && s.load(library, filepath.Join(dir, name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// triesNameIn reports whether the search tries any of the names that a library has in dir.
+func triesNameIn(w World, library, dir string) bool {
+	tried := release.SearchOf(w.Discovery).Tried(library, w.Machine.Names(library, dir))
+	return slices.ContainsFunc(tried, func(name string) bool { return w.Machine.Has(dir, name) })
 }

@@ -1,135 +1,147 @@
 package consumer
 
 import (
-	"bytes"
-	"fmt"
-	"io"
-	"os"
+	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
-	"github.com/cudapin/cudapin/detect"
 )
 
-// searchNumba follows numba/cuda/cuda_paths.py of 0.61, taking CONDA_PREFIX for
-// the interpreter's prefix. Numba settles on one root and looks in no other.
-func searchNumba(w World) func(string) string {
-	conda := slices.DeleteFunc(w.dirs("CONDA_PREFIX"), func(dir string) bool { return len(w.Machine.Glob(dir, "conda-meta")) == 0 })
-	roots, nvvm, libdevice, lib := conda, "nvvm/lib64", "nvvm/libdevice", "lib"
-	switch {
-	case w.under(conda, "nvvm", "lib") != "":
-		nvvm, libdevice = "lib", "lib"
-	case w.under(conda, "nvvm", nvvm) == "":
-		roots, lib = slices.Concat(w.dirs("CUDA_HOME", "CUDA_PATH"), w.system("/usr/local", "cuda")), "lib64"
-		roots = roots[:min(1, len(roots))]
-	}
-	return func(name string) string {
-		place := lib
-		switch name {
-		case "libdevice":
-			if len(roots) == 0 {
-				return w.under(w.system("/usr/lib", "nvidia-cuda-toolkit"), name, "libdevice")
+// python is the environment of one interpreter.
+type python struct {
+	// prefix is its sys.prefix, or "" if that is not known.
+	prefix string
+	// importDirs are the directories that it imports packages from.
+	importDirs []string
+}
+
+// sitePackages leads from a prefix to its packages. The last two are Debian's.
+var sitePackages = []string{
+	"lib/python3*/site-packages",
+	"lib64/python3*/site-packages",
+	"Lib/site-packages",
+	"local/lib/python3*/dist-packages",
+	"lib/python3/dist-packages",
+}
+
+// pythonWith returns the first Python on PATH that has one of the packages.
+// Where there is none, it returns the environments that variables name.
+func (w World) pythonWith(packages ...string) python {
+	activated := w.dirs("VIRTUAL_ENV", "CONDA_PREFIX")
+	for _, dir := range w.pathList("PATH") {
+		for _, prefix := range w.pythonPrefixes(dir) {
+			if p := w.pythonAt(prefix); w.imports(p, packages...) {
+				return p
 			}
-			return w.under(roots, name, libdevice)
-		case "cudadevrt":
-			return w.under(roots, name, lib)
-		case "nvvm":
-			place = nvvm
 		}
-		if path := w.under(roots, name, place); path != "" {
-			return path
-		}
-		return w.Machine.Library("lib" + name + ".so")
 	}
+	for _, prefix := range activated {
+		if p := w.pythonAt(prefix); w.imports(p, packages...) {
+			return p
+		}
+	}
+
+	guess := python{importDirs: w.places(activated, sitePackages...)}
+	if conda := w.dirs("CONDA_PREFIX"); len(conda) > 0 {
+		guess.prefix = conda[0]
+	}
+	return guess
 }
 
-const dataDirFlag = "--xla_gpu_cuda_data_dir="
-
-// searchXLA follows XLA's CandidateCudaRoots, and JAX, which adds CUDA_ROOT. Neither reads CUDA_HOME.
-func searchXLA(w World) func(string) string {
-	var roots []string
-	if dir := dataDir(w.Options.Env["XLA_FLAGS"]); dir != "" {
-		roots = []string{w.Abs(dir)}
+// pythonPrefixes returns what may be the prefix of the interpreter in dir, if there is one.
+func (w World) pythonPrefixes(dir string) []string {
+	if w.Machine.Has(dir, "python.exe") {
+		// That of a virtual environment lies in Scripts, any other in the prefix itself.
+		return []string{dir, filepath.Dir(dir)}
 	}
-	roots = slices.Concat(roots, w.dirs("CUDA_ROOT"), w.system("/usr/local", "cuda"), w.system("/opt", "cuda"))
-	for _, prefix := range w.dirs("VIRTUAL_ENV", "CONDA_PREFIX") {
-		roots = append(roots, w.Machine.Glob(prefix, "lib/python3*/site-packages/nvidia/cuda_nvcc", "lib/python3*/site-packages/nvidia/cu[0-9][0-9]")...)
-	}
-	roots = append(roots, w.dirs("CONDA_PREFIX")...)
-	return func(name string) string {
-		if name == "libdevice" {
-			return w.under(roots, name, "nvvm/libdevice")
+	for _, name := range []string{"python3", "python"} {
+		if !w.Machine.Has(dir, name) {
+			continue
 		}
-		return w.orProgram(w.under(roots, name, "bin"), name)
+		prefix := filepath.Dir(dir)
+		if w.isVirtual(prefix) {
+			return []string{prefix}
+		}
+		// Outside a virtual environment, Python follows a link to itself.
+		return []string{prefix, parent(resolve(filepath.Join(dir, name)), 2)}
 	}
+	return nil
 }
 
-// dataDir returns the flag's last value. XLA allows single quotes, or double quotes with backslashes.
-func dataDir(flags string) string {
-	at := strings.LastIndex(flags, dataDirFlag)
-	if at < 0 {
-		return ""
-	}
-	value := flags[at+len(dataDirFlag):]
-	if quoted, ok := strings.CutPrefix(value, "'"); ok {
-		dir, _, _ := strings.Cut(quoted, "'")
-		return dir
-	}
-	if !strings.HasPrefix(value, `"`) {
-		dir, _, _ := strings.Cut(value, " ")
-		return dir
-	}
-	var dir []byte
-	for i := 1; i < len(value) && value[i] != '"'; i++ {
-		if value[i] == '\\' && i+1 < len(value) {
-			i++
-		}
-		dir = append(dir, value[i])
-	}
-	return string(dir)
-}
+func (w World) isVirtual(prefix string) bool { return w.Machine.Has(prefix, "pyvenv.cfg") }
 
-func xlaFlags(t *detect.Toolkit) []shellenv.Setting {
-	dir := t.Root
-	if path := t.Find("libdevice"); path != "" && strings.HasSuffix(parent(path, 2), string(os.PathSeparator)+"nvvm") {
-		dir = parent(path, 3)
+// pythonAt lists the import directories in Python's order: PYTHONPATH, the user's own, the prefix's.
+func (w World) pythonAt(prefix string) python {
+	libraries := w.Machine.Glob(prefix, "lib/python3*", "lib64/python3*", "Lib")
+	if len(libraries) == 0 {
+		return python{}
 	}
-	if strings.ContainsAny(dir, ` '"`) {
-		dir = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
-	}
-	return []shellenv.Setting{{Name: "XLA_FLAGS", Op: shellenv.Append, Value: dataDirFlag + dir}}
-}
 
-func xlaObjects(_ World, find func(string) string) string {
-	ptxas := find("ptxas")
-	var major, minor, build int
-	if n, _ := fmt.Sscanf(banner(ptxas), "%d.%d, V%d.%d.%d", &major, &minor, &major, &minor, &build); n < 5 {
-		return ""
-	}
-	if major < 11 || major == 11 && minor < 8 || major == 12 && minor == 3 && build == 103 {
-		return fmt.Sprintf("XLA needs a ptxas from 11.8 on, other than 12.3.103, and %s is %d.%d.%d", ptxas, major, minor, build)
-	}
-	return ""
-}
-
-// banner returns what follows "release " in the text that a tool prints for --version, without running it.
-func banner(path string) string {
-	const label, length = "Cuda compilation tools, release ", 24
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	window := make([]byte, 1<<20)
-	for offset := int64(0); offset < 1<<30; offset += int64(len(window) - len(label) - length) {
-		n, err := f.ReadAt(window, offset)
-		if _, rest, found := bytes.Cut(window[:n], []byte(label)); found && (len(rest) >= length || err == io.EOF) {
-			return string(rest[:min(len(rest), length)])
-		}
-		if err != nil {
-			break
+	p := python{prefix: prefix, importDirs: w.pathList("PYTHONPATH")}
+	if !w.isVirtual(prefix) && w.Options.Env["PYTHONNOUSERSITE"] == "" {
+		for _, library := range libraries {
+			pattern := ".local/lib/" + filepath.Base(library) + "/site-packages"
+			p.importDirs = append(p.importDirs, w.places(w.dirs("HOME"), pattern)...)
 		}
 	}
-	return ""
+	p.importDirs = append(p.importDirs, w.Machine.Glob(prefix, sitePackages...)...)
+	return p
+}
+
+// imports reports whether the Python has one of the packages.
+func (w World) imports(p python, packages ...string) bool {
+	return len(w.places(p.importDirs, packages...)) > 0
+}
+
+// condaPrefix returns the Python's prefix if that is a conda environment, as a list of one.
+func (w World) condaPrefix(p python) []string {
+	if p.prefix == "" || len(w.Machine.Glob(p.prefix, "conda-meta")) == 0 {
+		return nil
+	}
+	return []string{p.prefix}
+}
+
+// wheelDirs returns the directories into which NVIDIA's wheels are installed for the Python.
+func (w World) wheelDirs(p python) []string { return w.places(p.importDirs, "nvidia") }
+
+// wheelShadows returns the entries of LD_LIBRARY_PATH, as written, from which
+// the loader would take a library that the wheels have under the same name.
+// The wheels find each other through RUNPATH, which that variable comes before.
+func (w World) wheelShadows(wheels string) []string {
+	if wheels == "" {
+		return nil
+	}
+	entries := filepath.SplitList(w.Options.Env["LD_LIBRARY_PATH"])
+	guilty := map[string]bool{}
+	for _, path := range w.wheelLibraries(wheels) {
+		for _, entry := range entries {
+			dir, name := w.Abs(entry), filepath.Base(path)
+			if !w.Machine.Has(dir, name) {
+				continue
+			}
+			if resolve(filepath.Join(dir, name)) == resolve(path) {
+				break // later entries come after the wheel's own file
+			}
+			guilty[entry] = true
+		}
+	}
+
+	var shadows []string
+	for _, entry := range entries {
+		if guilty[entry] {
+			shadows = appendNew(shadows, entry)
+		}
+	}
+	return shadows
+}
+
+// wheelLibraries returns the paths of the CUDA libraries in the wheels.
+func (w World) wheelLibraries(wheels string) []string {
+	var paths []string
+	for _, dir := range w.Machine.Glob(wheels, "*/lib") {
+		for _, library := range slices.Concat(libraries, []string{"cudnn", "nccl"}) {
+			for _, name := range w.Machine.Names(library, dir) {
+				paths = append(paths, filepath.Join(dir, name))
+			}
+		}
+	}
+	return paths
 }

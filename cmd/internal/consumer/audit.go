@@ -1,0 +1,320 @@
+package consumer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect"
+)
+
+// Audit is what a consumer's search makes of a toolkit. Audits are remembered
+// and shared, so callers must not change one.
+type Audit struct {
+	// Toolkit is the toolkit that was judged, or nil. It is the one given,
+	// unless the consumer's Python environment brings its own.
+	Toolkit *detect.Toolkit
+	// Runtime is the toolkit whose libcudart the consumer really loads, or nil if it loads none.
+	Runtime *detect.Toolkit
+
+	// Unreachable is true if the consumer takes nothing from the toolkit.
+	Unreachable bool
+	// Instead is the toolkit of another version that it then uses, if any.
+	Instead *detect.Toolkit
+	// SettingsReach is true if [Consumer.Settings] would lead it to an unreachable toolkit.
+	SettingsReach bool
+
+	// Missing lists what it needs and neither it nor the toolkit has.
+	Missing []detect.Component
+	// Unseen lists what the toolkit has and the settings would reveal, unless it is Unreachable.
+	Unseen []detect.Component
+	// Misplaced lists what the toolkit has where no setting makes it look.
+	Misplaced []detect.Component
+	// Misnamed lists the libraries that the toolkit has only under names which it never tries.
+	Misnamed []detect.Component
+	// Unloadable tells of the libraries that it finds and cannot load.
+	Unloadable []Problem
+	// Objection says why it rejects what it finds, or is "".
+	Objection string
+
+	// Conflicts tells of libraries that it loads from another toolkit, or that are of another major.
+	Conflicts []Problem
+	// UsesWheels is true if it takes its libraries from NVIDIA's wheels, whatever the variables say.
+	UsesWheels bool
+	// Shadows lists the entries of LD_LIBRARY_PATH, as written, that hide the libraries of those wheels.
+	Shadows []string
+	// PTXToolkit, if not nil, makes PTX that the driver must compile, so the driver's CUDA must not be older.
+	PTXToolkit *detect.Toolkit
+}
+
+// Problem is one thing that is wrong, in words for the user.
+type Problem struct {
+	Message string
+	Cure    Cure
+	// Install is the command for CureInstall.
+	Install string
+	// Prefix, for CureLink, is a prefix that the tree needs besides the toolkit, or "".
+	Prefix string
+}
+
+// Cure is what would end a problem.
+type Cure int
+
+// The cures.
+const (
+	NoCure       Cure = iota // no command will do
+	CureSettings             // cudapin env
+	CureLink                 // cudapin link, and then cudapin env
+	CureInstall              // a package manager
+)
+
+// Audit follows the consumer's search and compares what it finds with a toolkit, which may be nil.
+func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
+	question := w.question(c)
+	if t != nil {
+		question.toolkit = t.FoundVia + "\x00" + t.Libcudart + "\x00" + strings.Join(t.Prefixes, "\x00")
+	}
+	audits := w.remembered().audits
+	if audits[question] == nil {
+		audits[question] = newAuditor(c, w, t).audit()
+	}
+	return audits[question]
+}
+
+// auditor makes one audit.
+type auditor struct {
+	World
+	consumer *Consumer
+	toolkit  *detect.Toolkit
+	// now is the search in the world as it is.
+	now *search
+	// settled is the search after the settings for the toolkit. Use afterSettings.
+	settled *search
+}
+
+func newAuditor(c *Consumer, w World, t *detect.Toolkit) *auditor {
+	return &auditor{World: w, consumer: c, toolkit: t, now: c.follow(w)}
+}
+
+// afterSettings returns the search as it would be after "cudapin env". A sound
+// toolkit never needs it, so it is made on first use.
+func (a *auditor) afterSettings() *search {
+	if a.toolkit == nil {
+		return a.now
+	}
+	if a.settled == nil {
+		settings := a.consumer.Settings(a.World, a.toolkit, true)
+		a.settled = a.consumer.follow(a.With(settings))
+	}
+	return a.settled
+}
+
+func (a *auditor) audit() *Audit {
+	a.toolkit = a.toolkitToJudge()
+	result := &Audit{
+		Toolkit:    a.toolkit,
+		Runtime:    a.toolkitOf(a.now.found["cudart"]),
+		UsesWheels: a.now.wheels != "",
+		Shadows:    a.wheelShadows(a.now.wheels),
+		Objection:  a.now.objection,
+	}
+	if a.now.compilesPTXWith != "" {
+		result.PTXToolkit = cmp.Or(a.toolkitOf(a.now.compilesPTXWith), result.Runtime)
+	}
+
+	a.sortLacking(result)
+	a.judgeReach(result)
+	result.Conflicts = a.conflicts()
+	return result
+}
+
+// toolkitToJudge prefers the toolkit of the consumer's Python environment where
+// the user has asked for no other.
+func (a *auditor) toolkitToJudge() *detect.Toolkit {
+	wheels := a.Machine.At(a.now.wheels)
+	if a.toolkit == nil {
+		if a.consumer == Julia {
+			return nil
+		}
+		return cmp.Or(wheels, a.toolkitOf(a.now.found[a.now.needs[0]]))
+	}
+
+	named := len(a.Options.Roots) > 0
+	if wheels == nil || named {
+		return a.toolkit
+	}
+	if pin := a.Options.Prefer; pin.IsZero() || pin == wheels.Version {
+		return wheels
+	}
+	return a.toolkit
+}
+
+// sortLacking says for each component that the search lacks why it does.
+func (a *auditor) sortLacking(result *Audit) {
+	var unloadable []string
+	for _, component := range components(a.now.lacking()...) {
+		name := component.Name
+		if a.toolkit != nil {
+			component.Path = a.toolkit.Find(name)
+		}
+		after := a.afterSettings()
+		_, failsNow := a.now.unloadable[name]
+		_, failsAfter := after.unloadable[name]
+
+		switch {
+		case failsNow:
+			unloadable = append(unloadable, name)
+		case after.found[name] != "":
+			result.Unseen = append(result.Unseen, component)
+		case failsAfter:
+			unloadable = append(unloadable, name)
+		case component.Path == "":
+			result.Missing = append(result.Missing, component)
+		case a.isMisnamed(component):
+			result.Misnamed = append(result.Misnamed, component)
+		default:
+			result.Misplaced = append(result.Misplaced, component)
+		}
+	}
+	result.Unloadable = a.loadProblems(unloadable, result.Missing)
+}
+
+// isMisnamed is true for a library that has no name which CUDA.jl's search tries.
+func (a *auditor) isMisnamed(component detect.Component) bool {
+	isLibrary := strings.Contains(filepath.Base(component.Path), ".so")
+	return a.consumer == Julia && isLibrary && !triesNameIn(a.World, component.Name, filepath.Dir(component.Path))
+}
+
+// judgeReach decides whether the consumer takes anything from the toolkit.
+func (a *auditor) judgeReach(result *Audit) {
+	if a.toolkit == nil {
+		return
+	}
+	findsNothing := len(a.now.lacking()) == len(a.now.needs)
+	if findsNothing && len(result.Unseen) > 0 {
+		result.Unreachable = true
+		result.SettingsReach = true
+		result.Unseen = nil
+		return
+	}
+
+	other := a.usedInstead(a.now)
+	if other == nil || a.takesLibraryFromToolkit() {
+		return
+	}
+	// XLA takes ptxas from PATH, but the wheels' libraries in any case.
+	if a.now.wheels != "" && isBeneath(a.toolkit.Root, a.now.wheels) {
+		return
+	}
+	result.Unreachable = true
+	result.Instead = other
+	result.SettingsReach = a.usedInstead(a.afterSettings()) == nil
+	result.Unseen = nil
+}
+
+func (a *auditor) takesLibraryFromToolkit() bool {
+	return slices.ContainsFunc(a.now.loaded, func(library file) bool {
+		owner := a.toolkitOf(library.path)
+		return owner != nil && owner.Root == a.toolkit.Root
+	})
+}
+
+// usedInstead returns the toolkit of another version from which a search takes
+// the component that decides, although the judged toolkit has a fit one.
+func (a *auditor) usedInstead(s *search) *detect.Toolkit {
+	deciding := s.needs[0]
+	own := a.toolkit.Find(deciding)
+	if own == "" || slices.Contains(s.rejected, own) {
+		return nil
+	}
+	return a.otherToolkit(file{component: deciding, path: s.found[deciding]})
+}
+
+// otherToolkit returns the toolkit that a file belongs to, if that is of
+// another version than the one being judged.
+func (a *auditor) otherToolkit(f file) *detect.Toolkit {
+	own := a.toolkit.Find(f.component)
+	if f.path == "" || a.toolkit.Version.IsZero() || filepath.Dir(own) == filepath.Dir(f.path) {
+		return nil
+	}
+
+	other := a.toolkitOf(f.path)
+	if other == nil || other.Version.IsZero() || other.Version == a.toolkit.Version {
+		return nil
+	}
+	// A link tree may hold that very file.
+	if own != "" && resolve(own) == resolve(f.path) {
+		return nil
+	}
+	return other
+}
+
+// loadProblems words why libraries cannot be loaded, once for each cause. A
+// cause that is among the missing components has been told already.
+func (a *auditor) loadProblems(libraries []string, missing []detect.Component) []Problem {
+	var causes []string
+	byCause := map[string][]string{}
+	for _, library := range libraries {
+		failure := a.failureOf(library)
+		cause := failure.path
+		if unresolved, ok := errors.AsType[*detect.UnresolvedError](failure.err); ok {
+			cause = unresolved.Name
+			dependency, _ := detect.Identify(cause)
+			if slices.ContainsFunc(missing, func(c detect.Component) bool { return c.Name == dependency.Name }) {
+				continue
+			}
+		}
+		causes = appendNew(causes, cause)
+		byCause[cause] = append(byCause[cause], library)
+	}
+
+	var problems []Problem
+	for _, cause := range causes {
+		affected := byCause[cause]
+		problem := explainFailure(a.failureOf(affected[0]), a.toolkit)
+		if a.afterSettings().found[affected[0]] != "" {
+			problem.Cure = CureSettings
+		}
+		problem.Message = fmt.Sprintf("%s cannot load %s: %s", a.consumer.Title, wording.List(affected), problem.Message)
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+// failureOf returns why a library fails now, or else why it would after the settings.
+func (a *auditor) failureOf(library string) loadFailure {
+	if failure, failed := a.now.unloadable[library]; failed {
+		return failure
+	}
+	return a.afterSettings().unloadable[library]
+}
+
+// explainFailure says why a file does not load, and names the package that the toolkit lacks for it.
+func explainFailure(failure loadFailure, t *detect.Toolkit) Problem {
+	unresolved, ok := errors.AsType[*detect.UnresolvedError](failure.err)
+	if !ok {
+		return Problem{Message: fmt.Sprintf("%s: %v", failure.path, failure.err)}
+	}
+
+	problem := Problem{Message: fmt.Sprintf("%s needs %s, which the loader does not find", unresolved.NeededBy, unresolved.Name)}
+	dependency, isComponent := detect.Identify(unresolved.Name)
+	if !isComponent || t == nil {
+		return problem
+	}
+	if path := t.Find(dependency.Name); path != "" {
+		problem.Message += "; the toolkit has " + path
+		return problem
+	}
+
+	advice, command := Supply(t, []detect.Component{dependency})
+	problem.Message += "; " + advice
+	if command != "" {
+		problem.Cure = CureInstall
+		problem.Install = command
+	}
+	return problem
+}

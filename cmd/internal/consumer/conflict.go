@@ -1,0 +1,94 @@
+package consumer
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect"
+)
+
+// strays are the libraries that a consumer loads from one other toolkit.
+type strays struct {
+	toolkit   *detect.Toolkit
+	libraries []string
+	// firstName is the file name of the first of them.
+	firstName string
+}
+
+// conflicts tells of the libraries that are loaded and do not belong with the toolkit.
+func (a *auditor) conflicts() []Problem {
+	if a.toolkit == nil || a.toolkit.Version.IsZero() {
+		return nil
+	}
+
+	var problems []Problem
+	var told []string
+	for _, group := range a.straysOf(a.now) {
+		problems = append(problems, a.strayProblem(group))
+		told = append(told, group.libraries...)
+	}
+
+	misfits := a.otherMajors(a.now, told)
+	if len(misfits) == 0 {
+		return problems
+	}
+	problem := Problem{Message: fmt.Sprintf("major versions are mixed: the toolkit at %s is CUDA %s, but %s will load %s, made for another major",
+		a.toolkit.Root, a.toolkit.Version, a.consumer.Title, wording.List(misfits))}
+	if after := a.afterSettings(); len(after.lacking()) == 0 && len(a.otherMajors(after, nil)) == 0 {
+		problem.Cure = CureSettings
+	}
+	return append(problems, problem)
+}
+
+// straysOf groups the libraries that a search takes from toolkits of other versions.
+func (a *auditor) straysOf(s *search) []strays {
+	var groups []strays
+	for _, library := range s.loaded {
+		other := a.otherToolkit(library)
+		if other == nil {
+			continue
+		}
+		i := slices.IndexFunc(groups, func(group strays) bool { return group.toolkit.Libcudart == other.Libcudart })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, strays{toolkit: other, firstName: filepath.Base(library.path)})
+		}
+		groups[i].libraries = appendNew(groups[i].libraries, library.component)
+	}
+	return groups
+}
+
+func (a *auditor) strayProblem(group strays) Problem {
+	problem := Problem{Message: fmt.Sprintf("%s will load %s from the CUDA %s at %s, and not from the %s at %s",
+		a.consumer.Title, wording.List(group.libraries), group.toolkit.Version, group.toolkit.Root, a.toolkit.Version, a.toolkit.Root)}
+
+	lacked := slices.DeleteFunc(slices.Clone(group.libraries), func(library string) bool { return a.toolkit.Find(library) != "" })
+	switch {
+	case len(lacked) > 0:
+		problem.Message += ", which lacks " + wording.List(lacked)
+	case len(a.straysOf(a.afterSettings())) == 0:
+		problem.Cure = CureSettings
+	case a.consumer == Julia:
+		// A link tree has the names that are tried first.
+		problem.Cure = CureLink
+		problem.Message += fmt.Sprintf(": it looks everywhere for %s before it tries the name that this toolkit has", group.firstName)
+	default:
+		problem.Message += ": it prefers its own Python environment, so install the version there or use another"
+	}
+	return problem
+}
+
+// otherMajors returns the paths of the loaded libraries, but those to skip, that are not made for the toolkit's major.
+func (a *auditor) otherMajors(s *search, skip []string) []string {
+	var paths []string
+	judged := slices.Clone(skip)
+	for _, library := range s.loaded {
+		if !slices.Contains(judged, library.component) && !a.Machine.FitsMajor(library.path, a.toolkit.Version.Major) {
+			paths = append(paths, library.path)
+			judged = append(judged, library.component)
+		}
+	}
+	return paths
+}

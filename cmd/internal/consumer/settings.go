@@ -1,0 +1,110 @@
+package consumer
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/detect"
+)
+
+// rootVariables are set together, or one left over from another toolkit would win somewhere.
+var rootVariables = []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}
+
+// Settings returns what leads the consumer to a toolkit. Without withLoader
+// the toolkit's libraries stay off the loader's path. The list is empty, and
+// not nil, if the toolkit needs no setting.
+func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shellenv.Setting {
+	before := c.follow(w)
+
+	paths := w.prependDirs("PATH", t, programs)
+	hidesWheels := before.wheels != "" && !isBeneath(t.Root, before.wheels)
+	if withLoader && !hidesWheels {
+		for _, setting := range w.prependDirs(loaderVariable(t), t, libraries) {
+			paths = appendNew(paths, setting)
+		}
+	}
+	if c.flags != nil {
+		paths = append(paths, c.flags(w, t)...)
+	}
+
+	usual := append(c.rootSettings(w, t), paths...)
+	after := c.follow(w.With(usual))
+	if !slices.ContainsFunc(after.lacking(), func(name string) bool { return before.found[name] != "" }) {
+		return usual
+	}
+
+	// The toolkit has no one root that holds everything, and the variables as
+	// they are lead to more of it. Setting them would break what works.
+	keeping := append(w.presentRoots(), paths...)
+	kept := c.follow(w.With(keeping))
+	used := w.toolkitOf(kept.found[kept.needs[0]])
+	if used != nil && used.Root == t.Root && len(kept.lacking()) < len(after.lacking()) {
+		return keeping
+	}
+	return usual
+}
+
+// rootSettings points the root variables at the toolkit.
+//
+// Debian spreads its toolkit over /usr. Consumers know its places, but look
+// there only when no variable names a root, so those that are set are unset.
+func (c *Consumer) rootSettings(w World, t *detect.Toolkit) []shellenv.Setting {
+	settings := []shellenv.Setting{}
+	if t.Layout != "debian" {
+		for _, name := range rootVariables {
+			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: t.Root})
+		}
+		return settings
+	}
+
+	names := rootVariables
+	if c == Julia {
+		names = slices.Concat(names, []string{"NVHPC_ROOT"})
+	}
+	for _, name := range names {
+		if _, isSet := w.Options.Env[name]; isSet {
+			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Unset})
+		}
+	}
+	return settings
+}
+
+// presentRoots returns the settings that give the root variables the values which they have.
+func (w World) presentRoots() []shellenv.Setting {
+	settings := []shellenv.Setting{}
+	for _, name := range rootVariables {
+		for _, dir := range w.dirs(name) {
+			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: dir})
+		}
+	}
+	return settings
+}
+
+// prependDirs returns the settings that put the directories of the toolkit's
+// components at the front of a variable, in the order of the components.
+func (w World) prependDirs(variable string, t *detect.Toolkit, components []string) []shellenv.Setting {
+	var dirs []string
+	for _, component := range components {
+		path := t.Find(component)
+		if path != "" && !w.isSystem(filepath.Dir(path)) {
+			dirs = appendNew(dirs, filepath.Dir(path))
+		}
+	}
+
+	var settings []shellenv.Setting
+	for _, dir := range slices.Backward(dirs) {
+		settings = append(settings, shellenv.Setting{Name: variable, Op: shellenv.Prepend, Value: dir})
+	}
+	return settings
+}
+
+// loaderVariable returns the variable in which the loader looks for the toolkit's libraries.
+func loaderVariable(t *detect.Toolkit) string {
+	if runtime.GOOS == "windows" || strings.HasSuffix(t.Libcudart, ".dll") {
+		return "PATH"
+	}
+	return "LD_LIBRARY_PATH"
+}

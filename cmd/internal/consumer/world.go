@@ -1,0 +1,201 @@
+package consumer
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs/release"
+)
+
+// World is a machine as one process sees it. Like its machine, it remembers
+// its answers and is not safe for concurrent use.
+type World struct {
+	Machine *detect.Machine
+	// Options made the machine.
+	Options detect.Options
+	// Discovery is the release of CUDA_Runtime_Discovery that searches for
+	// CUDA.jl. If it is zero, the newest search is followed.
+	Discovery release.Version
+
+	memory *memory
+}
+
+// memory holds the answers of a world and of the copies that are made of it.
+// Trying out pins asks the same questions many times.
+type memory struct {
+	searches map[question]*search
+	audits   map[question]*Audit
+	// ptxasVersions is keyed by path.
+	ptxasVersions map[string]ptxasVersion
+}
+
+// question is all that a search or an audit depends on.
+type question struct {
+	consumer *Consumer
+	// machine stands for the environment too, since each environment has its own.
+	machine   *detect.Machine
+	discovery release.Version
+	pin       detect.Version
+	// toolkit is empty for a search.
+	toolkit string
+}
+
+// NewWorld returns the world of a machine that has read nothing yet.
+func NewWorld(opts detect.Options) World {
+	return World{Machine: detect.New(opts), Options: opts, memory: newMemory()}
+}
+
+func newMemory() *memory {
+	return &memory{
+		searches:      map[question]*search{},
+		audits:        map[question]*Audit{},
+		ptxasVersions: map[string]ptxasVersion{},
+	}
+}
+
+// remembered returns the world's memory. A world that [NewWorld] did not make remembers nothing.
+func (w World) remembered() *memory {
+	if w.memory == nil {
+		return newMemory()
+	}
+	return w.memory
+}
+
+func (w World) question(c *Consumer) question {
+	return question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer}
+}
+
+// With returns the world after the settings are made.
+func (w World) With(settings []shellenv.Setting) World {
+	w.Options.Env = shellenv.Apply(w.Options.Env, settings)
+	w.Machine = w.Machine.WithEnv(w.Options.Env)
+
+	// The searches of another environment are of no use, and would keep it alive.
+	ptxasVersions := w.remembered().ptxasVersions
+	w.memory = newMemory()
+	w.memory.ptxasVersions = ptxasVersions
+	return w
+}
+
+// Abs takes a relative path from the working directory.
+func (w World) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(w.Options.Dir, path)
+}
+
+// dirs returns the values of those variables that are set, as absolute paths.
+func (w World) dirs(variables ...string) []string {
+	var dirs []string
+	for _, name := range variables {
+		if dir := w.Options.Env[name]; dir != "" {
+			dirs = append(dirs, w.Abs(dir))
+		}
+	}
+	return dirs
+}
+
+// pathList returns the entries of a variable such as PATH, as absolute paths.
+func (w World) pathList(variable string) []string {
+	var dirs []string
+	for _, entry := range filepath.SplitList(w.Options.Env[variable]) {
+		dirs = append(dirs, w.Abs(entry))
+	}
+	return dirs
+}
+
+// system returns what the patterns name beneath a system directory.
+func (w World) system(dir string, patterns ...string) []string {
+	return w.Machine.Glob(filepath.Join(w.Options.SysRoot, dir), patterns...)
+}
+
+// places returns what the patterns name beneath each root, root by root.
+func (w World) places(roots []string, patterns ...string) []string {
+	var dirs []string
+	for _, root := range roots {
+		dirs = append(dirs, w.Machine.Glob(root, patterns...)...)
+	}
+	return dirs
+}
+
+// under returns the first path of a component in the given places of each root, or "".
+func (w World) under(roots []string, component string, patterns ...string) string {
+	for _, root := range roots {
+		for _, pattern := range patterns {
+			if path := w.Machine.Find(component, w.Machine.Glob(root, pattern)...); path != "" {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// toolkitOf returns the toolkit that a file belongs to, or nil.
+func (w World) toolkitOf(path string) *detect.Toolkit {
+	if path == "" {
+		return nil
+	}
+	if strings.Contains(filepath.Base(path), "cudart") {
+		return w.Machine.At(path)
+	}
+
+	// A libcudart beside it answers without resolving any link.
+	if cudart := w.Machine.Find("cudart", filepath.Dir(path)); cudart != "" {
+		return w.Machine.At(cudart)
+	}
+	// Each wheel has a directory of its own, as in nvidia/cublas/lib, and NVVM lies one deeper.
+	for _, dir := range []string{parent(path, 3), parent(path, 4)} {
+		if filepath.Base(dir) == "nvidia" && len(w.Machine.Glob(dir, "cuda_runtime")) > 0 {
+			return w.Machine.At(dir)
+		}
+	}
+	if filepath.Base(parent(path, 2)) == "nvvm" {
+		return w.Machine.At(parent(path, 3))
+	}
+	return w.Machine.At(path)
+}
+
+// systemDirs are searched by the shell or the loader without being asked.
+var systemDirs = []string{"/usr/bin", "/usr/lib", "/usr/lib64", "/usr/lib/*-linux-gnu", "/lib/*-linux-gnu", "/lib64"}
+
+// isSystem is true for directories that are searched anyway, and would hide much else if they came first.
+func (w World) isSystem(dir string) bool {
+	dir = strings.TrimPrefix(dir, w.Options.SysRoot)
+	return slices.ContainsFunc(systemDirs, func(pattern string) bool {
+		matches, _ := filepath.Match(pattern, dir)
+		return matches
+	})
+}
+
+// resolve follows the links in a path. It returns the path itself if that fails.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// parent returns the directory that lies some levels above path.
+func parent(path string, levels int) string {
+	for range levels {
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+// isBeneath is true if path is dir or lies in it, as both are written.
+func isBeneath(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
+}
+
+// appendNew appends an item unless the list has it.
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

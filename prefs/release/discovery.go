@@ -1,0 +1,186 @@
+package release
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Search is what one release of CUDA_Runtime_Discovery requires of a toolkit,
+// and where its search differs from that of other releases. The source is
+// src/CUDA_Runtime_Discovery.jl at the commits that set each version.
+type Search struct {
+	// Needs lists the components without which CUDA.jl is not functional.
+	// The libraries among them stand in the order in which they are loaded.
+	Needs []string
+	// VersionedNames is true if, on Linux, it also tries names such as libcudart.so.12.
+	VersionedNames bool
+	// ReadsNVHPCRoot is true if NVHPC_ROOT names a root.
+	ReadsNVHPCRoot bool
+	// LooksInTargets is true if it looks for libraries in targets/ARCH-linux/lib.
+	LooksInTargets bool
+	// NvperfInExtras is true if it looks for the nvperf libraries in extras/CUPTI.
+	NvperfInExtras bool
+	// SanitizerInRoot is true if it looks in a root's directory compute-sanitizer.
+	SanitizerInRoot bool
+	// LibdeviceBesideNVCC is true if it also looks for libdevice where nvcc leads.
+	LibdeviceBesideNVCC bool
+	// Releases lists the X.Y, oldest first, for which it tries /usr/local/cuda-X.Y and /opt/cuda-X.Y.
+	Releases []string
+}
+
+// discoveryNeeds lists what Discovery requires, each for the releases from
+// first up to but not including end. An empty bound is open.
+var discoveryNeeds = []struct {
+	components string
+	first, end string
+}{
+	{components: "cudart cufft cublas"},
+	{components: "cublasLt", first: "0.3.3"},
+	{components: "cusparse cusolver cusolverMg curand cupti"},
+	{components: "nvperf_host nvperf_target", first: "0.2.1"},
+	{components: "nvToolsExt", end: "0.3.2"},
+
+	// Releases 0.3.0 and 1.0.0 leave the compiler to a JLL.
+	{components: compilerComponents, end: "0.3.0"},
+	{components: compilerComponents, first: "0.3.1", end: "1.0.0"},
+	{components: compilerComponents, first: "1.1.0"},
+	{components: "compute-sanitizer", end: "0.3.0"},
+	{components: "compute-sanitizer", first: "0.3.1", end: "1.1.0"},
+}
+
+const compilerComponents = "ptxas nvdisasm nvlink cudadevrt libdevice"
+
+// discoveryReleases is Discovery's own list of CUDA releases. It ended at 11.8 before 0.2.4.
+var discoveryReleases = []string{
+	"9.0", "9.1", "9.2",
+	"10.0", "10.1", "10.2",
+	"11.0", "11.1", "11.2", "11.3", "11.4", "11.5", "11.6", "11.7", "11.8",
+	"12.0", "12.1", "12.2", "12.3", "12.4",
+}
+
+// SearchOf returns the search of a release of CUDA_Runtime_Discovery.
+func SearchOf(discovery Version) Search {
+	search := Search{
+		VersionedNames:      discovery.since("0.2.4"),
+		ReadsNVHPCRoot:      discovery.since("0.3.5"),
+		LooksInTargets:      discovery.since("0.2.2"),
+		NvperfInExtras:      !discovery.between("0.2.4", "0.3.4"),
+		SanitizerInRoot:     discovery.since("0.1.2"),
+		LibdeviceBesideNVCC: discovery.since("0.2.3"),
+		Releases:            slices.Clone(discoveryReleases),
+	}
+	if !discovery.since("0.2.4") {
+		search.Releases = search.Releases[:slices.Index(search.Releases, "12.0")]
+	}
+
+	for _, row := range discoveryNeeds {
+		begun := row.first == "" || discovery.since(row.first)
+		ended := row.end != "" && discovery.since(row.end)
+		if begun && !ended {
+			search.Needs = append(search.Needs, strings.Fields(row.components)...)
+		}
+	}
+	return search
+}
+
+// Tried returns those of a library's file names that the search tries, in the
+// order in which it does. The name without a version comes first. The others
+// are made from CUDA's release numbers, oldest first, so libcudart.so.11.0
+// comes before libcudart.so.12, and libcudnn.so.8 is never tried.
+func (s Search) Tried(library string, names []string) []string {
+	ranks := map[string]int{}
+	var tried []string
+	for _, name := range names {
+		rank, ok := s.rank(library, name)
+		if _, seen := ranks[name]; ok && !seen {
+			ranks[name] = rank
+			tried = append(tried, name)
+		}
+	}
+	slices.SortStableFunc(tried, func(a, b string) int { return ranks[a] - ranks[b] })
+	return tried
+}
+
+// rank returns the place of a file name in the search, or false if it is never tried.
+func (s Search) rank(library, name string) (int, bool) {
+	var suffix string
+	var known []string
+	if stem, isDLL := strings.CutSuffix(name, ".dll"); isDLL {
+		suffix = strings.TrimPrefix(stem, library)
+		suffix = strings.TrimPrefix(suffix, "64")
+		if suffix == "" {
+			return 0, true
+		}
+		suffix = strings.TrimPrefix(suffix, "_")
+		known = dllSuffixes()
+	} else {
+		if name == "lib"+library+".so" {
+			return 0, true
+		}
+		if !s.VersionedNames {
+			return 0, false
+		}
+		suffix = strings.TrimPrefix(name, "lib"+library+".so.")
+		known = soSuffixes()
+	}
+
+	if i := slices.Index(known, suffix); i >= 0 {
+		return 1 + i, true
+	}
+	i := slices.Index(ownSuffixes(library), suffix)
+	return 1 + len(known) + i, i >= 0
+}
+
+// guessedReleases returns Discovery's list of releases, and then those that it guesses will follow.
+func guessedReleases() []string {
+	releases := slices.Clone(discoveryReleases)
+	for major := 12; major <= 14; major++ {
+		for minor := 1; minor <= 10; minor++ {
+			release := fmt.Sprintf("%d.%d", major, minor)
+			if !slices.Contains(releases, release) {
+				releases = append(releases, release)
+			}
+		}
+	}
+	return releases
+}
+
+// soSuffixes lists what may follow "libNAME.so.", in order.
+var soSuffixes = sync.OnceValue(func() []string {
+	var suffixes []string
+	for _, release := range guessedReleases() {
+		major, _, _ := strings.Cut(release, ".")
+		suffixes = append(suffixes, release+".0", release, major)
+	}
+	return suffixes
+})
+
+// dllSuffixes lists what may follow "NAME64_", in order.
+var dllSuffixes = sync.OnceValue(func() []string {
+	var suffixes []string
+	for _, release := range guessedReleases() {
+		major, minor, _ := strings.Cut(release, ".")
+		suffixes = append(suffixes, major+minor, major)
+	}
+	return suffixes
+})
+
+// ownSuffixes lists the further suffixes of the two libraries that are not numbered like CUDA.
+func ownSuffixes(library string) []string {
+	var suffixes []string
+	switch library {
+	case "nvToolsExt":
+		suffixes = []string{"1.0.0", "1.0", "1", "2.0.0", "2.0", "2"}
+	case "cupti":
+		for year := 2020; year <= 2025; year++ {
+			for major := 1; major <= 5; major++ {
+				for minor := 0; minor <= 3; minor++ {
+					suffixes = append(suffixes, fmt.Sprintf("%d.%d.%d", year, major, minor))
+				}
+			}
+		}
+	}
+	return suffixes
+}
