@@ -34,7 +34,7 @@ func repeated(name, usage string) cli.Flag {
 func jsonFlag() cli.Flag { return toggle("json", "print one object on one line") }
 
 func forFlag() cli.Flag {
-	return option("for", "the `CONSUMER` of the toolkit: cuda.jl (the default), numba, xla or nvcc [$CUDAPIN_FOR]")
+	return option("for", "the `CONSUMER` of the toolkit: cuda.jl (the default), numba, xla (or jax, tensorflow) or nvcc [$CUDAPIN_FOR]")
 }
 
 // withCommon adds the flags that say which project and which toolkit are meant.

@@ -23,12 +23,8 @@ func completionCommand() command {
 
 // completions lists the fixed words that may follow a flag or a command.
 func completions() [][2]string {
-	var consumers []string
-	for _, c := range consumer.All {
-		consumers = append(consumers, c.Name)
-	}
 	join := func(words []string) string { return strings.Join(words, " ") }
-	return [][2]string{{"--for", join(consumers)}, {"--ignore", join(check.Codes())}, {"--format", join(formatNames())}, {"--only", "runtime compiler"},
+	return [][2]string{{"--for", join(consumer.Names())}, {"--ignore", join(check.Codes())}, {"--format", join(formatNames())}, {"--only", "runtime compiler"},
 		{"--forbid", "monolithic"}, {"get", join(getNames)}, {"completion", join(shells)}, {"help", join(namesOf(commands()))}}
 }
 
