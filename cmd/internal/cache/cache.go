@@ -86,18 +86,28 @@ func (s *Set) Files(pkg string) []*File {
 }
 
 func (s *Set) filesOf(m module) []*File {
-	files, listed := s.files[m]
-	if !listed {
-		files = s.list(m)
-		s.files[m] = files
-	}
-	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool {
+	return slices.DeleteFunc(slices.Clone(s.listed(m)), func(f *File) bool {
 		return slices.Contains(s.removed, f)
 	})
 }
 
+// listed is list, remembered.
+func (s *store) listed(m module) []*File {
+	files, known := s.files[m]
+	if !known {
+		files = s.list(m)
+		s.files[m] = files
+	}
+	return files
+}
+
 // list follows find_all_in_cache_path in base/loading.jl.
 func (s *store) list(m module) []*File {
+	// The name of a dependency comes from a file, and must not lead elsewhere.
+	if !filepath.IsLocal(m.name) {
+		return nil
+	}
+
 	var files []*File
 	for i, depot := range s.config.Depots {
 		dir := s.directory(depot, m.name)
@@ -127,7 +137,7 @@ func (s *store) list(m module) []*File {
 			}
 			f.header, f.err = f.readHeader(s.julia)
 			f.onDisk = sync.OnceValue(func() Verdict { return s.judgeOnDisk(f) })
-			f.baked = sync.OnceValues(f.readTags)
+			f.baked = sync.OnceValues(func() (Tags, error) { return s.readTags(f) })
 			files = append(files, f)
 		}
 	}

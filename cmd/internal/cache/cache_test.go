@@ -299,6 +299,12 @@ func TestDependencyMustBeTheSameBuild(t *testing.T) {
 	w.pin("")
 	w.add("1.12/none") // It has the same name, and overwrites.
 	w.want(prefs.Compiler, Unused, "another build of CUDA_Runtime_jll")
+
+	// The name of the compiler's cuda tag was in the heap of the file that is gone.
+	compiler, _ = w.only(prefs.Compiler)
+	if tags, err := compiler.Baked(); err == nil {
+		t.Errorf("got %+v", tags)
+	}
 }
 
 func TestFilesComeInJuliasOrder(t *testing.T) {
@@ -411,11 +417,12 @@ func FuzzCache(f *testing.F) {
 			_, _ = findHeap(data, h)
 		}
 		for _, julia := range []string{"1.10.4", "1.12.5"} {
-			heap, err := splitHeap(data, parseJulia(julia))
+			own, err := splitHeap(data, parseJulia(julia))
 			if err != nil {
 				continue
 			}
-			tags, err := tagsIn(heap, &header{preamble: preamble{juliaText: julia}})
+			h := &header{preamble: preamble{juliaText: julia}, required: make([]requirement, 64)}
+			tags, err := tagsIn(own, h, func(requirement) *heap { return own })
 			if err == nil && !bytes.Contains(data, []byte(tags.CUDA()+"\x00")) {
 				t.Errorf("the tag %s is not in the input", tags.CUDA())
 			}

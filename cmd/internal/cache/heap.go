@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 )
 
 // A pointer in the heap has its kind in the top 3 bits and an offset in the
@@ -13,6 +14,7 @@ const (
 	kindShift    = 61
 	kindObject   = 0 // the offset is in bytes, into heap.objects
 	kindConstant = 1 // the offset is in words, into heap.constants
+	kindLink     = 5 // into another image; see link
 )
 
 // The words of a Dict, as base/dict.jl orders its fields.
@@ -27,10 +29,13 @@ const (
 // in 16 or 64 slots.
 const maxSlots = 256
 
+var errUnknownLayout = errors.New("its heap has an unknown layout")
+
 // heap is the serialized objects of a package. It is searched by following
 // pointers: the strings alone mislead, since a JLL holds every version it knows.
 type heap struct {
 	julia     juliaVersion
+	data      []byte
 	objects   []byte
 	constants []byte
 }
@@ -80,44 +85,47 @@ func splitHeap(data []byte, julia juliaVersion) (*heap, error) {
 	c.bytes(uint64(-c.offset & 63))
 	constants := c.bytes(constantsSize)
 	if c.short {
-		return nil, errors.New("its heap has an unknown layout")
+		return nil, errUnknownLayout
 	}
-	return &heap{julia: julia, objects: objects, constants: constants}, nil
+	return &heap{julia: julia, data: data, objects: objects, constants: constants}, nil
 }
 
-// platforms returns the tags of every Platform that has a cuda tag.
-func (h *heap) platforms() []map[string]string {
-	var found []map[string]string
+// entry is a key and its value in a Dict, as pointers.
+type entry struct {
+	key, value uint64
+}
+
+// platforms returns the entries of each Dict that holds the tags of a Platform.
+func (h *heap) platforms() [][]entry {
+	var found [][]entry
 	for offset := 0; offset+dictWords*8 <= len(h.objects); offset += 8 {
-		tags := h.dict(h.objects[offset:])
-		if tags["cuda"] != "" && tags["julia_version"] != "" {
-			found = append(found, tags)
+		entries := h.dict(h.objects[offset:])
+		if slices.ContainsFunc(entries, func(e entry) bool { return h.text(e.key) == "julia_version" }) {
+			found = append(found, entries)
 		}
 	}
 	return found
 }
 
-// dict reads object as a Dict of strings. It returns nil if it cannot be one.
-func (h *heap) dict(object []byte) map[string]string {
+// dict reads object as a Dict. It returns nil if it cannot be one.
+func (h *heap) dict(object []byte) []entry {
 	count := word(object, dictCount)
 	if count == 0 || count > maxSlots {
 		return nil
 	}
 	keys := h.slots(word(object, dictKeys))
 	values := h.slots(word(object, dictValues))
-	if len(keys) == 0 || len(keys) != len(values) {
+	if len(keys) != len(values) {
 		return nil
 	}
 
-	entries := map[string]string{}
-	var used uint64
+	var entries []entry
 	for slot := range len(keys) / 8 {
 		if key := word(keys, slot); key != 0 {
-			used++
-			entries[h.text(key)] = h.text(word(values, slot))
+			entries = append(entries, entry{key: key, value: word(values, slot)})
 		}
 	}
-	if used != count {
+	if uint64(len(entries)) != count {
 		return nil
 	}
 	return entries
@@ -147,16 +155,34 @@ func (h *heap) object(pointer, words uint64) []byte {
 	return h.objects[pointer : pointer+words*8]
 }
 
-// text returns the short string that a pointer leads to, or "". It lies among
-// the constants, as its length, its bytes and a NUL.
+// text returns the string that a pointer leads to in this heap, or "".
 func (h *heap) text(pointer uint64) string {
-	const longestTag = 64
-
-	index := pointer & (1<<kindShift - 1)
-	if pointer>>kindShift != kindConstant || index >= uint64(len(h.constants)/8) {
+	if pointer>>kindShift != kindConstant {
 		return ""
 	}
-	c := &cursor{data: h.constants, offset: int(index) * 8}
+	return textAt(h.constants, pointer&(1<<kindShift-1))
+}
+
+// link takes apart a pointer into another package's heap. It returns the index
+// of that package in header.required, and the offset in words into heap.data.
+// It returns false for any other pointer, and for one into the system image.
+func link(pointer uint64) (required int, offset uint64, ok bool) {
+	const imageShift = 40 // DEPS_IDX_OFFSET
+
+	// Image 0 is the system image.
+	image := int(pointer & (1<<kindShift - 1) >> imageShift)
+	return image - 1, pointer & (1<<imageShift - 1), pointer>>kindShift == kindLink && image > 0
+}
+
+// textAt returns the short string at an offset in words, or "". A string is
+// its length, its bytes and a NUL.
+func textAt(data []byte, offset uint64) string {
+	const longestTag = 64
+
+	if offset >= uint64(len(data)/8) {
+		return ""
+	}
+	c := &cursor{data: data, offset: int(offset) * 8}
 	length := c.number(8)
 	if length > longestTag {
 		return ""

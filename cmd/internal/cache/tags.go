@@ -52,29 +52,84 @@ func (t Tags) CUDA() string {
 // call reads the native image, of up to 1 MiB, so ask only when it matters.
 func (f *File) Baked() (Tags, error) { return f.baked() }
 
-func (f *File) readTags() (Tags, error) {
+func (s *store) readTags(f *File) (Tags, error) {
+	heap, err := f.readHeap()
+	if err != nil {
+		return Tags{}, err
+	}
+	return tagsIn(heap, f.header, s.heapOf)
+}
+
+func (f *File) readHeap() (*heap, error) {
 	if f.err != nil {
-		return Tags{}, f.err
+		return nil, f.err
 	}
 	data, err := f.content()
 	if err != nil {
-		return Tags{}, err
+		return nil, err
 	}
 	if f.header.hasImage {
 		if data, err = f.image(data); err != nil {
-			return Tags{}, err
+			return nil, err
 		}
 	}
-	heap, err := findHeap(data, f.header)
-	if err != nil {
-		return Tags{}, err
+	return findHeap(data, f.header)
+}
+
+// heapOf returns the heap of a dependency, or nil if no depot has a sound cache of that build.
+func (s *store) heapOf(r requirement) *heap {
+	for _, f := range s.listed(r.module) {
+		if f.header == nil || f.header.build != r.build {
+			continue
+		}
+		if heap, err := f.readHeap(); err == nil {
+			return heap
+		}
 	}
-	return tagsIn(heap, f.header)
+	return nil
+}
+
+// readPlatform follows a platform's pointers. Its values are always in its own
+// heap. But Julia 1.12 shares equal string literals between packages, so in a
+// JLL that depends on another, the name of a tag may lie in the other's heap.
+func readPlatform(own *heap, entries []entry, h *header, heapOf func(requirement) *heap) (map[string]string, error) {
+	platform := map[string]string{}
+	for _, e := range entries {
+		name := own.text(e.key)
+		if i, offset, isLink := link(e.key); isLink {
+			if i >= len(h.required) {
+				return nil, errUnknownLayout
+			}
+			other := heapOf(h.required[i])
+			if other == nil {
+				return nil, fmt.Errorf("a part of it lies in a cache of %q that is gone", h.required[i].module.name)
+			}
+			if name = textAt(other.data, offset); name == "" {
+				return nil, errUnknownLayout
+			}
+		}
+
+		// The names "os" and "arch" lie in the system image, and stay empty here.
+		platform[name] = own.text(e.value)
+		if name != "" && platform[name] == "" {
+			return nil, errUnknownLayout
+		}
+	}
+	return platform, nil
 }
 
 // tagsIn accepts the platform in a heap only if all that can be compared with the header agrees.
-func tagsIn(heap *heap, h *header) (Tags, error) {
-	platforms := heap.platforms()
+func tagsIn(own *heap, h *header, heapOf func(requirement) *heap) (Tags, error) {
+	var platforms []map[string]string
+	for _, entries := range own.platforms() {
+		platform, err := readPlatform(own, entries, h, heapOf)
+		if err != nil {
+			return Tags{}, err
+		}
+		if platform["cuda"] != "" {
+			platforms = append(platforms, platform)
+		}
+	}
 	if len(platforms) != 1 {
 		return Tags{}, fmt.Errorf("its heap holds %d platforms with a cuda tag instead of one", len(platforms))
 	}
