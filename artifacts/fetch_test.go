@@ -189,7 +189,7 @@ func TestManifestAloneIsEnough(t *testing.T) {
 		t.Errorf("the mirror got %v", got)
 	}
 	for log, files := range map[string][]string{
-		"artifact_usage.toml": {p.root + "/depot/packages/CUDA_Runtime_jll/" + slug(prefs.UUID(prefs.Runtime), source.Tree) + "/Artifacts.toml"},
+		"artifact_usage.toml": {p.root + "/depot/packages/CUDA_Runtime_jll/" + prefs.Package{UUID: prefs.UUID(prefs.Runtime), Tree: source.Tree}.Slug() + "/Artifacts.toml"},
 		"manifest_usage.toml": {"/other", p.root + "/app/Manifest.toml"},
 	} {
 		entries, err := prefs.ReadTOML(p.root + "/depot/logs/" + log)

@@ -1,9 +1,7 @@
 package artifacts
 
 import (
-	"encoding/hex"
 	"errors"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,7 +58,7 @@ func (s *survey) locate(p *jll) error {
 	if p.Tree = strings.ToLower(p.Tree); !isTreeHash(p.Tree) || !filepath.IsLocal(p.Name) || filepath.Base(p.Name) != p.Name {
 		return &prefs.FileError{Origin: p.Origin, Err: errors.New("the package needs a plain name and a git-tree-sha1 of 40 hex digits")}
 	}
-	name := slug(p.UUID, p.Tree)
+	name := p.Slug()
 	for _, name := range []string{name, name[:4]} { // Julia 1.0 made shorter ones
 		for _, depot := range s.sourceDepots {
 			if dir := filepath.Join(depot, "packages", p.Name, name); s.hasPackage(depot, p.Name) && isDir(dir) {
@@ -85,17 +83,4 @@ func (s *survey) hasPackage(depot, name string) bool {
 		s.packageNames[depot] = names
 	}
 	return names[name] || names[""]
-}
-
-// slug names one version's directory, as Base.version_slug does.
-func slug(uuid, tree string) string {
-	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-	data, _ := hex.DecodeString(strings.ReplaceAll(uuid, "-", "") + tree)
-	slices.Reverse(data[:16])
-	sum := crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli))
-	var name [5]byte
-	for i := range name {
-		name[i], sum = digits[sum%62], sum/62
-	}
-	return string(name[:])
 }

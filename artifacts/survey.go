@@ -98,7 +98,7 @@ func (s *survey) lackSource(p *jll) {
 		s.starve(p.Name, p.Origin)
 	case len(s.depots) > 0:
 		s.inventory.Sources = append(s.inventory.Sources, Artifact{Package: p.Name, Tree: p.Tree, State: Missing, Origin: p.Origin,
-			Path: filepath.Join(s.depots[0], "packages", p.Name, slug(p.UUID, p.Tree)), uuid: strings.ToLower(p.UUID)})
+			Path: filepath.Join(s.depots[0], "packages", p.Name, p.Slug()), uuid: strings.ToLower(p.UUID)})
 	}
 }
 
