@@ -199,3 +199,11 @@ func sonameNumbers(name string) []int {
 	}
 	return n
 }
+
+// sonameMajor returns the first of those numbers, or 0.
+func sonameMajor(name string) int {
+	if n := sonameNumbers(name); len(n) > 0 {
+		return n[0]
+	}
+	return 0
+}

@@ -55,7 +55,11 @@ func (o *object) readELF(r io.ReaderAt, size int64, filename string) {
 		return
 	}
 	f, err := elf.NewFile(r)
-	if err != nil || f.Class != elf.ELFCLASS64 || slices.ContainsFunc(f.Sections, isOversized) {
+	if err != nil {
+		o.defect = errCutShort // the table of sections comes last
+		return
+	}
+	if f.Class != elf.ELFCLASS64 || slices.ContainsFunc(f.Sections, isOversized) {
 		return
 	}
 	if isDriver(filename) {

@@ -153,21 +153,24 @@ func (m *Machine) toolkit(root string, prefixes []string, cudart string) *Toolki
 	return t
 }
 
+// version returns the toolkit's version, and the means that told it.
 func (t *Toolkit) version() (Version, string) {
 	major := 0
-	if o := t.object; o != nil {
-		if !o.version.IsZero() {
-			return o.version, "library"
+	if t.object != nil {
+		if !t.object.version.IsZero() {
+			return t.object.version, "library"
 		}
-		if v, err := t.Call(); err == nil {
-			return v, "call"
+		filename := filepath.Base(t.Libcudart)
+		major = cmp.Or(sonameMajor(t.object.soname()), sonameMajor(filename))
+		// Before CUDA 12 the call starts the driver, which as root creates device nodes.
+		if major >= 12 {
+			if v, err := t.Call(); err == nil {
+				return v, "call"
+			}
 		}
-		// From CUDA 11 on, one SONAME serves a whole major, and 11's is ".11.0".
-		n := sonameNumbers(filepath.Base(t.Libcudart))
-		if len(n) > 2 || len(n) == 2 && !slices.Equal(n, []int{11, 0}) {
-			return Version{n[0], n[1]}, "filename"
+		if v := versionInFilename(filename); !v.IsZero() {
+			return v, "filename"
 		}
-		major = cmp.Or(append(n, 0)[0], append(sonameNumbers(o.soname()), 0)[0])
 	}
 	for v := range t.recordedVersions() {
 		if !v.IsZero() && (major == 0 || v.Major == major) {
@@ -175,6 +178,16 @@ func (t *Toolkit) version() (Version, string) {
 		}
 	}
 	return Version{}, ""
+}
+
+// versionInFilename returns zero for a bare SONAME. From CUDA 11 on, one SONAME
+// serves a whole major, and that of 11 ends in ".11.0".
+func versionInFilename(filename string) Version {
+	n := sonameNumbers(filename)
+	if len(n) < 2 || slices.Equal(n, []int{11, 0}) {
+		return Version{}
+	}
+	return Version{Major: n[0], Minor: n[1]}
 }
 
 func (t *Toolkit) summary() string {

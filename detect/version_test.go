@@ -113,3 +113,19 @@ func TestDriver(t *testing.T) {
 		})
 	}
 }
+
+func TestOldRuntimeIsNeverCalledUnasked(t *testing.T) {
+	for _, version := range []string{"10.2", "11.8"} {
+		m, root := machine(t, "dev/nvidiactl", "CUDA_HOME=$R/cuda", func(o *detect.Options) {
+			o.Probe = func(library string, _ detect.Call) (detect.Answer, error) {
+				t.Errorf("%s of CUDA %s was called, which starts the driver", library, version)
+				return detect.Answer{}, nil
+			}
+		})
+		fixture.Write(t, root+"/cuda/lib64/libcudart.so", fixture.Cudart("opaque", version))
+		fixture.Write(t, root+"/cuda/version.txt", "CUDA Version "+version+".89\n")
+		if tk := m.Toolkit(); tk.Version.String() != version || tk.VersionFrom != "metadata" {
+			t.Errorf("got %+v", tk)
+		}
+	}
+}
