@@ -89,7 +89,7 @@ func versionText() string {
 	if info, ok := debug.ReadBuildInfo(); ok && text == "" {
 		text = strings.TrimPrefix(info.Main.Version, "v")
 	}
-	if probe.New(nil) == nil {
+	if !probe.CanLoad {
 		text += " (nodlopen)"
 	}
 	return text

@@ -19,7 +19,7 @@ import (
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: repository + "/testdata/script", Cmds: scriptCommands, UpdateScripts: *update,
-		Condition: func(name string) (bool, error) { return name == "dlopen" && probe.New(nil) != nil, nil },
+		Condition: func(name string) (bool, error) { return name == "dlopen" && probe.CanLoad, nil },
 		Setup: func(env *testscript.Env) error {
 			for name, value := range bareMachine(t, env.WorkDir) {
 				env.Setenv(name, value)

@@ -16,23 +16,28 @@ import (
 
 // Serve answers the parent if args are a child's, and reports whether they were.
 func Serve(args []string) bool {
-	if len(args) != 4 || args[1] != argument {
+	if len(args) != 4 || args[1] != childArgument {
 		return false
 	}
+	call, path := detect.Call(args[2]), args[3]
+
 	runtime.LockOSThread()
+	// A library that crashes must not leave a core file behind.
 	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
-	var r reply
+
 	var l library
-	l.handle, l.err = purego.Dlopen(args[3], purego.RTLD_LAZY|purego.RTLD_LOCAL)
-	if call := detect.Call(args[2]); call == detect.Devices {
+	l.handle, l.err = purego.Dlopen(path, purego.RTLD_LAZY|purego.RTLD_LOCAL)
+	var r reply
+	if call == detect.Devices {
 		r.Answer.GPUs = l.capabilities()
 	} else {
-		r.Answer.Version = l.get(string(call))
+		r.Answer.Version = l.get(string(call), 0, 0)
 	}
-	if r.Answer.Status = l.status; l.err != nil {
+	r.Answer.Status = l.status
+	if l.err != nil {
 		r.Error = l.err.Error()
 	}
-	_ = json.NewEncoder(os.NewFile(3, "answer")).Encode(r)
+	_ = json.NewEncoder(os.NewFile(replyDescriptor, "reply")).Encode(r)
 	return true
 }
 
@@ -43,6 +48,7 @@ type library struct {
 	err    error
 }
 
+// symbol returns 0 after a failure.
 func (l *library) symbol(name string) (address uintptr) {
 	if l.err == nil && l.status == 0 {
 		address, l.err = purego.Dlsym(l.handle, name)
@@ -51,28 +57,36 @@ func (l *library) symbol(name string) (address uintptr) {
 }
 
 // get calls a function whose first parameter points to the int that it yields.
-func (l *library) get(name string, args ...int) int {
+// A function with fewer than three parameters ignores the rest.
+func (l *library) get(name string, second, third int) int {
 	address := l.symbol(name)
 	if address == 0 {
 		return 0
 	}
-	args = append(args, 0, 0)
 	value := new(int32)
-	status, _, _ := purego.SyscallN(address, uintptr(unsafe.Pointer(value)), uintptr(args[0]), uintptr(args[1]))
+	status, _, _ := purego.SyscallN(address, uintptr(unsafe.Pointer(value)), uintptr(second), uintptr(third))
 	l.status = int(int32(status))
 	return int(*value)
 }
 
+// capabilities starts the driver, and returns each GPU's compute capability.
 func (l *library) capabilities() []detect.Version {
-	const major, minor = 75, 76 // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_*
+	const (
+		majorAttribute = 75 // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
+		minorAttribute = 76
+		mostGPUs       = 1024
+	)
 	if address := l.symbol("cuInit"); address != 0 {
 		status, _, _ := purego.SyscallN(address, 0)
 		l.status = int(int32(status))
 	}
 	var gpus []detect.Version
-	for i := range min(l.get("cuDeviceGetCount"), 1024) {
-		device := l.get("cuDeviceGet", i)
-		gpus = append(gpus, detect.Version{Major: l.get("cuDeviceGetAttribute", major, device), Minor: l.get("cuDeviceGetAttribute", minor, device)})
+	for i := range min(l.get("cuDeviceGetCount", 0, 0), mostGPUs) {
+		device := l.get("cuDeviceGet", i, 0)
+		gpus = append(gpus, detect.Version{
+			Major: l.get("cuDeviceGetAttribute", majorAttribute, device),
+			Minor: l.get("cuDeviceGetAttribute", minorAttribute, device),
+		})
 	}
 	return gpus
 }

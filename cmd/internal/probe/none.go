@@ -4,8 +4,12 @@ package probe
 
 import "github.com/cudapin/cudapin/detect"
 
-// New returns nil: this build loads no libraries.
-func New([]string) func(string, detect.Call) (detect.Answer, error) { return nil }
+// CanLoad reports whether this build can load libraries.
+const CanLoad = false
 
-// Serve reports false: this build starts no children.
+// Serve reports false: this build is never its own child.
 func Serve([]string) bool { return false }
+
+func askChild([]string, string, detect.Call) (detect.Answer, error) {
+	return detect.Answer{}, errCannotLoad
+}

@@ -1,0 +1,35 @@
+package probe
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/cudapin/cudapin/testdata/fixture"
+)
+
+// withSMI returns an environment whose nvidia-smi is a shell script.
+func withSMI(t *testing.T, script string) []string {
+	t.Helper()
+	dir := t.TempDir() + "/bin"
+	fixture.Write(t, dir+"/nvidia-smi", "#!/bin/sh\n"+script+"\n")
+	return []string{"PATH=" + dir + ":" + os.Getenv("PATH")}
+}
+
+func TestSMIIsAskedForCapabilities(t *testing.T) {
+	answer, err := askSMI(withSMI(t, `echo chatter >&2; [ "$*" = "--query-gpu=compute_cap --format=csv,noheader" ] && echo 9.0`))
+	if err != nil || fmt.Sprint(answer.GPUs) != "[9.0]" {
+		t.Errorf("got %v, %v", answer, err)
+	}
+	if _, err := askSMI(nil); err == nil || !strings.Contains(err.Error(), "not on PATH") {
+		t.Errorf("with no nvidia-smi: %v", err)
+	}
+}
+
+func TestSMIThatHangs(t *testing.T) {
+	answer, err := askSMI(withSMI(t, "echo 9.0; sleep 600"))
+	if err == nil || !strings.Contains(err.Error(), "limit of 5 seconds") || answer.GPUs != nil {
+		t.Errorf("got %v, %v", answer, err)
+	}
+}
