@@ -81,7 +81,7 @@ func TestManPage(t *testing.T) {
 }
 
 func TestReadme(t *testing.T) {
-	golden(t, "testdata/demo/cuda/lib64/libcudart.so.12.6.77", string(fixture.Cudart("real", "12.6")))
+	golden(t, "testdata/demo/cuda/lib64/libcudart.so.12.6", string(fixture.Cudart("real", "12.6")))
 	s := newSandbox(t)
 	s.dir = s.path("src/cudapin")
 	fixture.Must(t, os.CopyFS(s.dir+"/testdata/demo", os.DirFS(repository+"/testdata/demo")))

@@ -13,20 +13,32 @@ import (
 )
 
 func envCommand() command {
-	return command{name: "env", summary: "print the settings that lead a consumer to the pinned toolkit", run: runEnv,
-		flags: withCommon(forFlag(), option("format", "write for `FORMAT`: sh (the default), csh, fish, powershell, lmod or tcl")),
+	return command{
+		name:    "env",
+		summary: "print the settings that lead a consumer to the pinned toolkit",
+		run:     runEnv,
+		flags:   withCommon(forFlag(), option("format", "write for `FORMAT`: sh (the default), csh, fish, powershell, lmod or tcl")),
 		about: `Takes the first toolkit of the pinned version, and exits 1 if there is none.
 
 Examples:
   eval "$(cudapin env)"
-  cudapin env --for xla --format fish | source`}
+  cudapin env --for xla --format fish | source`,
+	}
 }
 
-func formatNames() (names []string) {
-	for _, f := range shellenv.Formats {
-		names = append(names, f.Name)
+func formatNames() []string {
+	var names []string
+	for _, format := range shellenv.Formats {
+		names = append(names, format.Name)
 	}
 	return names
+}
+
+// envResult is the JSON of env.
+type envResult struct {
+	Schema   int                `json:"schema"`
+	Toolkit  *report.Toolkit    `json:"toolkit"`
+	Settings []shellenv.Setting `json:"settings"`
 }
 
 func runEnv(c *call) error {
@@ -34,26 +46,27 @@ func runEnv(c *call) error {
 	if err := choice("format", format, formatNames()); err != nil {
 		return err
 	}
-	user, err := c.consumer()
+	named, err := c.consumer()
 	if err != nil {
 		return err
 	}
-	w, config, err := c.world()
+	world, config, err := c.world()
 	if err != nil {
 		return err
 	}
-	t, err := c.pinnedToolkit(w, config)
+	toolkit, err := c.pinnedToolkit(world, config)
 	if err != nil {
 		return err
 	}
-	settings := c.settings(cmp.Or(user, consumer.Julia), w, t, config.Runtime)
+
+	settings := c.settings(cmp.Or(named, consumer.Julia), world, toolkit, config.Runtime)
+	if len(settings) == 0 {
+		c.say(noteLabel, "the toolkit at %s needs no settings", toolkit.Root)
+	}
 	if c.Bool("json") {
-		return c.out.json(struct {
-			Schema   int                `json:"schema"`
-			Toolkit  *report.Toolkit    `json:"toolkit"`
-			Settings []shellenv.Setting `json:"settings"`
-		}{report.Schema, report.ToolkitOf(t), settings})
+		return c.out.json(envResult{Schema: report.Schema, Toolkit: report.ToolkitOf(toolkit), Settings: settings})
 	}
+
 	script, err := shellenv.Lookup(format).Script(settings)
 	if err != nil {
 		return refusef("%w", err)
@@ -65,39 +78,48 @@ func runEnv(c *call) error {
 	return err
 }
 
-// pinnedToolkit returns the toolkit that was named, else the first of the pinned version, else with no pin the one in effect.
-func (c *call) pinnedToolkit(w consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
-	t, pin := w.Machine.Toolkit(), config.Runtime.Version
+// pinnedToolkit returns the toolkit that was named, else the first of the
+// pinned version. With no pin it returns the one in effect.
+func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
+	inEffect := world.Machine.Toolkit()
+	pin := config.Runtime.Version
 	switch {
-	case t == nil:
-		return nil, noToolkit(w.Options)
-	case len(w.Options.Roots) > 0:
-		return t, nil
+	case inEffect == nil:
+		return nil, noToolkit(world.Options)
+	case len(world.Options.Roots) > 0:
+		return inEffect, nil
 	case len(config.Invalid) > 0:
 		return nil, config.Invalid[0]
-	case pin.State != prefs.Set || t.Version == detect.Version(pin.Value):
-		return t, nil
+	case pin.State != prefs.Set || inEffect.Version == detect.Version(pin.Value):
+		return inEffect, nil
 	}
+	if toolkit := world.FirstToolkit(detect.Version(pin.Value)); toolkit != nil {
+		return toolkit, nil
+	}
+
 	var others []string
-	for _, t := range w.Machine.Toolkits() {
-		if t.Version == detect.Version(pin.Value) {
-			return t, nil
-		}
-		others = append(others, or(report.ToolkitOf(t).Version, "an unknown version")+" at "+t.Root)
+	for _, toolkit := range world.Machine.Toolkits() {
+		others = append(others, or(report.ToolkitOf(toolkit).Version, "an unknown version")+" at "+toolkit.Root)
 	}
 	return nil, refusef("pinned to %s (%s), but here there is only %s", pin.Value, c.place(pin.Origin), wording.List(others)).
 		with("name a toolkit with --toolkit, or pin this one with cudapin set --detect")
 }
 
-// settings also says where they do not suit the pin.
-func (c *call) settings(user *consumer.Consumer, w consumer.World, t *detect.Toolkit, pin prefs.Pin) []shellenv.Setting {
+// settings returns what leads a consumer to a toolkit, and warns where that does not suit the pin or is not enough.
+func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit *detect.Toolkit, pin prefs.Pin) []shellenv.Setting {
 	pinned := pin.Version.State == prefs.Set
-	if pinned && !t.Version.IsZero() && t.Version != detect.Version(pin.Version.Value) {
-		c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, t.Root, t.Version)
+	if pinned && !toolkit.Version.IsZero() && toolkit.Version != detect.Version(pin.Version.Value) {
+		c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, toolkit.Root, toolkit.Version)
 	}
-	artifacts := user == consumer.Julia && pinned && !pin.Local.Value
-	if artifacts {
+
+	usesArtifacts := target == consumer.Julia && pinned && !pin.Local.Value
+	if usesArtifacts {
 		c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
+		return target.Settings(world, toolkit, false)
 	}
-	return user.Settings(w, t, !artifacts)
+
+	for _, conflict := range target.Audit(target.After(world, toolkit), toolkit).Conflicts {
+		c.say(warningLabel, "even with these settings, %s", conflict.Message)
+	}
+	return target.Settings(world, toolkit, true)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/link"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -132,7 +131,7 @@ func (c *call) reportTree(dir string, opts detect.Options, changes link.Changes,
 		c.out.printf("to use it: eval \"$(%s)\"\n", shellenv.Command(use...))
 	}
 	if len(lacking) > 0 {
-		advice, _ := check.Supply(nil, lacking)
+		advice, _ := consumer.Supply(nil, lacking)
 		return refusef("%s also needs %s, which no toolkit given has", user.Title, wording.Components(lacking)).with(advice)
 	}
 	return nil

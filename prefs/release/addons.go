@@ -55,8 +55,11 @@ var addons = []struct {
 // mode. It returns false if that release, or that package, does not look.
 func AddonOf(name string, version Version) (Addon, bool) {
 	for _, row := range addons {
+		if row.name != name {
+			continue
+		}
 		ended := row.end != "" && version.since(row.end)
-		if row.name == name && version.since(row.first) && !ended {
+		if version.since(row.first) && !ended {
 			return row.addon, true
 		}
 	}

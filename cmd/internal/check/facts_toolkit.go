@@ -17,7 +17,9 @@ type toolkitFacts struct {
 
 	// These are set only where the system's toolkit is used.
 	audit *consumer.Audit
-	leads []lead
+	// searchWorld is the world in which the consumer's search is followed.
+	searchWorld consumer.World
+	leads       []lead
 	// envFixesConflict is true if "cudapin env" would make every lead end at the same version.
 	envFixesConflict bool
 
@@ -31,28 +33,40 @@ type lead struct {
 	toolkit *detect.Toolkit
 }
 
+// gatherToolkit follows the consumer's search. It replaces f.toolkit where the
+// consumer has good reason to use another than the first that cudapin finds.
 func (f *facts) gatherToolkit() {
 	f.gatherLoaderPath()
 	if !f.usesSystem() {
 		return
 	}
+	f.searchWorld = f.world
+	if f.toolkit == nil && f.policy.For == nil {
+		return
+	}
+
+	// A toolkit that was named is judged as if the environment led to it.
+	named := f.toolkit != nil && len(f.node.namedRoots()) > 0
+	if named {
+		f.searchWorld = f.consumer.After(f.world, f.toolkit)
+	}
+	f.audit = f.consumer.Audit(f.searchWorld, f.toolkit)
+	f.toolkit = f.audit.Toolkit
 	f.wanted = cmp.Or(f.otherToolkitOfPin(), f.toolkit)
 
-	world := f.world
-	switch {
-	case f.toolkit == nil && f.policy.For == nil:
-		return
-	case f.toolkit != nil && len(f.node.namedRoots()) > 0:
-		// A toolkit that was named is judged as if the environment led to it.
-		world = world.With(f.consumer.Settings(world, f.toolkit, true))
-	case f.toolkit != nil:
-		f.leads = leads(world, f.toolkit)
-		if !agree(f.leads) {
-			afterEnv := world.With(f.consumer.Settings(world, f.wanted, true))
-			f.envFixesConflict = agree(leads(afterEnv, f.wanted))
-		}
+	// The consumer's own search may end at the pinned toolkit where cudapin's does not.
+	if loaded := f.audit.Runtime; f.wanted != f.toolkit && loaded != nil && loaded.Libcudart == f.wanted.Libcudart {
+		f.toolkit = f.wanted
+		f.audit = f.consumer.Audit(f.searchWorld, f.toolkit)
 	}
-	f.audit = f.consumer.Audit(world, f.toolkit)
+
+	if f.toolkit == nil || named || f.audit.UsesWheels {
+		return
+	}
+	f.leads = leads(f.world, f.toolkit)
+	if !agree(f.leads) {
+		f.envFixesConflict = agree(leads(f.consumer.After(f.world, f.wanted), f.wanted))
+	}
 }
 
 // otherToolkitOfPin returns a toolkit of the pinned version, if the one in effect is of another.
@@ -60,14 +74,10 @@ func (f *facts) otherToolkitOfPin() *detect.Toolkit {
 	if f.toolkit == nil || f.pinned.IsZero() || f.toolkit.Version == f.pinned {
 		return nil
 	}
-	for _, toolkit := range f.world.Machine.Toolkits() {
-		if toolkit.Version == f.pinned {
-			return toolkit
-		}
-	}
-	return nil
+	return f.world.FirstToolkit(f.pinned)
 }
 
+// leads returns the toolkits to which the root variables, PATH and the loader lead.
 func leads(world consumer.World, inEffect *detect.Toolkit) []lead {
 	machine, env := world.Machine, world.Options.Env
 	var list []lead
@@ -76,12 +86,16 @@ func leads(world consumer.World, inEffect *detect.Toolkit) []lead {
 			list = append(list, lead{via: via, toolkit: toolkit})
 		}
 	}
+
 	for _, name := range []string{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"} {
 		add(name, machine.At(env[name]))
 	}
-	if len(list) == 0 && env[inEffect.FoundVia] != "" && !strings.HasSuffix(inEffect.FoundVia, "PATH") {
+	// Another variable that names a root, such as NVHPC_ROOT, counts only in their absence.
+	foundViaRoot := env[inEffect.FoundVia] != "" && !strings.HasSuffix(inEffect.FoundVia, "PATH")
+	if len(list) == 0 && foundViaRoot {
 		add(inEffect.FoundVia, inEffect)
 	}
+
 	program := machine.Program("ptxas")
 	if program == "" {
 		program = machine.Program("nvcc")

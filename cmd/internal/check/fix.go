@@ -94,15 +94,18 @@ func (f *facts) envFix(toolkit *detect.Toolkit) Fix {
 	}}
 }
 
-// linkFix proposes to join a toolkit into a tree of links, and to use that.
-func (f *facts) linkFix(toolkit *detect.Toolkit) Fix {
+// linkFix proposes to join a toolkit and any other prefixes into a tree of links, and to use that.
+func (f *facts) linkFix(toolkit *detect.Toolkit, others ...string) Fix {
 	name := "cuda"
 	if !toolkit.Version.IsZero() {
 		name += "-" + toolkit.Version.String()
 	}
 	tree := filepath.Join(cmp.Or(f.node.env("HOME"), f.project.opts.Dir), ".cudapin", name)
-	link := shellenv.Command(append([]string{"cudapin", "link", tree}, f.toolkitFlags(toolkit)...)...)
-	return Fix{Manual: link + " && " + f.evalEnv("--toolkit", tree)}
+	words := append([]string{"cudapin", "link", tree}, f.toolkitFlags(toolkit)...)
+	for _, prefix := range others {
+		words = append(words, "--toolkit", prefix)
+	}
+	return Fix{Manual: shellenv.Command(words...) + " && " + f.evalEnv("--toolkit", tree)}
 }
 
 // withoutDirs proposes to take entries out of LD_LIBRARY_PATH.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
@@ -43,12 +42,12 @@ func newNode(base consumer.World, declared Declared) *Node {
 
 // With returns the node as a shell sees it after a change to its environment.
 func (n *Node) With(change *EnvChange) *Node {
-	base := n.base
-	base.Options.Env = shellenv.Apply(base.Options.Env, change.Set)
-	maps.DeleteFunc(base.Options.Env, func(name, _ string) bool { return slices.Contains(change.Unset, name) })
-	base.Machine = base.Machine.WithEnv(base.Options.Env)
+	settings := slices.Clone(change.Set)
+	for _, name := range change.Unset {
+		settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Unset})
+	}
 
-	changed := newNode(base, n.declared)
+	changed := newNode(n.base.With(settings), n.declared)
 	// Starting the driver is slow, so its answer is kept unless another libcuda may now be found.
 	if change.leavesAlone("LD_LIBRARY_PATH") {
 		changed.drivers = n.drivers
@@ -64,9 +63,7 @@ func (n *Node) namedRoots() []string { return n.base.Options.Roots }
 // world returns the machine as a project sees it. The pinned version chooses
 // among the toolkits of an NVHPC installation.
 func (n *Node) world(pinned detect.Version, discovery release.Version) consumer.World {
-	world := n.base
-	world.Options.Prefer = pinned
-	world.Machine = world.Machine.WithOptions(world.Options)
+	world := n.base.Pinned(pinned)
 	world.Discovery = discovery
 	return world
 }

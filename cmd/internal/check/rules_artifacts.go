@@ -51,15 +51,6 @@ func artifactMissing(f *facts) (findings []Finding) {
 	return findings
 }
 
-func localStarves(f *facts) (findings []Finding) {
-	for _, gap := range f.inventory.Gaps {
-		if gap.Local {
-			findings = append(findings, one(gap.Origin, f.setMode(false), "%s (%s)", gap.Reason, f.fileLine(gap.Origin))...)
-		}
-	}
-	return findings
-}
-
 func downloadRemains(f *facts) []Finding {
 	absent := f.absent()
 	if !f.localMode || len(absent) == 0 {

@@ -145,7 +145,7 @@ func driverTooOld(f *facts) []Finding {
 	v, _ := f.running()
 	d := f.driver
 	if d == nil || v.IsZero() || driverObjects(d, v) == "" {
-		return nil
+		return numbaDriverTooOld(f)
 	}
 	have := "the driver is for CUDA " + d.CUDA.String()
 	if d.Version != "" {

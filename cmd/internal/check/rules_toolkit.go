@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
@@ -38,9 +37,14 @@ func toolkitDamaged(f *facts) []Finding {
 }
 
 func toolkitConflict(f *facts) []Finding {
+	// What the consumer really loads says more than where the variables lead.
+	if f.audit != nil && len(f.audit.Conflicts) > 0 {
+		return f.findingsOf(f.audit.Conflicts)
+	}
 	if agree(f.leads) {
 		return nil
 	}
+
 	var parts []string
 	for _, l := range f.leads {
 		parts = append(parts, fmt.Sprintf("%s leads to %s (%s)", l.via, l.toolkit.Version, l.toolkit.Root))
@@ -56,103 +60,127 @@ func toolkitUnreachable(f *facts) []Finding {
 	if f.audit == nil || !f.audit.Unreachable {
 		return nil
 	}
-	findings := one(nowhere, f.envFix(f.toolkit), "%s will not find the toolkit at %s, which cudapin found through %s", f.consumer.Title, f.toolkit.Root, f.toolkit.FoundVia)
-	if t := f.audit.Instead; t != nil {
-		findings[0].Message += fmt.Sprintf("; it will use the %s at %s", t.Version, t.Root)
+	finding := Finding{Message: fmt.Sprintf("%s will not find the toolkit at %s, which cudapin found through %s",
+		f.consumer.Title, f.toolkit.Root, f.toolkit.FoundVia)}
+	if other := f.audit.Instead; other != nil {
+		finding.Message += fmt.Sprintf("; it will use the %s at %s", other.Version, other.Root)
 	}
-	return findings
+	if f.audit.SettingsReach {
+		finding.Fix = f.envFix(f.toolkit)
+	}
+	return []Finding{finding}
 }
 
-// graded makes errors of findings if the user asked about this consumer.
-func (f *facts) graded(findings []Finding) []Finding {
-	for i := range findings {
-		if f.policy.For != nil {
-			findings[i].Severity = report.Error
-		}
-	}
-	return findings
-}
-
-func componentMissing(f *facts) (findings []Finding) {
+func componentMissing(f *facts) []Finding {
 	if f.audit == nil {
 		return nil
 	}
+
+	var findings []Finding
 	if missing := f.audit.Missing; len(missing) > 0 {
 		where := "and there is no toolkit here"
 		if f.toolkit != nil {
 			where = "which the toolkit at " + f.toolkit.Root + " lacks"
 		}
-		packages, install := Supply(f.toolkit, missing)
-		findings = one(nowhere, Fix{Manual: install}, "%s needs %s, %s; %s", f.consumer.Title, wording.Components(missing), where, packages)
+		advice, install := consumer.Supply(f.toolkit, missing)
+		findings = one(nowhere, Fix{Manual: install}, "%s needs %s, %s; %s", f.consumer.Title, wording.Components(missing), where, advice)
 	}
+	findings = append(findings, f.findingsOf(f.audit.Unloadable)...)
 	if f.audit.Objection != "" {
 		findings = append(findings, Finding{Message: f.audit.Objection})
 	}
 	return f.graded(findings)
 }
 
-// Supply names the packages that hold the components, for the system that t came
-// from, and gives the command that installs them if there is one. t may be nil.
-func Supply(t *detect.Toolkit, components []detect.Component) (advice, command string) {
-	if t == nil {
-		t = &detect.Toolkit{}
-	}
-	collect := func(name func(detect.Packages) string) (list []string) {
-		for _, c := range components {
-			if pkg := name(c.Packages); !slices.Contains(list, pkg) {
-				list = append(list, pkg)
-			}
-		}
-		return list
-	}
-	conda := collect(func(p detect.Packages) string { return p.Conda })
-	wheels := collect(func(p detect.Packages) string { return p.Pip })
-	switch {
-	case strings.HasPrefix(t.Layout, "nix"):
-		return "in nixpkgs that is " + wording.List(collect(func(p detect.Packages) string { return "cudaPackages." + p.Nix })), ""
-	case strings.HasPrefix(t.Layout, "pip") && !slices.Contains(wheels, ""):
-		if t.Layout == "pip-cu12" {
-			wheels = collect(func(p detect.Packages) string { return fmt.Sprintf("%s-cu%d", p.Pip, max(t.Version.Major, 11)) })
-		}
-		return "on PyPI that is " + wording.List(wheels), shellenv.Command(append([]string{"pip", "install"}, wheels...)...)
-	case strings.HasPrefix(t.Layout, "conda") && t.Version.Major >= 12: // older ones were not split
-		command = shellenv.Command(append([]string{"conda", "install", "--prefix", t.Root, "--channel", "conda-forge", "cuda-version=" + t.Version.String()}, conda...)...)
-		return "on conda-forge that is " + wording.List(conda), command
-	}
-	return "on conda-forge that is " + wording.List(conda) + ", and cudapin link can join prefixes", ""
-}
-
-func componentMisplaced(f *facts) (findings []Finding) {
+func componentMisplaced(f *facts) []Finding {
 	if f.audit == nil {
 		return nil
 	}
-	// A tree of links mends both kinds at once.
-	components, fix := f.audit.Unseen, f.envFix
-	if len(f.audit.Misplaced) > 0 {
-		components, fix = slices.Concat(f.audit.Misplaced, components), f.linkFix
-	}
-	if len(components) == 0 {
+	elsewhere := slices.Concat(f.audit.Misplaced, f.audit.Unseen)
+	misnamed := f.audit.Misnamed
+	if len(elsewhere) == 0 && len(misnamed) == 0 {
 		return nil
 	}
+
+	// A tree of links mends all three kinds at once.
+	var fix Fix
+	if len(f.audit.Misplaced) > 0 || len(misnamed) > 0 {
+		fix = f.linkFix(f.toolkit)
+	} else {
+		fix = f.envFix(f.toolkit)
+	}
+
+	var findings []Finding
+	if len(elsewhere) > 0 {
+		findings = one(nowhere, fix, "%s needs %s, but does not look in %s",
+			f.consumer.Title, wording.Components(elsewhere), wording.List(dirsOf(elsewhere)))
+	}
+	if len(misnamed) > 0 {
+		example := misnamed[0]
+		findings = append(findings, one(nowhere, fix, "%s needs %s, but does not try a name such as %s; it would find lib%s.so",
+			f.consumer.Title, wording.Components(misnamed), example.Path, example.Name)...)
+	}
+	return f.graded(findings)
+}
+
+// dirsOf lists the directories of the components, each once.
+func dirsOf(components []detect.Component) []string {
 	var dirs []string
-	for _, c := range components {
-		if dir := filepath.Dir(c.Path); c.Path != "" && !slices.Contains(dirs, dir) {
+	for _, component := range components {
+		dir := filepath.Dir(component.Path)
+		if component.Path != "" && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
-	return f.graded(one(nowhere, fix(f.toolkit), "%s needs %s, but does not look in %s", f.consumer.Title, wording.Components(components), wording.List(dirs)))
+	return dirs
 }
 
-func libraryShadowed(f *facts) []Finding {
-	if len(f.shadows) == 0 {
+// numbaDriverTooOld is the part of driver-too-old that holds within one major:
+// the driver compiles Numba's PTX, and rejects that of a toolkit newer than itself.
+func numbaDriverTooOld(f *facts) []Finding {
+	if f.audit == nil || f.audit.PTXToolkit == nil || f.driver == nil || f.driver.CUDA.IsZero() {
 		return nil
 	}
-	return one(nowhere, f.withoutDirs(f.shadows), "Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in %s before theirs", wording.List(f.shadows))
+	toolkit := f.audit.PTXToolkit
+	if toolkit.Version.Compare(f.driver.CUDA) <= 0 {
+		return nil
+	}
+	return one(nowhere, Fix{}, "%s hands the PTX of CUDA %s (%s) to a driver for CUDA %s, which will reject it; use a toolkit up to %s, or a newer driver",
+		f.consumer.Title, toolkit.Version, toolkit.Root, f.driver.CUDA, f.driver.CUDA)
 }
 
-func driverStub(f *facts) []Finding {
-	if f.ownDriver == nil || !f.ownDriver.Stub {
-		return nil
+// graded makes errors of findings if the user asked about this consumer.
+func (f *facts) graded(findings []Finding) []Finding {
+	if f.policy.For == nil {
+		return findings
 	}
-	return one(nowhere, f.withoutDirs(f.stubDirs), "the loader would take %s for the driver, but it is only a stub for linking", f.ownDriver.Path)
+	for i := range findings {
+		findings[i].Severity = report.Error
+	}
+	return findings
+}
+
+func (f *facts) findingsOf(problems []consumer.Problem) []Finding {
+	var findings []Finding
+	for _, problem := range problems {
+		findings = append(findings, Finding{Message: problem.Message, Fix: f.cureFor(problem)})
+	}
+	return findings
+}
+
+// cureFor turns the cure that an audit names into a fix.
+func (f *facts) cureFor(problem consumer.Problem) Fix {
+	switch problem.Cure {
+	case consumer.CureSettings:
+		return f.envFix(f.toolkit)
+	case consumer.CureLink:
+		if problem.Prefix != "" {
+			return f.linkFix(f.toolkit, problem.Prefix)
+		}
+		return f.linkFix(f.toolkit)
+	case consumer.CureInstall:
+		return Fix{Manual: problem.Install}
+	default:
+		return Fix{}
+	}
 }

@@ -4,71 +4,64 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// Package is an entry of a Manifest.
-type Package struct {
-	Name    string
-	Version release.Version
-	Deps    []string
+// AddonProblem tells why a package that looks for its library by itself in
+// local mode, such as cuDNN.jl, will not get it. It returns nil if the package
+// will, or is not of that kind. The toolkit may be nil.
+func AddonProblem(w World, t *detect.Toolkit, p prefs.Package, manifest []prefs.Package) *Problem {
+	addon, searches := addonOf(p)
+	if !searches {
+		return nil
+	}
+	search := addonSearch{World: w, toolkit: t, title: p.Name + ".jl", addon: addon, wanted: wantedNumbers(addon, manifest)}
+	return search.problem()
 }
 
-// Starved tells what goes wrong when a JLL, such as CUDNN_jll, gets no artifact
-// in local mode. It returns nothing if every package of the Manifest that uses
-// the JLL finds the system's library by itself. The toolkit may be nil.
-func Starved(w World, t *detect.Toolkit, jll string, manifest []Package) []Problem {
+// Starved says who is left without a library when a JLL gets no artifact in
+// local mode. It returns "" if every package that uses the JLL looks for the
+// system's library by itself.
+func Starved(jll string, manifest []prefs.Package) string {
 	users := usersOf(jll, manifest)
 	if len(users) == 0 {
-		return []Problem{{Message: jll + " gets no artifact in local mode, and does not look for the system's library; " + onlyArtifactsHelp}}
+		return jll + " gets no artifact in local mode, and does not look for the system's library"
 	}
 
-	var problems []Problem
 	var helpless []string
 	for _, user := range users {
-		addon, searches := release.AddonOf(user.Name, user.Version)
-		if !searches {
-			helpless = append(helpless, user.Name+".jl "+user.Version.String())
-			continue
-		}
-		// cuStateVec, say, reaches CUTENSOR_jll through its own JLL, and is judged with that one.
-		if addon.JLL != jll {
-			continue
-		}
-		search := addonSearch{World: w, toolkit: t, title: user.Name + ".jl", addon: addon, wanted: wantedNumbers(addon, manifest)}
-		if problem := search.problem(); problem != nil {
-			problems = append(problems, *problem)
+		if _, searches := addonOf(user); !searches {
+			helpless = append(helpless, strings.TrimSpace(user.Name+".jl "+user.Version))
 		}
 	}
-
-	if len(helpless) > 0 {
-		message := fmt.Sprintf("%s gets no artifact in local mode, and %s will not look for the system's library; %s",
-			jll, wording.List(helpless), onlyArtifactsHelp)
-		problems = append(problems, Problem{Message: message})
+	if len(helpless) == 0 {
+		return ""
 	}
-	return problems
+	return fmt.Sprintf("%s gets no artifact in local mode, and %s will not look for the system's library", jll, wording.List(helpless))
 }
 
-const onlyArtifactsHelp = "no module, link or variable can help, only leaving local mode"
+func addonOf(p prefs.Package) (release.Addon, bool) {
+	return release.AddonOf(p.Name, release.Parse(p.Version))
+}
 
 // usersOf returns the packages that depend on a JLL, directly or through other JLLs.
-func usersOf(jll string, manifest []Package) []Package {
-	var users []Package
+func usersOf(jll string, manifest []prefs.Package) []prefs.Package {
+	var users []prefs.Package
 	jlls := []string{jll}
 	for i := 0; i < len(jlls); i++ {
 		for _, p := range manifest {
-			addon, _ := release.AddonOf(p.Name, p.Version)
+			addon, _ := addonOf(p)
 			if !slices.Contains(p.Deps, jlls[i]) && addon.JLL != jlls[i] {
 				continue
 			}
 			if strings.HasSuffix(p.Name, "_jll") {
 				jlls = appendNew(jlls, p.Name)
-			} else if !slices.ContainsFunc(users, func(user Package) bool { return user.Name == p.Name }) {
+			} else if !slices.ContainsFunc(users, func(user prefs.Package) bool { return user.Name == p.Name }) {
 				users = append(users, p)
 			}
 		}
@@ -78,10 +71,12 @@ func usersOf(jll string, manifest []Package) []Package {
 
 // wantedNumbers returns how the library's version must begin, or nil if any will do.
 // The package is written for the library that its JLL holds, and the JLL has that version.
-func wantedNumbers(addon release.Addon, manifest []Package) []string {
+func wantedNumbers(addon release.Addon, manifest []prefs.Package) []string {
 	for _, p := range manifest {
-		if p.Name == addon.JLL && !p.Version.IsZero() {
-			numbers := []string{strconv.Itoa(p.Version.Major), strconv.Itoa(p.Version.Minor)}
+		if p.Name != addon.JLL {
+			continue
+		}
+		if numbers := strings.Split(p.Version, "."); len(numbers) > addon.Digits {
 			return numbers[:addon.Digits]
 		}
 	}

@@ -6,21 +6,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudapin/cudapin/prefs/release"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // manifest reads words such as "cuDNN@1.4.6:CUDNN_jll".
-func manifest(words string) []Package {
-	var list []Package
+func manifest(words string) []prefs.Package {
+	var list []prefs.Package
 	for word := range strings.FieldsSeq(words) {
 		word, deps, _ := strings.Cut(word, ":")
 		name, version, _ := strings.Cut(word, "@")
-		list = append(list, Package{Name: name, Version: release.Parse(version), Deps: strings.Split(deps, ",")})
+		list = append(list, prefs.Package{Name: name, Version: version, Deps: strings.Split(deps, ",")})
 	}
 	return list
 }
 
-func TestStarved(t *testing.T) {
+func TestAddonsInLocalMode(t *testing.T) {
 	const (
 		cudnn9   = "CUDNN_jll@9.13.0 cuDNN@1.4.6:CUDNN_jll"
 		cudnn8   = "CUDNN_jll@8.9.4 cuDNN@1.2.1:CUDNN_jll"
@@ -58,11 +58,11 @@ func TestStarved(t *testing.T) {
 			name: "a directory that it does not search", manifest: cudnn9,
 			scene: scene{tree: "cuda/lib/x86_64-linux-gnu/libcudnn.so.9"}, says: "does not look in that directory", cure: CureLink,
 		},
-		{name: "a release that does not search", manifest: "CUDNN_jll@8.8.1 cuDNN@1.0.2:CUDNN_jll", scene: scene{tree: "cuda/lib64/libcudnn.so"}, says: "only leaving local mode"},
+		{name: "a release that does not search", manifest: "CUDNN_jll@8.8.1 cuDNN@1.0.2:CUDNN_jll", scene: scene{tree: "cuda/lib64/libcudnn.so"}, says: "cuDNN.jl 1.0.2 will not look"},
 		{name: "another user does not search", manifest: cudnn9 + " Torch@0.2.0:CUDNN_jll", scene: scene{tree: "cuda/lib64/libcudnn.so"}, says: "Torch.jl 0.2.0 will not look"},
-		{name: "NCCL", manifest: "NCCL_jll@2.26.5 NCCL@0.1.1:NCCL_jll", scene: scene{tree: "cuda/lib64/libnccl.so"}, says: "no module, link or variable can help"},
-		{name: "a JLL that is used directly", manifest: "NCCL_jll@2.26.5", says: "no module, link or variable can help"},
-		{name: "a JLL that only another JLL uses", manifest: quantum},
+		{name: "NCCL", manifest: "NCCL_jll@2.26.5 NCCL@0.1.1:NCCL_jll", scene: scene{tree: "cuda/lib64/libnccl.so"}, says: "NCCL.jl 0.1.1 will not look"},
+		{name: "a JLL that is used directly", manifest: "NCCL_jll@2.26.5", says: "NCCL_jll gets no artifact"},
+		{name: "a JLL that only another JLL uses", manifest: quantum, scene: scene{tree: "cuda/lib64/libcustatevec.so"}},
 		{name: "cuDSS by Discovery", manifest: cudss, scene: scene{tree: "cuda/lib64/libcudss.so.0.7.1 cuda/lib64/libcudss.so->libcudss.so.0.7.1"}},
 		{name: "cuDSS of another minor", manifest: cudss, scene: scene{tree: "cuda/lib64/libcudss.so.0.6.0 cuda/lib64/libcudss.so->libcudss.so.0.6.0"}, says: "written for libcudss 0.7"},
 		{name: "cuDSS by its variable", manifest: oldCudss, scene: scene{tree: "dss/libcudss.so", env: "JULIA_CUDSS_LIBRARY_PATH=$R/dss"}},
@@ -78,7 +78,15 @@ func TestStarved(t *testing.T) {
 			c.env += " CUDA_HOME=$R/cuda"
 			w, _ := c.build(t)
 			packages := manifest(c.manifest)
-			problems := Starved(w, w.Machine.Toolkit(), packages[0].Name, packages)
+			var problems []Problem
+			if message := Starved(packages[0].Name, packages); message != "" {
+				problems = append(problems, Problem{Message: message})
+			}
+			for _, p := range packages {
+				if problem := AddonProblem(w, w.Machine.Toolkit(), p, packages); problem != nil {
+					problems = append(problems, *problem)
+				}
+			}
 
 			if c.says == "" && len(problems) == 0 {
 				return

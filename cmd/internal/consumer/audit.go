@@ -74,10 +74,7 @@ const (
 
 // Audit follows the consumer's search and compares what it finds with a toolkit, which may be nil.
 func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
-	question := w.question(c)
-	if t != nil {
-		question.toolkit = t.FoundVia + "\x00" + t.Libcudart + "\x00" + strings.Join(t.Prefixes, "\x00")
-	}
+	question := w.question(c, t)
 	audits := w.remembered().audits
 	if audits[question] == nil {
 		audits[question] = newAuditor(c, w, t).audit()
@@ -92,25 +89,18 @@ type auditor struct {
 	toolkit  *detect.Toolkit
 	// now is the search in the world as it is.
 	now *search
-	// settled is the search after the settings for the toolkit. Use afterSettings.
-	settled *search
 }
 
 func newAuditor(c *Consumer, w World, t *detect.Toolkit) *auditor {
 	return &auditor{World: w, consumer: c, toolkit: t, now: c.follow(w)}
 }
 
-// afterSettings returns the search as it would be after "cudapin env". A sound
-// toolkit never needs it, so it is made on first use.
+// afterSettings returns the search as it would be after "cudapin env".
 func (a *auditor) afterSettings() *search {
 	if a.toolkit == nil {
 		return a.now
 	}
-	if a.settled == nil {
-		settings := a.consumer.Settings(a.World, a.toolkit, true)
-		a.settled = a.consumer.follow(a.With(settings))
-	}
-	return a.settled
+	return a.consumer.follow(a.consumer.After(a.World, a.toolkit))
 }
 
 func (a *auditor) audit() *Audit {
@@ -135,20 +125,27 @@ func (a *auditor) audit() *Audit {
 // toolkitToJudge prefers the toolkit of the consumer's Python environment where
 // the user has asked for no other.
 func (a *auditor) toolkitToJudge() *detect.Toolkit {
-	wheels := a.Machine.At(a.now.wheels)
-	if a.toolkit == nil {
-		if a.consumer == Julia {
-			return nil
-		}
-		return cmp.Or(wheels, a.toolkitOf(a.now.found[a.now.needs[0]]))
-	}
-
 	named := len(a.Options.Roots) > 0
-	if wheels == nil || named {
+	if named || a.consumer == Julia {
 		return a.toolkit
 	}
-	if pin := a.Options.Prefer; pin.IsZero() || pin == wheels.Version {
-		return wheels
+
+	own := a.Machine.At(a.now.wheels)
+	if own == nil && a.toolkit == nil {
+		own = a.toolkitOf(a.now.found[a.now.needs[0]])
+	}
+	if own == nil {
+		return a.toolkit
+	}
+	own.FoundVia = a.consumer.Title
+	if a.toolkit == nil {
+		return own
+	}
+
+	pin := a.Options.Prefer
+	isWanted := pin.IsZero() || pin == own.Version
+	if isWanted && own.Root != a.toolkit.Root {
+		return own
 	}
 	return a.toolkit
 }

@@ -54,7 +54,7 @@ func newSearch(w World, needs ...string) *search {
 // follow returns the result of the consumer's search, which is made once for each world.
 func (c *Consumer) follow(w World) *search {
 	searches := w.remembered().searches
-	question := w.question(c)
+	question := w.question(c, nil)
 	if searches[question] == nil {
 		searches[question] = c.search(w)
 	}

@@ -47,6 +47,16 @@ func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell
 	return usual
 }
 
+// After returns the world as it is after "cudapin env" for a toolkit.
+func (c *Consumer) After(w World, t *detect.Toolkit) World {
+	settled := w.remembered().settled
+	question := w.question(c, t)
+	if _, known := settled[question]; !known {
+		settled[question] = w.With(c.Settings(w, t, true))
+	}
+	return settled[question]
+}
+
 // rootSettings points the root variables at the toolkit.
 //
 // Debian spreads its toolkit over /usr. Consumers know its places, but look

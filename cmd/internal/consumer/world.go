@@ -28,6 +28,9 @@ type World struct {
 type memory struct {
 	searches map[question]*search
 	audits   map[question]*Audit
+	// settled holds the worlds after a consumer's settings, and machines the machine under each pin.
+	settled  map[question]World
+	machines map[question]*detect.Machine
 	// ptxasVersions is keyed by path.
 	ptxasVersions map[string]ptxasVersion
 }
@@ -52,6 +55,8 @@ func newMemory() *memory {
 	return &memory{
 		searches:      map[question]*search{},
 		audits:        map[question]*Audit{},
+		settled:       map[question]World{},
+		machines:      map[question]*detect.Machine{},
 		ptxasVersions: map[string]ptxasVersion{},
 	}
 }
@@ -64,8 +69,26 @@ func (w World) remembered() *memory {
 	return w.memory
 }
 
-func (w World) question(c *Consumer) question {
-	return question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer}
+// question returns the key for what a consumer makes of a toolkit in this world. Either may be nil.
+func (w World) question(c *Consumer, t *detect.Toolkit) question {
+	q := question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer}
+	if t != nil {
+		q.toolkit = strings.Join(append([]string{t.FoundVia, t.Libcudart}, t.Prefixes...), "\x00")
+	}
+	return q
+}
+
+// Pinned returns the world as a project with this pin sees it. The pin
+// chooses among the toolkits of an NVHPC installation.
+func (w World) Pinned(pin detect.Version) World {
+	w.Options.Prefer = pin
+	machines := w.remembered().machines
+	question := w.question(nil, nil)
+	if machines[question] == nil {
+		machines[question] = w.Machine.WithOptions(w.Options)
+	}
+	w.Machine = machines[question]
+	return w
 }
 
 // With returns the world after the settings are made.
@@ -78,6 +101,16 @@ func (w World) With(settings []shellenv.Setting) World {
 	w.memory = newMemory()
 	w.memory.ptxasVersions = ptxasVersions
 	return w
+}
+
+// FirstToolkit returns the first toolkit of a version that cudapin's own search leads to, or nil.
+func (w World) FirstToolkit(version detect.Version) *detect.Toolkit {
+	for _, toolkit := range w.Machine.Toolkits() {
+		if toolkit.Version == version {
+			return toolkit
+		}
+	}
+	return nil
 }
 
 // Abs takes a relative path from the working directory.
