@@ -4,9 +4,6 @@ package unpack
 
 import (
 	"archive/tar"
-	"bufio"
-	"bytes"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -15,9 +12,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/pgzip"
-	"github.com/ulikunitz/xz"
 
 	"github.com/cudapin/cudapin/artifacts/internal/treehash"
 )
@@ -35,14 +29,15 @@ const bufferSize = 512 << 10
 
 // Into extracts a compressed tar stream into the empty directory dir and returns
 // its tree hash. On success it has read the stream to its end. Nothing is written
-// outside dir. After a failure a read of r may still be under way.
+// outside dir. After a failure a read of r may still be under way. If the
+// stream ends too soon, the error wraps [io.ErrUnexpectedEOF].
 func Into(dir string, r io.Reader, limits Limits) (string, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrWrite, err)
 	}
 	defer root.Close()
-	plain, stop, err := decompress(bufio.NewReaderSize(r, bufferSize))
+	plain, stop, err := decompress(r)
 	if err != nil {
 		return "", err
 	}
@@ -67,28 +62,6 @@ func Into(dir string, r io.Reader, limits Limits) (string, error) {
 		return "", err
 	}
 	return x.tree.Hash(), nil
-}
-
-func decompress(r *bufio.Reader) (plain io.Reader, stop func(), err error) {
-	start, err := r.Peek(6)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, nil, err
-	}
-	switch {
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		// pgzip inflates ahead on another core while this one hashes and writes.
-		z, err := pgzip.NewReaderN(r, bufferSize, 6)
-		return z, func() { go z.Close() }, err // Close waits for the read under way
-	case bytes.HasPrefix(start, []byte("\xfd7zXZ")):
-		plain, err = xz.NewReader(r)
-		return plain, func() {}, err
-	case bytes.HasPrefix(start, []byte("BZh")):
-		return bzip2.NewReader(r), func() {}, nil
-	}
-	if start, _ = r.Peek(r.Buffered()); bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
-		return nil, nil, errors.New("the reply is an HTML page and not an archive; a proxy or a login portal may be in the way")
-	}
-	return nil, nil, errors.New("the reply is not a gzip, xz or bzip2 archive")
 }
 
 // extraction keeps in tree what it has put on disk, so it never has to ask the
