@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cudapin/cudapin/artifacts/internal/transfer"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -24,7 +25,8 @@ var (
 
 // Options says for which machine and depot artifacts are chosen.
 type Options struct {
-	// Env supplies JULIA_PKG_SERVER, JULIA_SSL_CA_ROOTS_PATH and the proxy variables.
+	// Env supplies what Julia's downloads depend on: JULIA_PKG_SERVER and the variables
+	// that begin so, those about TLS and proxies, and HOME for its .netrc.
 	Env map[string]string
 	// Depot, an absolute path, is the only depot that counts for artifacts. If it
 	// is empty, all of Julia's are searched and the first is written.
@@ -88,6 +90,8 @@ type Artifact struct {
 	uuid      string // of the package, for its source
 }
 
+func (a Artifact) isSource() bool { return a.Name == "" }
+
 // Gap is an artifact that a package will lack.
 type Gap struct {
 	Package string
@@ -103,7 +107,14 @@ type Gap struct {
 // Plan is an inventory together with the right to complete it.
 type Plan struct {
 	Inventory
+	// Warnings holds sentences about what went wrong in [Plan.Fetch] without stopping it.
+	Warnings []string
+	// Private lists the directories that [Plan.Fetch] made and that, because of the
+	// umask, no other user can read.
+	Private []string
+
 	survey *survey
+	clock  transfer.Clock
 }
 
 // Survey returns what Julia would select, in local mode too. It touches no
@@ -148,5 +159,5 @@ func Select(config *prefs.Config, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{*inventory, s}, nil
+	return &Plan{Inventory: *inventory, survey: s, clock: transfer.SystemClock{}}, nil
 }

@@ -5,25 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cudapin/cudapin/artifacts/internal/transfer"
-	"github.com/cudapin/cudapin/artifacts/internal/treehash"
-	"github.com/cudapin/cudapin/prefs"
 )
 
 // FetchOptions tunes [Plan.Fetch].
 type FetchOptions struct {
-	// Stall is how long a transfer may yield nothing before it is tried once more. Zero means 15 seconds.
+	// Stall is how long a transfer may yield nothing before it is tried again.
+	// Zero means 20 seconds, as in Julia.
 	Stall time.Duration
 	// Progress, if not nil, is told of each download as it goes. Calls do not overlap.
 	Progress func(Progress)
@@ -36,11 +31,14 @@ type Progress struct {
 	Bytes, Total int64
 	// Ended marks the last report. The artifact is then Installed, or still Missing.
 	Ended bool
+	// Waiting, unless it is empty, says why nothing is arriving and what happens next.
+	Waiting string
 }
 
 // ErrUnreachable is in the error of a download for which no server could be connected to.
 var ErrUnreachable = errors.New("the network cannot be reached")
 
+// parallel is how many artifacts are downloaded or hashed at once.
 const parallel = 4
 
 // Fetch installs what is missing: first the sources of packages, which may add
@@ -50,157 +48,204 @@ const parallel = 4
 // One failure does not stop the others, and the error joins them all. A failed
 // download leaves nothing in the depot. Several processes may fetch at once.
 func (p *Plan) Fetch(ctx context.Context, opts FetchOptions) error {
-	s := p.survey
-	if s == nil {
+	if p.survey == nil {
 		return errors.New("the plan does not come from Select")
 	}
-	f := &fetcher{server: server(s.opts.Env), progress: opts.Progress}
-	var err error
-	f.client, err = transfer.New(transfer.Options{Env: s.opts.Env, Server: f.server, Token: s.token(f.server), Stall: cmp.Or(opts.Stall, 15*time.Second)})
+	f, err := p.newFetcher(opts)
 	if err != nil {
 		return err
 	}
 	defer f.client.Close()
-	defer f.removeEmptyDirs()
+	p.sweepStaging()
 
-	err = f.all(ctx, p.Sources)
-	if sources := p.Sources; slices.ContainsFunc(sources, isInstalled) {
-		inventory, readErr := s.run()
-		if err = errors.Join(err, readErr); readErr == nil {
-			p.Inventory, p.Sources = *inventory, sources
-		}
-	}
-	if s.overrides != nil {
-		f.deniedToAll = s.overrides.denied
-	}
-	err = errors.Join(err, f.all(ctx, p.Artifacts))
+	sourcesErr := f.installMissing(ctx, p.Sources)
+	surveyErr := p.addArtifactsOfNewSources()
+	artifactsErr := f.installMissing(ctx, p.Artifacts)
+	f.dirs.removeEmpty()
+	p.clearMendedFaults()
+	p.Private = f.dirs.private(p.installedPaths())
+
+	err = errors.Join(sourcesErr, surveyErr, artifactsErr)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	if slices.ContainsFunc(slices.Concat(p.Sources, p.Artifacts), isInstalled) {
-		return errors.Join(err, p.logUse())
+	// A run that failed altogether leaves the depot as it was, logs included.
+	if err == nil || len(p.installedPaths()) > 0 {
+		if logErr := p.logUse(); logErr != nil {
+			f.warn(fmt.Sprintf("cannot log the use, so Pkg.gc may delete the artifacts: %v", logErr))
+		}
 	}
-	if err == nil {
-		_ = p.logUse() // a complete depot may well be read-only
-	}
+	p.Warnings = f.warnings
 	return err
+}
+
+// sweepStaging removes what dead runs left wherever this one may install.
+func (p *Plan) sweepStaging() {
+	now := p.clock.Now()
+	removeDeadStaging(filepath.Join(p.survey.depots[0], "artifacts"), now)
+	for _, source := range p.Sources {
+		removeDeadStaging(filepath.Dir(source.Path), now)
+	}
+}
+
+// addArtifactsOfNewSources surveys again, because only a package's source lists its artifacts.
+func (p *Plan) addArtifactsOfNewSources() error {
+	sources := p.Sources
+	if !slices.ContainsFunc(sources, isInstalled) {
+		return nil
+	}
+	inventory, err := p.survey.run()
+	if err != nil {
+		return err
+	}
+	p.Inventory = *inventory
+	p.Sources = sources
+	return nil
+}
+
+// clearMendedFaults forgets the bad copies that new ones have replaced or hidden.
+// An Overrides.toml that cannot be read still keeps Julia from every artifact.
+func (p *Plan) clearMendedFaults() {
+	for i := range p.Artifacts {
+		if a := &p.Artifacts[i]; a.State == Installed {
+			a.Empty = ""
+			a.Denied = ""
+			if overrides := p.survey.overrides; overrides != nil {
+				a.Denied = overrides.denied
+			}
+		}
+	}
+}
+
+func (p *Plan) installedPaths() []string {
+	var paths []string
+	for _, a := range slices.Concat(p.Sources, p.Artifacts) {
+		if isInstalled(a) {
+			paths = append(paths, a.Path)
+		}
+	}
+	return paths
 }
 
 func isInstalled(a Artifact) bool { return a.State == Installed }
 
-// Verify hashes again each artifact that is there, and marks it Corrupt if it has changed.
-func (p *Plan) Verify(ctx context.Context) error {
-	var group errgroup.Group
-	group.SetLimit(parallel)
-	for i, a := range p.Artifacts {
-		if a.State != Present {
-			continue
-		}
-		group.Go(func() error {
-			tree, err := treehash.Dir(ctx, a.Path)
-			if err == nil && tree.Hash() != a.Tree {
-				p.Artifacts[i].State = Corrupt
-			}
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-// server returns the package server's URL, or "" for none.
-func server(env map[string]string) string {
-	address, set := env["JULIA_PKG_SERVER"]
-	switch {
-	case !set:
-		return "https://pkg.julialang.org"
-	case address != "" && !strings.Contains(address, "://"):
-		address = "https://" + address
-	}
-	return strings.TrimRight(address, "/")
-}
-
-// token reads the access token that Julia keeps for the server in its first depot.
-func (s *survey) token(server string) string {
-	u, err := url.Parse(server)
-	if err != nil || u.Host == "" {
-		return ""
-	}
-	for _, depot := range slices.Concat(s.depots[:1], s.config.Depots[:min(1, len(s.config.Depots))]) {
-		auth, _ := prefs.ReadTOML(filepath.Join(depot, "servers", strings.ReplaceAll(u.Host, ":", "_"), "auth.toml"))
-		if token := auth.Get("access_token").Text(); token != "" {
-			return token
-		}
-	}
-	return ""
-}
-
+// fetcher is the state of one call of [Plan.Fetch]. It is safe for concurrent use.
 type fetcher struct {
 	client *transfer.Client
-	server string
-	// deniedToAll is a path whose mode keeps Julia from every artifact, even a new one.
-	deniedToAll string
+	server *pkgServer
+	dirs   newDirs
 
 	mu       sync.Mutex
 	progress func(Progress)
-	made     []string // directories, parents first
+	warnings []string
 }
 
-func (f *fetcher) report(p Progress) {
-	if f.progress != nil {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.progress(p)
+func (p *Plan) newFetcher(opts FetchOptions) (*fetcher, error) {
+	env := p.survey.opts.Env
+	f := &fetcher{progress: opts.Progress}
+	var err error
+	f.client, err = transfer.New(transfer.Options{
+		Env:   env,
+		Stall: cmp.Or(opts.Stall, transfer.DefaultStall),
+		Clock: p.clock,
+		Warn:  f.warn,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	address := serverURL(env)
+	f.server = &pkgServer{url: address, headers: serverHeaders(env, address, f.warn)}
+	// Julia keeps the login in its first depot, which Options.Depot may have replaced.
+	depots := []string{p.survey.depots[0]}
+	if juliaDepots := p.survey.config.Depots; len(juliaDepots) > 0 {
+		depots = append(depots, juliaDepots[0])
+	}
+	if path := findAuthFile(address, depots); path != "" {
+		f.server.token = &token{path: path, server: address, client: f.client, clock: p.clock, warn: f.warn}
+	}
+	return f, nil
+}
+
+// warn records each message once.
+func (f *fetcher) warn(message string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !slices.Contains(f.warnings, message) {
+		f.warnings = append(f.warnings, message)
 	}
 }
 
-// all installs the missing ones of list, each tree once, and updates their states.
-func (f *fetcher) all(ctx context.Context, list []Artifact) error {
+// installMissing installs the missing ones of list, and updates their states.
+func (f *fetcher) installMissing(ctx context.Context, list []Artifact) error {
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	errs := make([]error, len(list))
-	first := map[string]int{}
+	// Two artifacts may be the same tree, which is then installed once.
+	firstWithPath := map[string]int{}
 	for i, a := range list {
-		if _, again := first[a.Path]; again || a.State != Missing {
+		if _, again := firstWithPath[a.Path]; again || a.State != Missing {
 			continue
 		}
-		first[a.Path] = i
+		firstWithPath[a.Path] = i
 		group.Go(func() error {
-			if errs[i] = f.install(ctx, a); errs[i] == nil {
-				a.State = Installed
-			} else {
-				errs[i] = fmt.Errorf("cannot install %s: %w", cmp.Or(a.Name, "the source of "+a.Package), errs[i])
-			}
-			f.report(Progress{Artifact: a, Ended: true})
+			errs[i] = f.installAndReport(ctx, a)
 			return nil
 		})
 	}
 	_ = group.Wait()
+
 	for i, a := range list {
-		if a.State == Missing && errs[first[a.Path]] == nil {
+		if a.State == Missing && errs[firstWithPath[a.Path]] == nil {
 			list[i].State = Installed
-			list[i].Empty = ""
-			list[i].Denied = f.deniedToAll
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// mkdirAll remembers what it makes, so that a failure can leave the depot as it was.
-func (f *fetcher) mkdirAll(dir string) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	at := len(f.made)
-	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
-		if _, err := os.Lstat(d); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		f.made = slices.Insert(f.made, at, d)
+func (f *fetcher) installAndReport(ctx context.Context, a Artifact) error {
+	r := &reporter{fetcher: f, latest: Progress{Artifact: a, Total: -1}}
+	err := f.install(ctx, a, r)
+	if err != nil {
+		r.ended(Missing)
+		return fmt.Errorf("cannot install %s: %w", cmp.Or(a.Name, "the source of "+a.Package), err)
 	}
-	return os.MkdirAll(dir, 0o777)
+	r.ended(Installed)
+	return nil
 }
 
-func (f *fetcher) removeEmptyDirs() {
-	for _, dir := range slices.Backward(f.made) {
-		_ = os.Remove(dir) // which fails if anything was installed there
+// reporter passes on the progress of one artifact.
+type reporter struct {
+	fetcher *fetcher
+	// latest is guarded by the fetcher's lock.
+	latest Progress
+}
+
+func (r *reporter) arrived(bytes, total int64) {
+	r.report(func(p *Progress) {
+		p.Bytes = bytes
+		p.Total = total
+	})
+}
+
+func (r *reporter) waiting(reason string) {
+	r.report(func(p *Progress) { p.Waiting = reason })
+}
+
+func (r *reporter) ended(state State) {
+	r.report(func(p *Progress) {
+		p.Artifact.State = state
+		p.Ended = true
+	})
+}
+
+func (r *reporter) report(change func(*Progress)) {
+	r.fetcher.mu.Lock()
+	defer r.fetcher.mu.Unlock()
+	if r.fetcher.progress == nil || r.latest.Ended {
+		return
 	}
+	r.latest.Waiting = ""
+	change(&r.latest)
+	r.fetcher.progress(r.latest)
 }

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
@@ -121,24 +120,18 @@ func TestFailuresLeaveTheDepotUnchanged(t *testing.T) {
 		"tree hash is":     fixture.Content(fixture.Pack(map[string]string{"a": "b"}).Archive),
 		"leads outside":    fixture.Content(fixture.Gzip(fixture.Tar(fixture.File("../x", "")))),
 		"connection broke": half(drop),
-		"stalled":          half(hang),
-		"nothing came":     func(_ http.ResponseWriter, r *http.Request) { hang(r) },
 		"refusing to foll": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "file:///x", http.StatusFound) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			s := newServer(t)
 			p := projectWith(t, s.Handle("/a", handler))
-			opts := FetchOptions{}
-			switch want {
-			case "tree hash is":
+			if want == "tree hash is" {
 				p.env["JULIA_PKG_SERVER"] = s.URL
 				s.Handle("/artifact/"+cuda.Tree, handler)
-			case "stalled", "nothing came":
-				opts.Stall = 100 * time.Millisecond
 			}
 			before, plan := fixture.Snapshot(t, p.root), p.plan(Options{})
-			err := plan.Fetch(t.Context(), opts)
+			err := plan.Fetch(t.Context(), FetchOptions{})
 			if err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, ErrUnreachable) || plan.Artifacts[0].State != Missing {
 				t.Errorf("got %v", err)
 			}

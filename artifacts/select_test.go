@@ -19,11 +19,12 @@ type project struct {
 	root     string
 	env      map[string]string
 	manifest string
+	clock    *fixture.Clock
 }
 
 func newProject(t testing.TB, preferences string) *project {
 	t.Helper()
-	p := &project{TB: t, root: t.TempDir(), manifest: "manifest_format = \"2.0\"\n"}
+	p := &project{TB: t, root: t.TempDir(), manifest: "manifest_format = \"2.0\"\n", clock: fixture.NewClock()}
 	p.env = map[string]string{"JULIA_DEPOT_PATH": p.root + "/depot:" + p.root + "/shared", "JULIA_PKG_SERVER": ""}
 	p.write("app/Project.toml", fixture.Listing)
 	p.write("app/LocalPreferences.toml", preferences)
@@ -60,6 +61,7 @@ func (p *project) plan(opts Options) *Plan {
 	opts.Env = p.env
 	plan, err := Select(p.config(), opts)
 	fixture.Must(p, err)
+	plan.clock = p.clock
 	return plan
 }
 

@@ -21,7 +21,7 @@ func fetchCommand() command {
 			option("artifacts-toml", "fetch what `FILE` lists, and not what the Manifest leads to"),
 			option("depot", "install into the depot `DIR`, whatever other depots have"),
 			option("platform", "prepare for another machine: a `TRIPLET` such as aarch64-linux-gnu"),
-			option("stall-timeout", "how long a transfer may yield nothing: a `DURATION`, by default 15s")),
+			option("stall-timeout", "how long a transfer may yield nothing: a `DURATION`, by default 20s")),
 		about: `Afterwards Julia needs no network for the project's CUDA artifacts. In local mode
 it refuses, whatever the flags.
 
@@ -63,6 +63,7 @@ func runFetch(c *call) error {
 	if err := c.printInventory(&plan.Inventory); err != nil {
 		return err
 	}
+	c.sayFetchWarnings(plan)
 	faulty := c.sayInventoryFaults(&plan.Inventory)
 	switch {
 	case errors.Is(workErr, artifacts.ErrUnreachable):
@@ -168,6 +169,17 @@ func styledArtifactState(state artifacts.State) styled {
 		cell.colour = red
 	}
 	return cell
+}
+
+func (c *call) sayFetchWarnings(plan *artifacts.Plan) {
+	for _, warning := range plan.Warnings {
+		c.say(warningLabel, "%s", warning)
+	}
+	if len(plan.Private) > 0 {
+		share := slices.Concat([]string{"chmod", "-R", "go+rX"}, plan.Private)
+		c.say(warningLabel, "because of your umask, other users cannot read what was installed")
+		c.say(hintLabel, "if the depot is shared: %s", shellenv.Command(share...))
+	}
 }
 
 // sayInventoryFaults prints what is wrong, and reports whether it printed an error.

@@ -5,81 +5,127 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cudapin/cudapin/artifacts"
 )
 
-// progress shows downloads: as bars on a terminal, and elsewhere as a line at the start and now and then.
+const (
+	// barInterval is the least time between two drawings of the bars.
+	barInterval = 100 * time.Millisecond
+	// lineInterval is the least time between two lines about the same thing.
+	lineInterval = 10 * time.Second
+	barWidth     = 24
+)
+
+// progress shows downloads. A terminal gets bars; a log gets a line at the start and now and then.
 type progress struct {
-	mu       sync.Mutex
 	out      *stream
 	terminal bool
-	closed   bool
 	running  []artifacts.Progress
-	drawn    int // lines of bars on the screen
-	last     time.Time
+	// barsDrawn is the number of lines that the next drawing must erase.
+	barsDrawn int
+	lastShown time.Time
+	// lastWait holds, by an artifact's path, when the user was told of a wait for it.
+	lastWait map[string]time.Time
 }
 
-func newProgress(out *stream) *progress { return &progress{out: out, terminal: out.isTerminal()} }
+func newProgress(out *stream) *progress {
+	return &progress{out: out, terminal: out.isTerminal(), lastWait: map[string]time.Time{}}
+}
 
 func (p *progress) update(now artifacts.Progress) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.running, func(r artifacts.Progress) bool { return r.Artifact.Path == now.Artifact.Path })
-	interval := map[bool]time.Duration{true: 100 * time.Millisecond, false: 10 * time.Second}[p.terminal]
+	isRunning := i >= 0
 	switch {
-	case p.closed || now.Ended && i < 0:
-		return
-	case now.Ended:
+	case now.Waiting != "":
+		p.sayWaiting(now)
+	case now.Ended && isRunning:
 		p.running = slices.Delete(p.running, i, i+1)
-	case i < 0:
-		if p.running = append(p.running, now); !p.terminal {
-			p.out.printf("cudapin: downloading %s%s\n", nameOf(now), map[bool]string{true: ", " + size(now.Total)}[now.Total >= 0])
-		}
-	case time.Since(p.last) < interval:
+		p.drawBars()
+	case now.Ended:
+		// It failed before its first byte, so it was never shown.
+	case isRunning:
 		p.running[i] = now
-		return
+		p.refresh()
 	default:
-		if p.running[i] = now; !p.terminal {
-			for _, r := range p.running {
-				p.out.printf("cudapin: downloading %s, %s\n", nameOf(r), amount(r))
-			}
-		}
+		p.start(now)
 	}
-	p.last = time.Now()
-	p.draw()
 }
 
-func (p *progress) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.running, p.closed = nil, true
-	p.draw()
+// close erases the bars.
+func (p *progress) close() { p.eraseBars() }
+
+func (p *progress) start(download artifacts.Progress) {
+	p.running = append(p.running, download)
+	p.lastShown = time.Now()
+	switch {
+	case p.terminal:
+		p.drawBars()
+	case download.Total < 0:
+		p.out.printf("cudapin: downloading %s\n", downloadName(download))
+	default:
+		p.out.printf("cudapin: downloading %s, %s\n", downloadName(download), size(download.Total))
+	}
 }
 
-func (p *progress) draw() {
+// refresh shows the amounts again, if it is time to.
+func (p *progress) refresh() {
+	interval := lineInterval
+	if p.terminal {
+		interval = barInterval
+	}
+	if time.Since(p.lastShown) < interval {
+		return
+	}
+	p.lastShown = time.Now()
+	if p.terminal {
+		p.drawBars()
+		return
+	}
+	for _, download := range p.running {
+		p.out.printf("cudapin: downloading %s, %s\n", downloadName(download), downloadAmount(download))
+	}
+}
+
+func (p *progress) sayWaiting(download artifacts.Progress) {
+	path := download.Artifact.Path
+	if time.Since(p.lastWait[path]) < lineInterval {
+		return
+	}
+	p.lastWait[path] = time.Now()
+	p.eraseBars()
+	p.out.printf("cudapin: waiting for %s: %s\n", downloadName(download), download.Waiting)
+	p.drawBars()
+}
+
+func (p *progress) eraseBars() {
+	if p.barsDrawn > 0 {
+		p.out.printf("\x1b[%dA\x1b[J", p.barsDrawn)
+		p.barsDrawn = 0
+	}
+}
+
+func (p *progress) drawBars() {
 	if !p.terminal {
 		return
 	}
-	if p.drawn > 0 {
-		p.out.printf("\x1b[%dA\x1b[J", p.drawn)
-	}
-	const width = 24
-	for _, r := range p.running {
+	p.eraseBars()
+	for _, download := range p.running {
 		filled := 0
-		if r.Total > 0 {
-			filled = int(width * min(r.Bytes, r.Total) / r.Total)
+		if download.Total > 0 {
+			filled = int(barWidth * min(download.Bytes, download.Total) / download.Total)
 		}
-		p.out.printf("%-24.24s [%s%s] %s\n", nameOf(r), styled{strings.Repeat("=", filled), green}, strings.Repeat(" ", width-filled), amount(r))
+		bar := styled{text: strings.Repeat("=", filled), colour: green}
+		rest := strings.Repeat(" ", barWidth-filled)
+		p.out.printf("%-24.24s [%s%s] %s\n", downloadName(download), bar, rest, downloadAmount(download))
 	}
-	p.drawn = len(p.running)
+	p.barsDrawn = len(p.running)
 }
 
-func nameOf(p artifacts.Progress) string { return cmp.Or(p.Artifact.Name, p.Artifact.Package) }
+func downloadName(p artifacts.Progress) string { return cmp.Or(p.Artifact.Name, p.Artifact.Package) }
 
-func amount(p artifacts.Progress) string {
+func downloadAmount(p artifacts.Progress) string {
 	if p.Total < 0 {
 		return size(p.Bytes)
 	}

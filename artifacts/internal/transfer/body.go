@@ -2,169 +2,151 @@ package transfer
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
+	"strconv"
 	"strings"
-	"time"
 )
 
-// ErrUnreachable marks a host that could not be connected to at all.
-var ErrUnreachable = errors.New("cannot connect")
+var errChanged = errors.New("the file changed on the server")
 
-var errStalled = errors.New("the transfer stalled")
+// body reads a download from its start. When the connection breaks it asks for
+// the rest, so its reader notices nothing.
+type body struct {
+	*download
+	ctx     context.Context
+	attempt *attempt
 
-const (
-	attempts     = 4 // in a row that bring no new byte
-	firstBackOff = 200 * time.Millisecond
-)
-
-// Body is one download. When the connection breaks it goes on from where it
-// was, so the reader never has to start again. Cancel its context to end it.
-type Body struct {
-	client   *Client
-	ctx      context.Context
-	address  string
-	progress func(done, total int64)
-
-	offset, total int64
-	failures      int
-	stalled       bool // one of those failures was a stall
-
-	// The request under way.
-	reply    io.Reader
-	skip     int64 // what a server without ranges sends again
-	request  context.Context
-	cancel   context.CancelCauseFunc
-	watchdog *time.Timer
+	offset int64
+	// total is -1 if no reply has told the length.
+	total int64
+	// skip counts the bytes that a server without ranges is sending again.
+	skip int64
+	// resumed is true if the content comes from more than one reply.
+	resumed bool
+	// err is why the transfer was given up.
+	err error
 }
 
-// final is an error that trying again would not mend.
-type final struct{ error }
-
-func (f final) Unwrap() error { return f.error }
-
-func (b *Body) Read(p []byte) (int, error) {
+func (b *body) Read(p []byte) (int, error) {
 	for {
-		if b.skip > 0 {
-			p = p[:min(int64(len(p)), b.skip)]
-		}
-		// The watchdog runs only here, so that a slow disk does not count as a stall.
-		b.watchdog.Reset(b.client.opts.Stall)
-		n, err := b.reply.Read(p)
-		b.watchdog.Stop()
-		if b.skip > 0 {
-			b.skip, n = b.skip-int64(n), 0
-		}
+		n, err := b.readNew(p)
 		if n > 0 {
-			b.offset, b.failures, b.stalled = b.offset+int64(n), 0, false
-			b.progress(b.offset, b.total)
+			b.advance(n)
 			return n, nil // an error comes again with the next read
 		}
-		if errors.Is(err, io.EOF) && b.skip == 0 && b.offset >= b.total {
+		complete := errors.Is(err, io.EOF) && b.skip == 0 && b.offset >= b.total
+		if complete {
 			return 0, io.EOF
 		}
-		if err != nil {
-			if err := b.connect(fmt.Errorf("the connection broke after %d bytes: %s", b.offset, err.Error())); err != nil {
-				return 0, err
-			}
+		if err == nil {
+			continue
+		}
+		failure := b.attempt.timeLimit()
+		if failure == nil {
+			// Not wrapped: a reader must not take it for the end of the content.
+			failure = fmt.Errorf("the connection broke after %d bytes: %s", b.offset, err.Error())
+		}
+		if err := b.connect(failure); err != nil {
+			return 0, err
 		}
 	}
 }
 
-// connect tries until it has a reply. failure is what ended the last one, or nil.
-func (b *Body) connect(failure error) error {
+// readNew reads once, and drops what has been read before.
+func (b *body) readNew(p []byte) (int, error) {
+	if b.skip == 0 {
+		return b.attempt.read(p)
+	}
+	n, err := b.attempt.read(p[:min(int64(len(p)), b.skip)])
+	b.skip -= int64(n)
+	return 0, err
+}
+
+func (b *body) advance(n int) {
+	b.offset += int64(n)
+	if b.offset > b.furthest {
+		b.furthest = b.offset
+		b.retries.progressed()
+	}
+	if b.request.Progress != nil {
+		b.request.Progress(b.offset, b.total)
+	}
+}
+
+// connect tries until it has a reply with the rest of the content. failure is
+// what ended the previous reply, or nil.
+func (b *body) connect(failure error) error {
 	for {
 		if failure != nil {
-			if err := b.backOff(failure); err != nil {
+			if err := b.prepareRetry(failure); err != nil {
 				return err
 			}
 		}
-		if failure = b.send(); failure == nil {
-			return nil
+		b.attempt = &attempt{client: b.client, request: b.request, insist: b.retries.patient}
+		failure = b.attempt.send(b.ctx, b.offset)
+		if failure == nil {
+			failure = b.accept(b.attempt.reply)
+		}
+		if failure == nil || errors.Is(failure, errChanged) {
+			return failure
 		}
 	}
 }
 
-// backOff waits before the next attempt, or returns why there will be none.
-func (b *Body) backOff(failure error) error {
-	b.watchdog.Stop()
-	stalled := errors.Is(context.Cause(b.request), errStalled)
-	b.cancel(nil)
-	if stalled {
-		failure = fmt.Errorf("%w: nothing came for %s", errStalled, b.client.opts.Stall)
+// prepareRetry ends the failed attempt and waits, or returns why to give up.
+func (b *body) prepareRetry(failure error) error {
+	b.attempt.close()
+	host := b.attempt.host
+	unreachable := errors.Is(failure, ErrUnreachable)
+	if answered, _ := b.client.history(host); answered && unreachable {
+		b.retries.patient = true
 	}
-	if err := context.Cause(b.ctx); err != nil {
-		return err
+	err := b.pause(b.ctx, failure)
+	if errors.Is(err, ErrUnreachable) {
+		b.client.markUnreachable(host, err)
 	}
-	_, hopeless := errors.AsType[final](failure)
-	if b.failures++; hopeless || b.failures == attempts || stalled && b.stalled {
-		if u, err := url.Parse(b.address); err == nil && errors.Is(failure, ErrUnreachable) {
-			b.client.unreachable.Store(u.Host, failure)
-		}
-		return failure
-	}
-	b.stalled = b.stalled || stalled
-	select {
-	case <-b.ctx.Done():
-		return context.Cause(b.ctx)
-	case <-time.After(firstBackOff << (b.failures - 1)):
-		return nil
-	}
+	return err
 }
 
-func (b *Body) send() error {
-	ctx, cancel := context.WithCancelCause(b.ctx)
-	b.request, b.cancel = ctx, cancel
-	b.watchdog = time.AfterFunc(b.client.opts.Stall, func() { cancel(errStalled) })
-	defer b.watchdog.Stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, b.address, nil)
-	if err != nil {
-		return final{errors.New("not a URL")}
-	}
-	if known, _ := b.client.unreachable.Load(request.URL.Host); known != nil {
-		return final{known.(error)}
-	}
-	request.Header.Set("User-Agent", "cudapin")
-	if b.offset > 0 {
-		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", b.offset))
-	}
-	b.client.authorize(request)
-	reply, err := b.client.http.Do(request)
-	if err != nil {
-		return classify(errors.Unwrap(err))
-	}
-	context.AfterFunc(ctx, func() { _ = reply.Body.Close() })
+// accept checks that a reply goes on where the content stands.
+func (b *body) accept(reply *http.Response) error {
+	var total int64
 	switch code := reply.StatusCode; {
 	case code == http.StatusOK:
-		b.reply, b.skip, b.total = reply.Body, b.offset, reply.ContentLength
-	case code == http.StatusPartialContent && strings.HasPrefix(reply.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", b.offset)):
-		b.reply, b.skip = reply.Body, 0
-	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
-		return fmt.Errorf("HTTP %d %s", code, http.StatusText(code))
+		total = reply.ContentLength
+		b.skip = b.offset
+	case code == http.StatusPartialContent:
+		var ok bool
+		if total, ok = rangeTotal(reply.Header, b.offset); !ok {
+			return errChanged
+		}
+		b.skip = 0
+	case code == http.StatusRequestedRangeNotSatisfiable && b.offset > 0:
+		return errChanged
 	default:
-		return final{fmt.Errorf("HTTP %d %s", code, http.StatusText(code))}
+		return refusal(reply, b.client.opts.Clock.Now())
 	}
+	if total >= 0 {
+		if total < b.offset || (b.total >= 0 && total != b.total) {
+			return errChanged
+		}
+		b.total = total
+	}
+	b.resumed = b.offset > 0
 	return nil
 }
 
-func classify(err error) error {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return final{fmt.Errorf("%w; JULIA_SSL_CA_ROOTS_PATH can name your site's certificates", err)}
+// rangeTotal reads "Content-Range: bytes START-END/TOTAL". The total is -1 if the
+// server does not know it, and ok is false if the range has another start.
+func rangeTotal(header http.Header, start int64) (total int64, ok bool) {
+	rest, ok := strings.CutPrefix(header.Get("Content-Range"), fmt.Sprintf("bytes %d-", start))
+	_, text, _ := strings.Cut(rest, "/")
+	total, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return -1, ok
 	}
-	op, ok := errors.AsType[*net.OpError](err)
-	switch {
-	case errors.Is(err, errRedirect):
-		return final{err}
-	case !ok || op.Op != "dial" && op.Op != "proxyconnect":
-		return err
-	case op.Timeout():
-		return final{fmt.Errorf("%w: %w", ErrUnreachable, err)}
-	default:
-		return fmt.Errorf("%w: %w", ErrUnreachable, err)
-	}
+	return total, ok
 }

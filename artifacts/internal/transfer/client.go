@@ -1,43 +1,52 @@
-// Package transfer reads URLs over networks that drop, stall and redirect.
+// Package transfer reads URLs over networks that drop, stall and redirect, with
+// the settings of Julia's downloader. Start at [Client.Get].
 package transfer
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 )
 
+// Julia's time limits (Downloads.jl, src/Curl/Easy.jl).
+const (
+	// ConnectLimit bounds the name lookup, the connection and the TLS handshake together.
+	ConnectLimit = 30 * time.Second
+	// DefaultStall is how long a transfer may yield nothing.
+	DefaultStall = 20 * time.Second
+)
+
 // Options configures a [Client].
 type Options struct {
-	// Env supplies the proxy variables and JULIA_SSL_CA_ROOTS_PATH.
+	// Env supplies HOME, the proxy variables, and Julia's variables about TLS.
 	Env map[string]string
-	// Token is sent to URLs under Server and nowhere else, and only over TLS or loopback.
-	Server, Token string
 	// Stall is how long a transfer may yield nothing.
 	Stall time.Duration
+	Clock Clock
+	// Warn is told of a setting that cannot be used and is left out.
+	Warn func(message string)
 }
 
 // Client is safe for concurrent use.
 type Client struct {
 	opts Options
-	http *http.Client
-	// unreachable maps a host to its error, so that only the first download waits for it.
-	unreachable sync.Map
-}
+	// verifying checks certificates. trusting is for the hosts that the user exempts.
+	verifying, trusting *http.Transport
+	netrc               func() logins
 
-const connectTimeout = 5 * time.Second
+	mu sync.Mutex
+	// answered holds the hosts that have replied. If one fails later, that is an outage.
+	answered map[string]bool
+	// unreachable holds the error of each host that was given up, so that only the first download waits for it.
+	unreachable map[string]error
+}
 
 // New returns a client. It fails only if the certificates cannot be read.
 func New(opts Options) (*Client, error) {
@@ -45,80 +54,78 @@ func New(opts Options) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("JULIA_SSL_CA_ROOTS_PATH: %w", err)
 	}
-	// As in curl, which Julia downloads with.
-	first := func(names ...string) string {
-		for _, name := range names {
-			if value := opts.Env[name]; value != "" {
-				return value
-			}
-		}
-		return ""
+	c := &Client{
+		opts:        opts,
+		verifying:   newTransport(opts.Env, roots),
+		trusting:    newTransport(opts.Env, nil),
+		netrc:       sync.OnceValue(func() logins { return readNetrc(opts.Env, opts.Warn) }),
+		answered:    map[string]bool{},
+		unreachable: map[string]error{},
 	}
-	proxy := (&httpproxy.Config{
-		HTTPProxy:  first("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
-		HTTPSProxy: first("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
-		NoProxy:    first("no_proxy", "NO_PROXY"),
-	}).ProxyFunc()
+	c.trusting.TLSClientConfig.InsecureSkipVerify = true
+	return c, nil
+}
+
+// Close releases idle connections.
+func (c *Client) Close() {
+	c.verifying.CloseIdleConnections()
+	c.trusting.CloseIdleConnections()
+}
+
+func newTransport(env map[string]string, roots *x509.CertPool) *http.Transport {
+	proxyFor := proxies(env).ProxyFunc()
 	transport := &http.Transport{
-		Proxy:           func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
-		DialContext:     (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		Proxy: func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
+		// With a limit of its own, the dialer shares the time among a host's addresses.
+		DialContext:     (&net.Dialer{Timeout: ConnectLimit}).DialContext,
 		TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
 		// Otherwise a reply labelled Content-Encoding: gzip is unzipped, and its sha256 is wrong.
 		DisableCompression: true,
 	}
 	transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
-	c := &Client{opts: opts}
-	c.http = &http.Client{Transport: transport, CheckRedirect: func(r *http.Request, via []*http.Request) error {
-		if len(via) >= 10 || r.URL.Scheme == "file" {
-			return errRedirect
+	return transport
+}
+
+// proxies reads the variables in the order of curl, with which Julia downloads.
+func proxies(env map[string]string) *httpproxy.Config {
+	first := func(names ...string) string {
+		for _, name := range names {
+			if env[name] != "" {
+				return env[name]
+			}
 		}
-		c.authorize(r)
-		return nil
-	}}
-	return c, nil
-}
-
-var errRedirect = errors.New("refusing to follow the redirect")
-
-// Close releases idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
-
-// authorize is stricter than net/http, which would pass the token on to another port or a subdomain.
-func (c *Client) authorize(r *http.Request) {
-	r.Header.Del("Authorization")
-	host := r.URL.Hostname()
-	private := r.URL.Scheme == "https" || host == "localhost" || net.ParseIP(host).IsLoopback()
-	if c.opts.Token != "" && private && strings.HasPrefix(r.URL.String(), c.opts.Server+"/") {
-		r.Header.Set("Authorization", "Bearer "+c.opts.Token)
+		return ""
+	}
+	return &httpproxy.Config{
+		HTTPProxy:  first("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
+		HTTPSProxy: first("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
+		NoProxy:    first("no_proxy", "NO_PROXY"),
 	}
 }
 
-// certificates reads a file or a directory of them. For "" it returns nil, the system's.
-func certificates(path string) (*x509.CertPool, error) {
-	if path == "" {
-		return nil, nil
+func (c *Client) transportFor(host string) *http.Transport {
+	if verifiesHost(c.opts.Env, host) {
+		return c.verifying
 	}
-	files := []string{path}
-	entries, _ := os.ReadDir(path)
-	for _, e := range entries {
-		files = append(files, filepath.Join(path, e.Name()))
-	}
-	pool, found := x509.NewCertPool(), false
-	for _, file := range files {
-		data, _ := os.ReadFile(file)
-		found = pool.AppendCertsFromPEM(data) || found
-	}
-	if !found {
-		return nil, fmt.Errorf("no certificate can be read from %s", path)
-	}
-	return pool, nil
+	return c.trusting
 }
 
-// Open starts a download. progress hears of every read; total is -1 while unknown.
-func (c *Client) Open(ctx context.Context, address string, progress func(done, total int64)) (*Body, error) {
-	b := &Body{client: c, ctx: ctx, address: address, total: -1, progress: progress}
-	if err := b.connect(nil); err != nil {
-		return nil, err
-	}
-	return b, nil
+// history returns what earlier downloads have learnt about a host.
+func (c *Client) history(host string) (answered bool, unreachable error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.answered[host], c.unreachable[host]
+}
+
+func (c *Client) markAnswered(host string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.answered[host] = true
+	delete(c.unreachable, host)
+}
+
+func (c *Client) markUnreachable(host string, cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unreachable[host] = cause
 }

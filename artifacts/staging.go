@@ -1,0 +1,182 @@
+package artifacts
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cudapin/cudapin/artifacts/internal/unpack"
+)
+
+const (
+	stagingPrefix = ".cudapin-"
+	// doomedSuffix marks a staging directory whose removal has begun.
+	doomedSuffix = ".dead"
+	// abandonedAfter is how long nothing must have been written to a staging
+	// directory of another host. A live download writes or gives up within minutes.
+	abandonedAfter = time.Hour
+)
+
+// staging is the directory into which one artifact is unpacked. Its name tells
+// the host, and it is locked while in use, so that a later run can tell whether
+// its owner is dead.
+type staging struct {
+	dir    string
+	unlock func()
+	used   bool
+}
+
+// hostPrefix begins the names of this host's staging directories.
+func hostPrefix() string {
+	host, _ := os.Hostname()
+	return fmt.Sprintf("%s%08x-", stagingPrefix, crc32.ChecksumIEEE([]byte(host)))
+}
+
+func newStaging(dirs *newDirs, parent string) (stage *staging, err error) {
+	// Another fetch may remove the empty parent, or the directory before it is locked.
+	for range 5 {
+		stage, err = tryStaging(dirs, parent)
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return stage, err
+}
+
+func tryStaging(dirs *newDirs, parent string) (*staging, error) {
+	if err := dirs.mkdirAll(parent); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, hostPrefix())
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := tryLockDir(dir)
+	if errors.Is(err, errLocked) {
+		return nil, fs.ErrNotExist // a sweep holds it, and will remove it
+	}
+	if err != nil {
+		unlock = func() {} // the filesystem has no locks, so a sweep goes by age
+	}
+	if _, err := os.Stat(dir); err != nil {
+		unlock()
+		return nil, err
+	}
+	return &staging{dir: dir, unlock: unlock}, nil
+}
+
+// unpack replaces the directory's content with the archive's, and returns the tree hash.
+func (s *staging) unpack(archive io.Reader) (string, error) {
+	if s.used {
+		if err := removeContent(s.dir); err != nil {
+			return "", cannotWrite("in "+filepath.Dir(s.dir), err)
+		}
+	}
+	s.used = true
+	return unpack.Into(s.dir, archive, limits)
+}
+
+func removeContent(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := os.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// publish moves the directory to dest. Like Pkg, it gives it the mode of its
+// parent, so that a shared depot stays shared.
+func (s *staging) publish(dest string) error {
+	parent, err := os.Stat(filepath.Dir(dest))
+	if err != nil {
+		return err
+	}
+	if err := os.Chmod(s.dir, parent.Mode()); err != nil {
+		return err
+	}
+	removeIfNoFiles(dest)
+	return os.Rename(s.dir, dest)
+}
+
+// remove deletes whatever has not been published.
+func (s *staging) remove() {
+	_ = os.RemoveAll(s.dir)
+	s.unlock()
+}
+
+// removeIfNoFiles removes a tree that has only directories. It uses rmdir, which
+// cannot harm the files of a copy that another fetch puts there meanwhile.
+func removeIfNoFiles(dir string) {
+	if inspect(dir, false).hasFiles {
+		return
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		removeIfNoFiles(filepath.Join(dir, entry.Name()))
+	}
+	_ = syscall.Rmdir(dir)
+}
+
+var errLocked = errors.New("another process holds the lock")
+
+// removeDeadStaging removes the staging directories of killed runs from parent.
+// It leaves what it cannot judge or remove, such as those of other users.
+func removeDeadStaging(parent string, now time.Time) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), stagingPrefix) {
+			removeIfDead(filepath.Join(parent, entry.Name()), now)
+		}
+	}
+}
+
+func removeIfDead(dir string, now time.Time) {
+	if strings.HasSuffix(dir, doomedSuffix) {
+		_ = os.RemoveAll(dir)
+		return
+	}
+	unlock, err := tryLockDir(dir)
+	if errors.Is(err, errLocked) {
+		return
+	}
+	if err == nil {
+		defer unlock()
+	}
+	// A free lock proves nothing about another host: few shared filesystems lock across nodes.
+	ownerIsGone := err == nil && strings.HasPrefix(filepath.Base(dir), hostPrefix())
+	if !ownerIsGone && changedSince(dir, now.Add(-abandonedAfter)) {
+		return
+	}
+	// Renamed first, so that an owner who was only suspended cannot publish half a tree.
+	if os.Rename(dir, dir+doomedSuffix) == nil {
+		_ = os.RemoveAll(dir + doomedSuffix)
+	}
+}
+
+// changedSince reports whether anything in a tree is newer than moment, or cannot be looked at.
+func changedSince(dir string, moment time.Time) bool {
+	errNewer := errors.New("newer")
+	err := filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil && info.ModTime().After(moment) {
+			return errNewer
+		}
+		return err
+	})
+	return err != nil
+}
