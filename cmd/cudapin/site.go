@@ -1,12 +1,13 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
@@ -14,123 +15,150 @@ import (
 )
 
 func siteCommand() command {
-	flags := append(pinFlags(),
-		toggle("no-legacy", "leave the form of CUDA.jl 4, which otherwise stays"),
-		repeated("toolkit", "let the scripts also lead to the toolkit at `ROOT`; later runs keep it"),
-		toggle("no-toolkit", "take the toolkit out of the scripts again"),
-		toggle("force", "overwrite scripts that were edited"),
-		&cli.StringFlag{Name: "julia", Hidden: true}, // for scripts that pass it to every command
-		jsonFlag())
-	return command{name: "site", args: "DIR [VERSION]", least: 1, most: 2, flags: flags, run: runSite,
+	return command{
+		name:    "site",
+		args:    "DIR [VERSION]",
+		least:   1,
+		most:    2,
+		run:     runSite,
 		summary: "write a site-wide pin, with modulefiles that load it",
+		flags: append(pinFlags(),
+			toggle("no-legacy", "leave the form of CUDA.jl 4, which otherwise stays"),
+			repeated("toolkit", "let the scripts also lead to the toolkit at `ROOT`; later runs keep it"),
+			toggle("no-toolkit", "take the toolkit out of the scripts again"),
+			repeated("env", "let the scripts also set `NAME=VALUE`; repeat it for more; later runs keep it"),
+			repeated("no-env", "take the variable `NAME` out of the scripts again"),
+			toggle("force", "overwrite scripts that were edited"),
+			&cli.StringFlag{Name: "julia", Hidden: true}, // for scripts that pass it to every command
+			jsonFlag()),
 		about: `Writes DIR/Project.toml, modulefile.lua, modulefile.tcl and activate.sh. The scripts
-append DIR to JULIA_LOAD_PATH, so users' own projects still win. Run it again to
-update the pin.
+append DIR to JULIA_LOAD_PATH, so users' own projects still win. Make one site for
+each CUDA version: the one that is loaded last replaces the other.
 
 Examples:
-  cudapin site /apps/julia/cuda 12.4 --local --toolkit /apps/cuda/12.4
-  cudapin site /apps/julia/cuda 12.4 --legacy    # for CUDA.jl 4 too`}
+  cudapin site /apps/julia-cuda/12.4 12.4 --local --toolkit /apps/cuda/12.4
+  cudapin site /apps/julia-cuda/12.4 --env JULIA_CUDA_MEMORY_POOL=none
+  cudapin site /apps/julia-cuda/11.8 11.8 --legacy    # for CUDA.jl 4 too`,
+	}
 }
 
 func runSite(c *call) error {
-	dir, err := c.abs(c.Args().First())
+	request, search, err := c.siteRequest()
 	if err != nil {
 		return err
 	}
-	// The site must stand alone, so none of the admin's own layers may count.
-	opts := prefs.Options{Env: map[string]string{"JULIA_LOAD_PATH": "@"}, Dir: c.dir, Project: dir, Julia: "1.10"}
-	before, err := prefs.Load(opts)
-	if err != nil {
-		return err
+	ctx, stop := interruptible()
+	defer stop()
+	var update *site.Update
+	if request.Pin.DryRun {
+		update, err = site.Plan(ctx, request)
+	} else {
+		update, err = site.Apply(ctx, request, c.noteWaiting)
 	}
-	search := c.detectOptions(before.Runtime.Version.Value)
+	_, refused := errors.AsType[site.Refusal](err)
 	switch {
-	case c.Bool("no-toolkit") && c.IsSet("toolkit"):
-		return usagef("--toolkit and --no-toolkit contradict each other")
-	case c.Bool("no-toolkit"):
-		search.Roots = nil
-	case len(search.Roots) == 0:
-		search.Roots = site.Roots(dir)
-	}
-	change, err := c.siteChange(before, search)
-	if err != nil {
+	case errors.Is(err, site.ErrNoPin):
+		return usagef("%w", err)
+	case errors.Is(err, site.ErrNoToolkit):
+		return noToolkit(search).with("name the toolkit with --toolkit, or leave it out with --no-toolkit")
+	case refused:
+		return refusef("%w", err)
+	case err != nil:
 		return err
 	}
 
-	// Everything is planned first, so that a refusal leaves nothing half made.
-	ctx, stop := interruptible()
-	defer stop()
-	trial := change
-	trial.DryRun = true
-	edit, err := prefs.Write(ctx, opts, trial)
-	if err != nil {
+	if err := c.printEdit(update.Edit, update.Files); err != nil {
 		return err
 	}
-	scripts, err := c.planScripts(dir, search, edit.Config.Runtime)
-	if err == nil && !change.DryRun {
-		if edit, err = prefs.Write(ctx, opts, change); err == nil {
-			err = site.Write(scripts)
-		}
-	}
-	if err == nil {
-		err = c.printEdit(edit, scripts)
-	}
-	if err != nil {
-		return err
-	}
-	c.warnOverridden(edit.Config, change)
-	c.noteLegacy(before, edit.Config, change)
-	c.noteScripts(dir, scripts)
+	c.warnOverridden(update.Edit.Config, update.Change)
+	c.noteLegacy(update.Before, update.Edit.Config, update.Change)
+	c.noteSite(update)
 	return nil
 }
 
-func (c *call) siteChange(before *prefs.Config, search detect.Options) (prefs.Change, error) {
+// siteRequest reads the arguments. It also returns the search for the site's toolkit, named now or earlier.
+func (c *call) siteRequest() (request site.Request, search detect.Options, err error) {
+	request = site.Request{NoToolkit: c.Bool("no-toolkit"), NoEnv: c.StringSlice("no-env"), Force: c.Bool("force")}
+	if request.NoToolkit && c.IsSet("toolkit") {
+		return request, search, usagef("--toolkit and --no-toolkit contradict each other")
+	}
 	legacy, err := c.either("legacy")
 	if err != nil {
-		return prefs.Change{}, err
+		return request, search, err
 	}
-	change, err := c.change(c.Args().Get(1), search)
-	change.Export = true
-	switch old := before.Runtime; {
-	case err != nil:
-	case isEmpty(change) && old.Version.State == prefs.Unset && old.Local.State == prefs.Unset:
-		err = usagef("a new site needs a version, or a flag such as --local")
-	case legacy != nil && !*legacy:
-		change.Local = cmp.Or(change.Local, &old.Local.Value)
-	case old.Legacy.File != "" && !isEmpty(change) && change.Only != prefs.Compiler && (change.Local == nil || *change.Local):
-		change.Legacy = true // or an update would cut off the users of CUDA.jl 4
-	}
-	return change, err
-}
-
-func (c *call) planScripts(dir string, search detect.Options, pin prefs.Pin) ([]site.File, error) {
-	s := &site.Site{Dir: dir, Roots: search.Roots}
-	if len(s.Roots) > 0 {
-		search.Prefer = detect.Version(pin.Version.Value)
-		w := consumer.NewWorld(search)
-		t := w.Machine.Toolkit()
-		if t == nil {
-			return nil, noToolkit(search).with("name the toolkit with --toolkit, or leave it out with --no-toolkit")
-		}
-		s.Settings = c.settings(consumer.Julia, w, t, pin)
-	}
-	files, err := s.Plan(c.Bool("force"))
+	request.NoLegacy = legacy != nil && !*legacy
+	request.Env, err = parseVariables(c.StringSlice("env"), request.NoEnv)
 	if err != nil {
-		return nil, refusef("%w", err)
+		return request, search, err
 	}
-	return files, nil
+	request.Dir, err = c.abs(c.Args().First())
+	if err != nil {
+		return request, search, err
+	}
+
+	// A version may have to be detected, and then it is that of the site's toolkit.
+	old, err := site.Read(request.Dir)
+	if err != nil {
+		return request, search, err
+	}
+	config, err := site.Config(request.Dir)
+	if err != nil {
+		return request, search, err
+	}
+	request.Search = c.detectOptions(config.Runtime.Version.Value)
+	search = request.Search
+	search.Roots = request.Toolkits(old)
+	request.Pin, err = c.change(c.Args().Get(1), search)
+	return request, search, err
 }
 
-func (c *call) noteScripts(dir string, scripts []site.File) {
-	for _, f := range scripts {
-		switch name := c.short(f.Path); f.State {
+// parseVariables reads the values of --env, and checks them against those of --no-env.
+func parseVariables(pairs, removed []string) (map[string]string, error) {
+	for _, name := range removed {
+		if err := site.CheckVariable(name, ""); err != nil {
+			return nil, usagef("--no-env: %w", err)
+		}
+	}
+	env := map[string]string{}
+	for _, pair := range pairs {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, usagef("--env needs NAME=VALUE, not %q", pair)
+		}
+		if err := site.CheckVariable(name, value); err != nil {
+			return nil, usagef("--env: %w", err)
+		}
+		if slices.Contains(removed, name) {
+			return nil, usagef("--env and --no-env contradict each other about %s", name)
+		}
+		env[name] = value
+	}
+	return env, nil
+}
+
+func (c *call) noteSite(update *site.Update) {
+	pin := update.Edit.Config.Runtime
+	if t := update.Toolkit; t != nil {
+		if pin.Version.State == prefs.Set && !t.Version.IsZero() && t.Version != detect.Version(pin.Version.Value) {
+			c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, t.Root, t.Version)
+		}
+		if site.UsesArtifacts(pin) {
+			c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
+		}
+	}
+	if update.CausesDrift() {
+		c.say(noteLabel, "jobs that have this site loaded get the new pin but keep their toolkit; a site for each version avoids that")
+	}
+	for _, f := range update.Files {
+		name := c.short(f.Path)
+		switch f.State {
 		case site.Kept:
 			c.say(noteLabel, "kept your edits of %s, which needs no change", name)
 		case site.Conflict:
 			c.say(warningLabel, "%s was edited, so it is left as it is, but it is out of date; merge %s.new into it, or overwrite it with --force", name, filepath.Base(name))
 		}
 	}
-	if closed := site.Closed(dir); len(closed) > 0 {
+	if closed := site.Closed(update.Site.Dir); len(closed) > 0 {
 		c.say(warningLabel, "other users cannot read the site, and Julia would ignore it in silence: check the modes of %s", wording.List(closed))
 	}
 }

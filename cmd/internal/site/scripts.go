@@ -1,8 +1,8 @@
-// Package site writes the modulefiles and the script that put a site's
-// directory on Julia's load path.
 package site
 
 import (
+	"crypto/sha256"
+	"embed"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,81 +11,113 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 )
 
+// The templates have @SITE@ for the quoted directory and @SETTINGS@ for the
+// lines that set variables. That of activate.sh also has @NAMES@ for the
+// variables that it changes, and @TOOLKITS@ for a comment on each toolkit.
+//
+// Appending to an unset JULIA_LOAD_PATH would drop the project and the standard
+// library. An empty entry stands for those, but does not survive unloading.
+// Hence each script spells out Julia's default first.
+//
+//go:embed templates
+var templates embed.FS
+
 // script is one generated file. The version is not in it, so a new pin leaves it alone.
 type script struct {
-	name, format string
-	first        string // a line that must come before the stamp
-	comment      string
-	// body has SITE for the quoted directory and SETTINGS for the toolkit's variables.
-	body string
+	name string
+	// format is the script's language, as shellenv names it.
+	format string
+	// magic is a line that must come before the stamp.
+	magic   string
+	comment string
+	// set is the line that sets a variable so that unloading restores it. It
+	// takes the name and the quoted value.
+	set string
 }
 
-// Appending to an unset JULIA_LOAD_PATH would drop the project and the standard
-// library, and an empty entry, which stands for those, does not survive unloading.
-// Hence each script spells out Julia's default first.
-var scripts = []script{
-	{"modulefile.lua", "lmod", "", "--", `whatis("The site's CUDA preferences for Julia")
-if mode() == "load" and (os.getenv("JULIA_LOAD_PATH") or "") == "" then
-  setenv("JULIA_LOAD_PATH", "@:@v#.#:@stdlib")
-end
-append_path("JULIA_LOAD_PATH", SITE)
-SETTINGS`},
-	{"modulefile.tcl", "tcl", "#%Module1.0\n", "#", `module-whatis "The site's CUDA preferences for Julia"
-if {[module-info mode load] && (![info exists env(JULIA_LOAD_PATH)] || $env(JULIA_LOAD_PATH) eq "")} {
-  setenv JULIA_LOAD_PATH {@:@v#.#:@stdlib}
-}
-append-path JULIA_LOAD_PATH SITE
-SETTINGS`},
-	{activateName, "sh", "", "#", `# Source this file. cudapin_deactivate then puts the variables back as they were.
-ROOTSif command -v cudapin_deactivate >/dev/null 2>&1; then cudapin_deactivate; fi
-for _cudapin_name in NAMES; do
-  eval "_cudapin_had_$_cudapin_name=\${$_cudapin_name+yes} _cudapin_old_$_cudapin_name=\${$_cudapin_name-}"
-done
-unset _cudapin_name
-# An empty load path hides the standard library, so it comes back as unset.
-[ -n "${JULIA_LOAD_PATH-}" ] || _cudapin_had_JULIA_LOAD_PATH=
-cudapin_deactivate() {
-  for _cudapin_name in NAMES; do
-    eval "if [ -n \"\$_cudapin_had_$_cudapin_name\" ]; then $_cudapin_name=\$_cudapin_old_$_cudapin_name; else unset $_cudapin_name; fi"
-    unset "_cudapin_had_$_cudapin_name" "_cudapin_old_$_cudapin_name"
-  done
-  unset _cudapin_name
-  unset -f cudapin_deactivate
-}
-case ":${JULIA_LOAD_PATH-}:" in
-  *:SITE:*) ;;
-  *) export JULIA_LOAD_PATH="${JULIA_LOAD_PATH:-@:@v#.#:@stdlib}":SITE ;;
-esac
-SETTINGS`},
-}
-
-const (
-	activateName = "activate.sh"
-	rootLabel    = "# toolkit: "
+var (
+	luaScript = script{
+		name:    "modulefile.lua",
+		format:  "lmod",
+		comment: "--",
+		set:     `pushenv("%s", %s)`,
+	}
+	tclScript = script{
+		name:    "modulefile.tcl",
+		format:  "tcl",
+		magic:   "#%Module1.0\n",
+		comment: "#",
+		set:     "cudapin_set %s %s",
+	}
+	shellScript = script{
+		name:    "activate.sh",
+		format:  "sh",
+		comment: "#",
+		set:     "export %s=%s",
+	}
+	scripts = []script{luaScript, tclScript, shellScript}
 )
 
-// Site is a directory and what its scripts are to carry.
-type Site struct {
-	Dir string
-	// Roots are the values of --toolkit, kept for the next run, and Settings lead to that toolkit.
-	Roots    []string
-	Settings []shellenv.Setting
-}
+const (
+	loadPathVariable = "JULIA_LOAD_PATH"
+	toolkitComment   = "# toolkit: "
+	stampText        = "Written by cudapin site, which will not overwrite your edits."
+)
 
-func (s *Site) render(sc script) (string, error) {
-	if err := (shellenv.Setting{Name: "JULIA_LOAD_PATH", Op: shellenv.Prepend, Value: s.Dir}).Check(); err != nil {
+// render returns the script without its stamp.
+func (sc script) render(s *Site, settings []shellenv.Setting) (string, error) {
+	entry := shellenv.Setting{Name: loadPathVariable, Op: shellenv.Prepend, Value: s.Dir}
+	if err := entry.Check(); err != nil {
 		return "", err
 	}
-	format := shellenv.Lookup(sc.format)
-	settings, err := format.Script(s.Settings)
-	names, roots := []string{"JULIA_LOAD_PATH"}, ""
-	for _, setting := range s.Settings {
+	template, err := templates.ReadFile("templates/" + sc.name)
+	if err != nil {
+		return "", err
+	}
+
+	var lines, toolkits strings.Builder
+	names := []string{loadPathVariable}
+	for _, setting := range settings {
+		line, err := sc.line(setting)
+		if err != nil {
+			return "", err
+		}
+		lines.WriteString(line)
 		if !slices.Contains(names, setting.Name) {
 			names = append(names, setting.Name)
 		}
 	}
-	for _, root := range s.Roots {
-		roots += fmt.Sprintln(rootLabel + strconv.Quote(root))
+	for _, root := range s.Toolkits {
+		toolkits.WriteString(toolkitComment + strconv.Quote(root) + "\n")
 	}
-	return strings.NewReplacer("SITE", format.Entry(s.Dir), "SETTINGS", settings, "NAMES", strings.Join(names, " "), "ROOTS", roots).Replace(sc.body), err
+	return strings.NewReplacer(
+		"@SITE@", shellenv.Lookup(sc.format).Quote(s.Dir),
+		"@SETTINGS@\n", lines.String(),
+		"@NAMES@", strings.Join(names, " "),
+		"@TOOLKITS@", toolkits.String(),
+	).Replace(string(template)), nil
+}
+
+func (sc script) line(setting shellenv.Setting) (string, error) {
+	format := shellenv.Lookup(sc.format)
+	if setting.Op != shellenv.Set {
+		return format.Script([]shellenv.Setting{setting})
+	}
+	return fmt.Sprintf(sc.set+"\n", setting.Name, format.Quote(setting.Value)), setting.Check()
+}
+
+// stamp is the comment by which a later run knows that body is as it was written.
+func (sc script) stamp(body string) string {
+	return fmt.Sprintf("%s %s Checksum %.8x", sc.comment, stampText, sha256.Sum256([]byte(body)))
+}
+
+// file returns the whole content of a script with this body.
+func (sc script) file(body string) string {
+	return sc.magic + sc.stamp(body) + "\n" + body
+}
+
+// unedited is true if content is just what some run wrote.
+func (sc script) unedited(content string) bool {
+	_, body, _ := strings.Cut(strings.TrimPrefix(content, sc.magic), "\n")
+	return content == sc.file(body)
 }

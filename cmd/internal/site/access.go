@@ -1,0 +1,36 @@
+package site
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Closed returns the paths whose modes keep other users from reading the site. ACLs are not looked at.
+func Closed(dir string) []string {
+	const (
+		othersEnter fs.FileMode = 0o001
+		othersRead  fs.FileMode = 0o004
+	)
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil || runtime.GOOS == "windows" {
+		return nil
+	}
+	var closed []string
+	need := func(path string, permission fs.FileMode) {
+		if info, err := os.Stat(path); err == nil && info.Mode()&permission == 0 {
+			closed = append(closed, path)
+		}
+	}
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		need(above, othersEnter)
+	}
+	for _, name := range []string{"Project.toml", "JuliaProject.toml", "LocalPreferences.toml"} {
+		need(filepath.Join(dir, name), othersRead)
+	}
+	for _, sc := range scripts {
+		need(filepath.Join(dir, sc.name), othersRead)
+	}
+	return closed
+}

@@ -1,0 +1,270 @@
+package site
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Request is what one run of "cudapin site" asks for. What it leaves at the zero value stays as it is.
+type Request struct {
+	// Dir is an absolute path.
+	Dir string
+	// Pin is the change to the preferences.
+	Pin prefs.Change
+	// NoLegacy turns the form of CUDA.jl 4 into the plain one.
+	NoLegacy bool
+	// Search is how to examine a toolkit. Its Roots, if any, replace the site's.
+	Search    detect.Options
+	NoToolkit bool
+	// Env adds variables that have passed [CheckVariable], and NoEnv removes some.
+	Env   map[string]string
+	NoEnv []string
+	// Force gives up the admin's edits of the scripts.
+	Force bool
+}
+
+// Toolkits returns the roots that the site will have, given what it was.
+func (r Request) Toolkits(old *Site) []string {
+	switch {
+	case r.NoToolkit:
+		return nil
+	case len(r.Search.Roots) > 0:
+		return r.Search.Roots
+	}
+	return old.Toolkits
+}
+
+// Update is what a request changes.
+type Update struct {
+	// Site is what the directory becomes.
+	Site *Site
+	// Before holds its old preferences.
+	Before *prefs.Config
+	// Change is the request's, completed from the old preferences. Edit is its result.
+	Change prefs.Change
+	Edit   *prefs.Edit
+	// Toolkit is the one that the scripts lead to, or nil.
+	Toolkit *detect.Toolkit
+	// Files are the scripts and then the record.
+	Files []File
+}
+
+// State says what becomes of a file.
+type State string
+
+// The states of a file.
+const (
+	Written   State = "written"
+	Unchanged State = "unchanged"
+	// Kept is a script that the admin edited, and that needs no change.
+	Kept State = "kept"
+	// Conflict is an edited script that does. What it should now hold goes beside it, into NAME.new.
+	Conflict State = "conflict"
+)
+
+const pendingSuffix = ".new"
+
+// File is one file, before and after.
+type File struct {
+	Path     string `json:"path"`
+	State    State  `json:"state"`
+	Old, New string `json:"-"`
+}
+
+var (
+	// ErrNoPin means that the request would make a site without a pin.
+	ErrNoPin = errors.New("a new site needs a version, or a flag such as --local")
+	// ErrNoToolkit means that there is no toolkit at the site's roots.
+	ErrNoToolkit = errors.New("there is no CUDA toolkit")
+)
+
+// Refusal is the error for something that the scripts cannot carry.
+type Refusal struct{ error }
+
+// Plan works out what [Apply] would do. It writes nothing.
+func Plan(ctx context.Context, r Request) (*Update, error) {
+	old, err := Read(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	u := &Update{Site: r.applyTo(old)}
+	if err := u.planPin(ctx, r); err != nil {
+		return nil, err
+	}
+	settings, err := u.planSettings(r.Search)
+	if err != nil {
+		return nil, err
+	}
+	for _, sc := range scripts {
+		if err := u.planScript(sc, settings, r.Force); err != nil {
+			return nil, err
+		}
+	}
+	if err := u.planRecord(); err != nil {
+		return nil, err
+	}
+	return u, nil
+}
+
+// Apply carries out a request, wholly or not at all. It plans under the files'
+// locks, so parallel runs lose nothing. Waiting is as in [prefs.Options].
+func Apply(ctx context.Context, r Request, waiting func(string)) (*Update, error) {
+	var u *Update
+	err := prefs.UpdateFiles(ctx, func() (files []prefs.Rewrite, err error) {
+		u, err = Plan(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		return u.rewrites()
+	}, waiting)
+	if err != nil {
+		return nil, err
+	}
+	return u, nil
+}
+
+func (r Request) applyTo(old *Site) *Site {
+	s := &Site{Dir: r.Dir, Toolkits: r.Toolkits(old), Env: map[string]string{}}
+	maps.Copy(s.Env, old.Env)
+	for _, name := range r.NoEnv {
+		delete(s.Env, name)
+	}
+	maps.Copy(s.Env, r.Env)
+	return s
+}
+
+func (u *Update) planPin(ctx context.Context, r Request) (err error) {
+	u.Before, err = Config(r.Dir)
+	if err != nil {
+		return err
+	}
+	old := u.Before.Runtime
+	change := r.Pin
+	change.Export = true
+	change.DryRun = true
+
+	namesPin := change.Version != nil || change.NoVersion || change.Local != nil || change.Legacy
+	staysLocal := change.Local == nil || *change.Local
+	switch {
+	case r.NoLegacy && change.Local == nil:
+		change.Local = &old.Local.Value
+	case !r.NoLegacy && old.Legacy.File != "" && namesPin && staysLocal && change.Only != prefs.Compiler:
+		change.Legacy = true // or an update would cut off the users of CUDA.jl 4
+	}
+	u.Change = change
+	// This comes first, because a file that cannot be read looks like one without a pin.
+	u.Edit, err = prefs.Write(ctx, options(r.Dir), change)
+	if err != nil {
+		return err
+	}
+	hasPin := old.Version.State != prefs.Unset || old.Local.State != prefs.Unset || u.Before.Compat.State != prefs.Unset
+	if !hasPin && !namesPin && change.Compat == nil {
+		return ErrNoPin
+	}
+	return nil
+}
+
+// planSettings returns all that the scripts set besides the load path.
+func (u *Update) planSettings(search detect.Options) ([]shellenv.Setting, error) {
+	s := u.Site
+	if len(s.Toolkits) == 0 {
+		return s.Variables(), nil
+	}
+	pin := u.Edit.Config.Runtime
+	search.Roots = s.Toolkits
+	search.Prefer = detect.Version(pin.Version.Value)
+	world := consumer.NewWorld(search)
+	u.Toolkit = world.Machine.Toolkit()
+	if u.Toolkit == nil {
+		return nil, ErrNoToolkit
+	}
+	settings := consumer.Julia.Settings(world, u.Toolkit, !UsesArtifacts(pin))
+	for _, setting := range settings {
+		if _, both := s.Env[setting.Name]; both {
+			return nil, Refusal{fmt.Errorf("the toolkit sets %s, so --env cannot; drop one with --no-env or --no-toolkit", setting.Name)}
+		}
+	}
+	return append(s.Variables(), settings...), nil
+}
+
+// UsesArtifacts is true if Julia brings its own libraries under this pin. The
+// scripts then leave LD_LIBRARY_PATH alone, or the toolkit's would hide them.
+func UsesArtifacts(pin prefs.Pin) bool { return pin.Version.State == prefs.Set && !pin.Local.Value }
+
+func (u *Update) planScript(sc script, settings []shellenv.Setting, force bool) error {
+	body, err := sc.render(u.Site, settings)
+	if err != nil {
+		return Refusal{err}
+	}
+	f := File{Path: filepath.Join(u.Site.Dir, sc.name), New: sc.file(body)}
+	f.Old, err = readFile(f.Path)
+	if err != nil {
+		return err
+	}
+	switch {
+	case f.Old == f.New:
+		f.State = Unchanged
+	case force || f.Old == "" || sc.unedited(f.Old):
+		f.State = Written
+	case strings.Contains(f.Old, sc.stamp(body)):
+		f.State = Kept
+	default:
+		f.State = Conflict
+	}
+	u.Files = append(u.Files, f)
+	return nil
+}
+
+func (u *Update) planRecord() (err error) {
+	f := File{Path: filepath.Join(u.Site.Dir, recordName), State: Written}
+	f.New, err = u.Site.record()
+	if err != nil {
+		return Refusal{err}
+	}
+	f.Old, err = readFile(f.Path)
+	if err != nil {
+		return err
+	}
+	if f.Old == f.New {
+		f.State = Unchanged
+	}
+	u.Files = append(u.Files, f)
+	return nil
+}
+
+// rewrites lists the files to replace. The record is first, so that after a
+// crash the next run knows what the others are to hold.
+func (u *Update) rewrites() ([]prefs.Rewrite, error) {
+	var rewrites []prefs.Rewrite
+	for _, f := range slices.Backward(u.Files) {
+		if f.State == Conflict {
+			f.Path += pendingSuffix
+			pending, err := readFile(f.Path)
+			if err != nil {
+				return nil, err
+			}
+			f.Old = pending
+		}
+		if f.State != Kept && f.Old != f.New {
+			rewrites = append(rewrites, prefs.Rewrite{Path: f.Path, Old: []byte(f.Old), New: []byte(f.New)})
+		}
+	}
+	return append(rewrites, u.Edit.Files...), nil
+}
+
+// CausesDrift is true if jobs that have the site loaded are left with a pin and a toolkit that differ.
+func (u *Update) CausesDrift() bool {
+	old, now := u.Before.Runtime, u.Edit.Config.Runtime
+	bothPinned := old.Version.State == prefs.Set && now.Version.State == prefs.Set
+	return bothPinned && now.Local.Value && old.Version.Value != now.Version.Value
+}

@@ -1,0 +1,114 @@
+// Package site reads and writes a site: a directory with a pin for every user,
+// and the modulefiles and the script that put it on Julia's load path.
+//
+// [Plan] and [Apply] write one. [Is], [Read] and [Ignored] look at those that exist.
+package site
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Site is a directory, and what its scripts set besides the load path.
+type Site struct {
+	Dir string
+	// Toolkits are the roots that were given with --toolkit. Together they are one toolkit.
+	Toolkits []string
+	// Env holds the variables that were given with --env.
+	Env map[string]string
+}
+
+// Read returns what earlier runs put into dir, which need not be a site or even
+// exist. A record that is damaged gives a [*prefs.FileError].
+func Read(dir string) (*Site, error) {
+	text, err := readFile(filepath.Join(dir, recordName))
+	if err != nil {
+		return nil, err
+	}
+	if text == "" {
+		return readScripts(dir)
+	}
+	return parseRecord(dir, text)
+}
+
+// Is reports whether dir is a site: one that any release wrote, or a project
+// that was made by hand to hold CUDA preferences and no packages.
+func Is(dir string) bool {
+	if generated(dir) {
+		return true
+	}
+	config, err := Config(dir)
+	if err != nil || len(config.Layers) == 0 || len(config.Layers[0].Values) == 0 {
+		return false
+	}
+	project, err := prefs.ReadTOML(config.Project)
+	if err != nil || project.Get("name").IsString() {
+		return false
+	}
+	for name := range project.Get("deps").Members {
+		if prefs.UUID(name) == "" {
+			return false
+		}
+	}
+	return true
+}
+
+// generated is true if dir has a file that only cudapin site writes.
+func generated(dir string) bool {
+	if _, err := os.Stat(filepath.Join(dir, recordName)); err == nil {
+		return true
+	}
+	return slices.ContainsFunc(scripts, func(sc script) bool {
+		text, _ := readFile(filepath.Join(dir, sc.name))
+		return strings.Contains(text, stampText)
+	})
+}
+
+// Config returns the preferences of the site at dir, an absolute path.
+func Config(dir string) (*prefs.Config, error) { return prefs.Load(options(dir)) }
+
+// options leaves out the admin's own layers, since a site must stand alone.
+func options(dir string) prefs.Options {
+	return prefs.Options{Env: map[string]string{loadPathVariable: "@"}, Project: dir, Julia: "1.10"}
+}
+
+// Variables returns what the scripts set besides the load path and the toolkit.
+func (s *Site) Variables() []shellenv.Setting {
+	settings := []shellenv.Setting{{Name: loadedVariable, Op: shellenv.Set, Value: s.Dir}}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: s.Env[name]})
+	}
+	return settings
+}
+
+// readFile returns "" for a file that is not there.
+func readFile(path string) (string, error) {
+	const limit = 1 << 20
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return "", nil
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("cannot read %s: not a regular file", path)
+	case info.Size() > limit:
+		return "", invalid(path, 0, errors.New("larger than the limit of 1 MiB"))
+	}
+	data, err := os.ReadFile(path)
+	return string(data), err
+}
+
+func invalid(path string, line int, cause error) error {
+	return &prefs.FileError{Origin: prefs.Origin{File: path, Line: line}, Err: cause}
+}

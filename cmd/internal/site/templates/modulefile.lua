@@ -1,0 +1,32 @@
+whatis("The site's CUDA preferences for Julia")
+local site = @SITE@
+local default = "@:@v#.#:@stdlib"
+
+-- The site that is loaded last replaces the other, whether or not that is a module.
+if mode() == "load" then
+  local module = os.getenv("__CUDAPIN_MODULE")
+  if module and module ~= myModuleFullName() then
+    LmodMessage(myModuleFullName() .. " replaces " .. module)
+    unload(module)
+  end
+  local other = os.getenv("CUDAPIN_LOADED_SITE")
+  if other and other ~= site then
+    remove_path("JULIA_LOAD_PATH", other)
+  end
+end
+setenv("__CUDAPIN_MODULE", myModuleFullName())
+
+-- The site alone would hide the project and the standard library, so an empty
+-- load path gets the default first. On unloading, the same setenv unsets it.
+local before = os.getenv("JULIA_LOAD_PATH") or ""
+if mode() == "load" and before == "" then
+  setenv("JULIA_LOAD_PATH", default)
+  setenv("__CUDAPIN_SET_LOAD_PATH", "1")
+end
+append_path("JULIA_LOAD_PATH", site)
+if mode() == "unload" and os.getenv("__CUDAPIN_SET_LOAD_PATH") and before == default .. ":" .. site then
+  setenv("JULIA_LOAD_PATH", default)
+  setenv("__CUDAPIN_SET_LOAD_PATH", "1")
+end
+
+@SETTINGS@
