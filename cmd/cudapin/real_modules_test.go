@@ -128,3 +128,25 @@ func TestRealJuliaSeesTheLastSite(t *testing.T) {
 		})
 	}
 }
+
+func TestRealSiteHidesAUsersToolkitFromDebians(t *testing.T) {
+	for _, system := range moduleSystems(t) {
+		t.Run(system.name, func(t *testing.T) {
+			t.Parallel()
+			s := realSandbox(t, "")
+			fixture.Tree(t, s.path("sys/usr"), "lib/x86_64-linux-gnu/libcudart.so.12=12.4 lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc")
+			s.must("cudapin", "site", "site", "12.4", "--local", "--toolkit", "sys/usr")
+			fixture.Link(t, s.path("modules/site/1"+system.suffix), s.path("site/"+system.file))
+			s.env["MODULEPATH"] = s.path("modules")
+			s.env["CUDA_HOME"] = "/mine"
+			if home, isSet := s.environmentAfter(system, "module load site")["CUDA_HOME"]; isSet {
+				t.Errorf("CUDA_HOME is still %q", home)
+			}
+			want := s.environmentAfter(system, "true")
+			if system.name == "Lmod, Tcl" {
+				delete(want, "CUDA_HOME") // Lmod cannot restore it
+			}
+			s.wantEnvironment(system, "module load site && module unload site", want)
+		})
+	}
+}

@@ -181,6 +181,7 @@ func (u *Update) planSettings(search detect.Options) ([]shellenv.Setting, error)
 		return s.Variables(), nil
 	}
 	pin := u.Edit.Config.Runtime
+	search.Env = nil // the scripts are for every user, whatever the admin has loaded
 	search.Roots = s.Toolkits
 	search.Prefer = detect.Version(pin.Version.Value)
 	world := consumer.NewWorld(search)
@@ -189,6 +190,12 @@ func (u *Update) planSettings(search detect.Options) ([]shellenv.Setting, error)
 		return nil, ErrNoToolkit
 	}
 	settings := consumer.Julia.Settings(world, u.Toolkit, !UsesArtifacts(pin))
+	if !slices.ContainsFunc(settings, func(s shellenv.Setting) bool { return s.Name == "CUDA_HOME" }) {
+		// Julia finds a toolkit such as Debian's only where no variable names another.
+		for _, name := range append(homeVariables(), "NVHPC_ROOT") {
+			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Unset})
+		}
+	}
 	for _, setting := range settings {
 		if _, both := s.Env[setting.Name]; both {
 			return nil, Refusal{fmt.Errorf("the toolkit sets %s, so --env cannot; drop one with --no-env or --no-toolkit", setting.Name)}

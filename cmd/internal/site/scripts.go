@@ -30,9 +30,9 @@ type script struct {
 	// magic is a line that must come before the stamp.
 	magic   string
 	comment string
-	// set is the line that sets a variable so that unloading restores it. It
-	// takes the name and the quoted value.
-	set string
+	// set and unset change a variable so that unloading restores it. They take
+	// its name, and set also the quoted value.
+	set, unset string
 }
 
 var (
@@ -41,6 +41,7 @@ var (
 		format:  "lmod",
 		comment: "--",
 		set:     `pushenv("%s", %s)`,
+		unset:   `pushenv("%s", false)`,
 	}
 	tclScript = script{
 		name:    "modulefile.tcl",
@@ -48,12 +49,14 @@ var (
 		magic:   "#%Module1.0\n",
 		comment: "#",
 		set:     "cudapin_set %s %s",
+		unset:   "cudapin_hide %s",
 	}
 	shellScript = script{
 		name:    "activate.sh",
 		format:  "sh",
 		comment: "#",
 		set:     "export %s=%s",
+		unset:   "unset %s",
 	}
 	scripts = []script{luaScript, tclScript, shellScript}
 )
@@ -100,10 +103,13 @@ func (sc script) render(s *Site, settings []shellenv.Setting) (string, error) {
 
 func (sc script) line(setting shellenv.Setting) (string, error) {
 	format := shellenv.Lookup(sc.format)
-	if setting.Op != shellenv.Set {
-		return format.Script([]shellenv.Setting{setting})
+	switch setting.Op {
+	case shellenv.Set:
+		return fmt.Sprintf(sc.set+"\n", setting.Name, format.Quote(setting.Value)), setting.Check()
+	case shellenv.Unset:
+		return fmt.Sprintf(sc.unset+"\n", setting.Name), nil
 	}
-	return fmt.Sprintf(sc.set+"\n", setting.Name, format.Quote(setting.Value)), setting.Check()
+	return format.Script([]shellenv.Setting{setting})
 }
 
 // stamp is the comment by which a later run knows that body is as it was written.

@@ -120,13 +120,15 @@ func parseScript(sc script, text string) contents {
 	return c
 }
 
+func homeVariables() []string { return []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"} }
+
 // takeHome moves the toolkit's variables out of env. A toolkit sets all three:
 // one alone is from --env, or is the admin's own line.
 func (c *contents) takeHome() {
-	names := []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}
+	names := homeVariables()
 	if slices.ContainsFunc(names, func(name string) bool { return c.env[name] == "" }) {
 		if len(c.roots) > 0 {
-			c.home = c.roots[0] // the admin has removed the lines, but not the comment
+			c.home = c.roots[0] // Debian's toolkit sets none
 		}
 		return
 	}

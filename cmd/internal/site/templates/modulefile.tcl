@@ -39,6 +39,18 @@ proc cudapin_set {name value} {
   }
 }
 
+# Unsets a variable until unloading. Lmod cannot restore it for a Tcl file.
+proc cudapin_hide {name} {
+  set old __CUDAPIN_OLD_$name
+  if {![module-info mode remove]} {
+    if {!$::lmod && [cudapin_get $name] ne ""} { setenv $old $::env($name) }
+    unsetenv $name
+  } elseif {[cudapin_get $old] ne ""} {
+    unsetenv $name $::env($old)
+    cudapin_unset $old
+  }
+}
+
 # The site that is loaded last replaces the other, whether or not that is a module.
 set before [cudapin_get JULIA_LOAD_PATH]
 if {[module-info mode load]} {
