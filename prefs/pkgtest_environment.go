@@ -1,6 +1,7 @@
 package prefs
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -162,7 +163,11 @@ func (t *testEnvironment) canList(pkg string) bool {
 	if t.testProject != nil || t.listedAs(pkg) != "" {
 		return true
 	}
-	path, manifest, _ := t.config.Manifest()
+	path, manifest, err := t.config.Manifest()
+	if fault, ok := errors.AsType[*FileError](err); ok {
+		t.reader.reject(fault)
+		return false
+	}
 	has := func(name string) bool {
 		return slices.ContainsFunc(manifest, func(p Package) bool { return p.Name == name })
 	}
@@ -171,8 +176,9 @@ func (t *testEnvironment) canList(pkg string) bool {
 	}
 	// Pkg is yet to take CUDA.jl from a registry. It will bring the runtime
 	// and the driver, but only some of its releases bring the compiler.
-	targets := t.project.root(projectLimit).Get("targets", "test").Strings()
-	fromRegistry := path == "" || (slices.Contains(targets, "CUDA") && !has("CUDA"))
+	root := t.project.root(projectLimit)
+	needsCUDA := root.Get("deps", "CUDA") != nil || slices.Contains(root.Get("targets", "test").Strings(), "CUDA")
+	fromRegistry := path == "" || (needsCUDA && !has("CUDA"))
 	return fromRegistry && pkg != Compiler
 }
 

@@ -111,6 +111,12 @@ var testLayouts = []struct {
 		before: prefs.TestsNothingToSee, after: prefs.TestsNothingToSee,
 	},
 	{
+		name:   "an empty Manifest",
+		files:  tree{"app/Project.toml": packageHead + fixture.Listing + "[deps]\n" + cudaLine, "app/Manifest.toml": ""},
+		before: prefs.TestsUnpinned, after: prefs.TestsPinned,
+		written: "Project.toml", text: `test = ["CUDA_Runtime_jll"]`,
+	},
+	{
 		name: "CUDA for the tests only",
 		files: tree{
 			"app/Project.toml":  packageHead + fixture.Listing + cudaLine + "[targets]\ntest = [\"CUDA\"]\n",
@@ -317,6 +323,7 @@ func TestBadTestFilesStopTheWholeWrite(t *testing.T) {
 	for want, files := range map[string]tree{
 		"Project.toml:2: ":             {"app/test/Project.toml": "[deps]\nTest\n"},
 		"LocalPreferences.toml:1: ":    {"app/test/Project.toml": "", "app/test/LocalPreferences.toml": "[x"},
+		"Manifest.toml:2: ":            {"app/Manifest.toml": "\n[[deps"},
 		"extras must be a table":       {"app/test/Project.toml": "extras = 1\n"},
 		"has the wrong UUID":           {"app/test/Project.toml": "[deps]\n" + strings.Replace(runtimeLine, "76a", "000", 1)},
 		"must be a list of names, not": {"app/Project.toml": packageHead + fixture.Listing + "[targets]\ntest = \"Test\"\n"},
