@@ -123,6 +123,12 @@ func explain(message string, text []byte, offset int) string {
 		return fmt.Sprintf("unexpected character %q (%U); TOML needs plain quotes and spaces", r, r)
 	}
 	line := text[lineStart(text, offset):lineEnd(text, offset)]
+	if bytes.HasPrefix(bytes.TrimSpace(line), []byte("```")) {
+		return "this line is a Markdown fence, not TOML; remove the fences and keep what is between them"
+	}
+	if bytes.HasPrefix(line, []byte("<<<<<<<")) {
+		return "the file holds an unresolved merge conflict"
+	}
 	if _, value, ok := bytes.Cut(line, []byte("=")); ok && !bytes.ContainsAny(value, `"'[{`) {
 		return message + "; text and versions need quotes"
 	}

@@ -50,6 +50,8 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		"\xff\xfe[\x00a\x00]\x00":             "line 1: the file is not UTF-8",
 		"\n\np = \"C:\\cuda\"":                "single quotes",
 		"\n\na = { b = 1, }":                  "line 3: Julia allows no line break",
+		"```toml\na = 1\n```\n":               "line 1: this line is a Markdown fence",
+		"a = 1\n<<<<<<< HEAD\n":               "line 2: the file holds an unresolved merge conflict",
 		"a = 1\nb = \"12.":                    "line 2: ",
 		strings.Repeat("a.", 20000) + "a = 1": "more than 10000 parts",
 	} {
