@@ -16,36 +16,41 @@ import (
 
 const inlineCause = "Julia allows no line break, comment or trailing comma in an inline table"
 
-// mask hides from go-toml what Julia lets pass: a bare CR ends a line, and
-// comments and strings may hold any byte. Anywhere else the stand-in is as
-// much of an error as the original.
-func mask(data []byte) []byte {
-	var masked []byte
+// standIn takes the place of a byte that go-toml would refuse in a comment or a string.
+const standIn = '?'
+
+// normalize hides from go-toml what Julia lets pass: a bare CR ends a line,
+// and comments and strings may hold any byte. Each such byte is replaced by
+// one other, so offsets stay the same. Outside comments and strings the
+// stand-in is as much of an error as the original.
+func normalize(data []byte) []byte {
+	var normalized []byte // nil until a byte has to be replaced
 	for i := 0; i < len(data); i++ {
-		standIn := byte('?')
+		replacement := byte(standIn)
 		switch c := data[i]; {
-		case c >= ' ' && c < 0x7f, c == '\n', c == '\t':
+		case ' ' <= c && c <= '~', c == '\n', c == '\t':
 			continue
 		case c == '\r':
 			if i+1 < len(data) && data[i+1] == '\n' {
 				continue
 			}
-			standIn = '\n'
+			replacement = '\n'
 		case c >= utf8.RuneSelf:
+			// Only valid UTF-8 decodes to more than one byte.
 			if _, size := utf8.DecodeRune(data[i:]); size > 1 {
 				i += size - 1
 				continue
 			}
 		}
-		if masked == nil {
-			masked = bytes.Clone(data)
+		if normalized == nil {
+			normalized = bytes.Clone(data)
 		}
-		masked[i] = standIn
+		normalized[i] = replacement
 	}
-	if masked == nil {
+	if normalized == nil {
 		return data
 	}
-	return masked
+	return normalized
 }
 
 // rejectScalar says why Julia would reject a value that go-toml's parser passed, or "".
@@ -62,15 +67,20 @@ func rejectScalar(kind unstable.Kind, raw []byte) string {
 	}
 }
 
+// rejectString checks a string or a key as it was written, with its quotes.
 func rejectString(raw []byte) string {
-	if len(raw) < 2 || raw[0] != '"' && raw[0] != '\'' {
+	if len(raw) < 2 {
 		return ""
 	}
-	quote, width := raw[0], 1
-	if len(raw) >= 6 && raw[1] == quote && raw[2] == quote {
-		width = 3
+	quote := raw[0]
+	if quote != '"' && quote != '\'' {
+		return "" // a bare key
 	}
-	body := raw[width : len(raw)-width]
+	quotes := 1
+	if len(raw) >= 6 && raw[1] == quote && raw[2] == quote {
+		quotes = 3
+	}
+	body := raw[quotes : len(raw)-quotes]
 	for i := 0; i < len(body); i++ {
 		switch {
 		case body[i] == '\\' && quote == '"' && i+1 < len(body):
@@ -88,19 +98,22 @@ func rejectString(raw []byte) string {
 	return ""
 }
 
+// rejectFloat refuses a number that is too large or too small for 64 bits.
 func rejectFloat(text string) string {
 	if strings.HasSuffix(text, "nan") {
 		return ""
 	}
 	value, err := strconv.ParseFloat(text, 64)
 	mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
-	if err != nil || value == 0 && strings.ContainsAny(mantissa, "123456789") {
+	roundedToZero := value == 0 && strings.ContainsAny(mantissa, "123456789")
+	if err != nil || roundedToZero {
 		return "the number " + text + " is out of range"
 	}
 	return ""
 }
 
 func rejectDate(kind unstable.Kind, text string) string {
+	// go-toml's parser only finds the end of a date. Its decoder checks it.
 	var decoded map[string]any
 	if toml.Unmarshal([]byte("v = "+text), &decoded) != nil {
 		return text + " is not a valid date or time"
@@ -112,28 +125,4 @@ func rejectDate(kind unstable.Kind, text string) string {
 		return "Julia needs the seconds in a time"
 	}
 	return ""
-}
-
-// explain adds the likely cure to go-toml's message, for the slips that people make by hand.
-func explain(message string, text []byte, offset int) string {
-	if bytes.HasPrefix(text, []byte("??")) {
-		return "the file is not UTF-8 text (UTF-16, perhaps), and Julia reads nothing else"
-	}
-	if r, _ := utf8.DecodeRune(text[offset:]); r >= utf8.RuneSelf && r != utf8.RuneError {
-		return fmt.Sprintf("unexpected character %q (%U); TOML needs plain quotes and spaces", r, r)
-	}
-	line := text[lineStart(text, offset):lineEnd(text, offset)]
-	if bytes.HasPrefix(bytes.TrimSpace(line), []byte("```")) {
-		return "this line is a Markdown fence, not TOML; remove the fences and keep what is between them"
-	}
-	if bytes.HasPrefix(line, []byte("<<<<<<<")) {
-		return "the file holds an unresolved merge conflict"
-	}
-	if _, value, ok := bytes.Cut(line, []byte("=")); ok && !bytes.ContainsAny(value, `"'[{`) {
-		return message + "; text and versions need quotes"
-	}
-	if strings.Contains(message, "escape") {
-		return message + "; write a path with backslashes in 'single quotes'"
-	}
-	return message
 }

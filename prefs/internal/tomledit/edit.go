@@ -34,6 +34,7 @@ func (d *Doc) Include(path []string, item string) error {
 
 // Exclude takes item out of the array of strings at path, and deletes the array if that empties it.
 func (d *Doc) Exclude(path []string, item string) error {
+	// The item may be there more than once.
 	for {
 		array := d.Root.Get(path...)
 		list := array.Strings()
@@ -44,9 +45,11 @@ func (d *Doc) Exclude(path []string, item string) error {
 		if len(list) == 1 {
 			return d.Delete(path)
 		}
-		start, end := d.withComma(int(array.Items[i].start), int(array.Items[i].end))
-		start, end = d.withLine(start, end)
-		if err := d.splice(start, end, "", path, stringArray(slices.Delete(list, i, i+1))); err != nil {
+		element := array.Items[i]
+		start, end := d.widenToComma(int(element.start), int(element.end))
+		start, end = d.widenToLines(start, end)
+		want := stringArray(slices.Delete(list, i, i+1))
+		if err := d.splice(start, end, "", path, want); err != nil {
 			return err
 		}
 	}
@@ -59,78 +62,104 @@ func (d *Doc) Delete(path []string) error {
 	if n == nil {
 		return nil
 	}
-	if n.form != literal && (n.Kind != Table || len(n.Items) > 0) {
-		return isTable(path, n)
+	emptyTable := n.Kind == Table && len(n.Items) == 0
+	if n.form != literal && !emptyTable {
+		return notAValue(path, n)
 	}
 	parent := path[:len(path)-1]
 	start, end := int(n.start), int(n.end)
 	if d.Root.Get(parent...).inInline {
-		start, end = d.withComma(start, end)
+		start, end = d.widenToComma(start, end)
 	} else {
-		start, end = d.withLine(start, end)
+		start, end = d.widenToLines(start, end)
 	}
 	if n.form == header {
-		start = d.withGap(start, end)
+		start = d.widenToGap(start, end)
 	}
 	if err := d.splice(start, end, "", path, nil); err != nil {
 		return err
 	}
-	if table := d.Root.Get(parent...); len(parent) > 0 && table != nil && len(table.Items) == 0 {
+	table := d.Root.Get(parent...)
+	if len(parent) > 0 && table != nil && len(table.Items) == 0 {
 		return d.Delete(parent)
 	}
 	return nil
 }
 
-func (d *Doc) put(path []string, literalValue, comment string, want *Node) error {
-	table, depth := d.Root, 0
-	for ; depth < len(path); depth++ {
-		next := table.member(path[depth])
-		if next == nil {
-			break
-		}
-		if depth < len(path)-1 && next.Kind != Table {
-			return &Error{next.Line, Key(path[:depth+1]...) + " is not a table"}
-		}
-		table = next
+// put writes a value at path, as valueText. want is the node that this text stands for.
+func (d *Doc) put(path []string, valueText, comment string, want *Node) error {
+	n, found, err := d.deepest(path)
+	if err != nil {
+		return err
 	}
-	if depth == len(path) {
-		if table.form != literal {
-			return isTable(path, table)
+	if found == len(path) {
+		if n.form != literal {
+			return notAValue(path, n)
 		}
-		return d.splice(int(table.value), int(table.end), literalValue, path, want)
+		return d.splice(int(n.value), int(n.end), valueText, path, want)
 	}
 
-	tail, eol := int(table.tail), d.eol()
-	entry := Key(path[table.depth:]...) + " = " + literalValue
-	if table.inInline {
-		if len(table.Items) > 0 {
+	// The key is new, and n is the innermost of its tables that exists.
+	tail := int(n.tail)
+	entry := Key(path[n.depth:]...) + " = " + valueText
+	if n.inInline {
+		if len(n.Items) > 0 {
 			entry = ", " + entry
 		}
 		return d.splice(tail, tail, entry, path, want)
 	}
 
 	var lines []string
-	at, indent := len(d.text), ""
-	dotted := depth > 0 && table.form == implied && tail > 0
-	if dotted || table.form == header && depth == len(path)-1 {
-		at = lineEnd(d.text, tail)
-		first := lineStart(d.text, int(lastStatement(table).start))
-		indent = string(d.text[first:skipBlanks(d.text, first)])
-	} else {
-		if len(bytes.TrimSpace(d.text)) > 0 && !d.blankBefore(at) {
-			lines = append(lines, "")
-		}
-		lines = append(lines, "["+Key(path[:len(path)-1]...)+"]")
-		entry = Key(path[len(path)-1]) + " = " + literalValue
-	}
 	if comment != "" {
-		lines = append(lines, indent+"# "+comment)
+		lines = append(lines, "# "+comment)
 	}
-	text := strings.Join(append(lines, indent+entry), eol) + eol
-	if at > 0 && d.text[at-1] != '\n' {
-		text = eol + text
+	last := len(path) - 1
+	madeByDottedKeys := found > 0 && n.form == implied && tail > 0
+	hasOwnHeader := found == last && n.form == header
+	if madeByDottedKeys || hasOwnHeader {
+		indent := d.indentAt(int(lastStatement(n).start))
+		lines = append(lines, entry)
+		return d.insertLines(lineEnd(d.text, tail), indent, lines, path, want)
 	}
-	return d.splice(at, at, text, path, want)
+
+	// The key's table gets a header at the end of the file.
+	lines = slices.Insert(lines, 0, "["+Key(path[:last]...)+"]")
+	lines = append(lines, Key(path[last])+" = "+valueText)
+	end := len(d.text)
+	if !isBlank(d.text) && !d.followsBlankLine(end) {
+		lines = slices.Insert(lines, 0, "")
+	}
+	return d.insertLines(end, "", lines, path, want)
+}
+
+// deepest follows path as far as it exists. It returns the node that it
+// reached, and how many keys of the path led there.
+func (d *Doc) deepest(path []string) (*Node, int, error) {
+	n := d.Root
+	for i, key := range path {
+		next := n.member(key)
+		if next == nil {
+			return n, i, nil
+		}
+		if i < len(path)-1 && next.Kind != Table {
+			return nil, 0, &Error{Line: next.Line, Cause: Key(path[:i+1]...) + " is not a table"}
+		}
+		n = next
+	}
+	return n, len(path), nil
+}
+
+// insertLines splices in whole lines at offset, which is the end of a line or of the file.
+func (d *Doc) insertLines(offset int, indent string, lines, path []string, want *Node) error {
+	ending := d.lineEnding()
+	var text strings.Builder
+	if offset > 0 && d.text[offset-1] != '\n' {
+		text.WriteString(ending) // the file's last line had none
+	}
+	for _, line := range lines {
+		text.WriteString(indent + line + ending)
+	}
+	return d.splice(offset, offset, text.String(), path, want)
 }
 
 // lastStatement returns the member whose indentation a new member copies.
@@ -143,8 +172,8 @@ func lastStatement(table *Node) *Node {
 	return table
 }
 
-func isTable(path []string, n *Node) error {
-	return &Error{n.Line, Key(path...) + " is a table, not a value"}
+func notAValue(path []string, n *Node) error {
+	return &Error{Line: n.Line, Cause: Key(path...) + " is a table, not a value"}
 }
 
 func stringArray(items []string) *Node {
@@ -161,18 +190,23 @@ func (d *Doc) splice(start, end int, text string, path []string, want *Node) err
 	next, err := Parse(slices.Concat(d.data[:start], []byte(text), d.data[end:]))
 	if err != nil || !equal(next.Root.Get(path...), want) || !equalExcept(d.Root, next.Root, path) {
 		line := 1 + bytes.Count(d.text[:start], []byte{'\n'})
-		return &Error{line, fmt.Sprintf("%s cannot be changed without changing other values", Key(path...))}
+		return &Error{Line: line, Cause: fmt.Sprintf("%s cannot be changed without changing other values", Key(path...))}
 	}
 	*d = *next
 	return nil
 }
 
+// equal compares two values, however they were written. Either may be nil.
 func equal(a, b *Node) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Kind == b.Kind && a.Text == b.Text &&
-		slices.EqualFunc(a.Items, b.Items, func(a, b *Node) bool { return a.Key == b.Key && equal(a, b) })
+	if a.Kind != b.Kind || a.Text != b.Text {
+		return false
+	}
+	return slices.EqualFunc(a.Items, b.Items, func(x, y *Node) bool {
+		return x.Key == y.Key && equal(x, y)
+	})
 }
 
 // equalExcept compares two tables apart from what lies at path. A table on
@@ -183,5 +217,8 @@ func equalExcept(a, b *Node, path []string) bool {
 			return false
 		}
 	}
-	return len(path) == 1 || equalExcept(a.Get(path[0]), b.Get(path[0]), path[1:])
+	if len(path) == 1 {
+		return true
+	}
+	return equalExcept(a.Get(path[0]), b.Get(path[0]), path[1:])
 }

@@ -27,13 +27,18 @@ type Node struct {
 	Kind  Kind
 
 	form     form
-	inInline bool  // its members are written between braces
-	depth    int32 // for a table: how many leading keys its members' lines leave out
-	start    int32 // the statement that made it: a key and value, a header, an array element
-	value    int32 // where the value starts, if the statement has a key
-	end      int32
-	tail     int32 // for a table: the end of the last statement that added to it
-	index    map[string]*Node
+	inInline bool // its members are written between braces
+	// depth is, for a table, how many leading keys its members' lines leave
+	// out. Under the header [a.b] that is two.
+	depth int32
+
+	// Offsets in the file.
+	start int32 // the start of the statement that made it: a key and value, a header, an array element
+	value int32 // the start of the value, if the statement has a key
+	end   int32 // the end of that statement
+	tail  int32 // for a table, the end of the last statement that added to it
+
+	index map[string]*Node // the members of a large table, by key
 }
 
 // form is the syntax that brought a node into being.
@@ -107,6 +112,7 @@ func (n *Node) String() string {
 	}
 }
 
+// member returns the member of a table that has this key, or nil.
 func (n *Node) member(key string) *Node {
 	if n.index != nil {
 		return n.index[key]
@@ -119,6 +125,7 @@ func (n *Node) member(key string) *Node {
 	return nil
 }
 
+// add appends a member to a table.
 func (n *Node) add(item *Node) {
 	n.Items = append(n.Items, item)
 	switch {
@@ -126,8 +133,8 @@ func (n *Node) add(item *Node) {
 		n.index[item.Key] = item
 	case len(n.Items) == indexFrom:
 		n.index = make(map[string]*Node, 2*indexFrom)
-		for _, item := range n.Items {
-			n.index[item.Key] = item
+		for _, member := range n.Items {
+			n.index[member.Key] = member
 		}
 	}
 }

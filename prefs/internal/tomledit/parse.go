@@ -13,7 +13,7 @@ import (
 type Doc struct {
 	Root *Node
 	data []byte // as on disk
-	text []byte // data after mask, which keeps every offset
+	text []byte // data after normalize, with the same offsets
 }
 
 // Bytes returns the file's content, edits included.
@@ -29,16 +29,17 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cau
 
 // Parse reads data in time linear in its size. Its errors are of type *Error.
 func Parse(data []byte) (*Doc, error) {
-	b := builder{text: mask(data), line: 1}
+	b := builder{text: normalize(data), line: 1}
 	b.parser.Reset(b.text)
 	root := &Node{Line: 1}
 	section := root
 	for b.parser.NextExpression() {
 		var err error
-		if expr := b.parser.Expression(); expr.Kind == unstable.KeyValue {
-			err = b.assign(section, expr)
+		statement := b.parser.Expression()
+		if statement.Kind == unstable.KeyValue {
+			err = b.assign(section, statement)
 		} else {
-			section, err = b.open(root, expr)
+			section, err = b.openHeader(root, statement)
 		}
 		if err != nil {
 			return nil, err
@@ -50,15 +51,19 @@ func Parse(data []byte) (*Doc, error) {
 	return &Doc{Root: root, data: data, text: b.text}, nil
 }
 
+// builder makes the tree from go-toml's statements.
 type builder struct {
 	parser       unstable.Parser
 	text         []byte
-	offset, line int // the last position asked of lineAt
+	offset, line int // the last question to lineAt, and its answer
 }
 
+// lineAt returns the number of the line that holds offset. It counts on from
+// its last answer, so that the file is scanned only once.
 func (b *builder) lineAt(offset int) int {
 	if offset < b.offset {
-		b.offset, b.line = 0, 1
+		b.offset = 0
+		b.line = 1
 	}
 	b.line += bytes.Count(b.text[b.offset:offset], []byte{'\n'})
 	b.offset = offset
@@ -69,17 +74,26 @@ func (b *builder) fail(offset int, format string, args ...any) error {
 	return &Error{Line: b.lineAt(offset), Cause: fmt.Sprintf(format, args...)}
 }
 
+// syntaxError turns an error of go-toml into one with a line.
 func (b *builder) syntaxError(err error) error {
 	offset := len(b.text)
 	if syntax, ok := errors.AsType[*unstable.ParserError](err); ok && syntax.Highlight != nil {
-		offset = min(max(cap(b.text)-cap(syntax.Highlight), 0), offset)
+		// Highlight is a slice of the text, so the capacities tell where it starts.
+		offset = cap(b.text) - cap(syntax.Highlight)
+		offset = min(max(offset, 0), len(b.text))
 	}
-	return b.fail(offset, "%s", explain(err.Error(), b.text, offset))
+	return b.fail(offset, "%s", withHint(err.Error(), b.text, offset))
 }
 
-// keys returns the parts of a dotted key and the range that they span.
-func (b *builder) keys(expr *unstable.Node, parts []string) (_ []string, start, end int, err error) {
-	for it := expr.Key(); it.Next(); {
+// maxDepth is go-toml's own limit on nesting, applied to dotted keys as well.
+const maxDepth = 10000
+
+// keys appends the parts of a statement's dotted key to buffer, and returns
+// them with the range that they span. A buffer on the caller's stack saves an
+// allocation for each line.
+func (b *builder) keys(statement *unstable.Node, buffer []string) (parts []string, start, end int, err error) {
+	parts = buffer
+	for it := statement.Key(); it.Next(); {
 		key := it.Node()
 		if len(parts) == 0 {
 			start = int(key.Raw.Offset)
@@ -96,9 +110,6 @@ func (b *builder) keys(expr *unstable.Node, parts []string) (_ []string, start, 
 	return parts, start, end, nil
 }
 
-// maxDepth is go-toml's own limit on nesting, applied to dotted keys as well.
-const maxDepth = 10000
-
 // descend returns the table that key names in parent, making it if need be.
 func (b *builder) descend(parent *Node, key string, offset int) (*Node, error) {
 	n := parent.member(key)
@@ -106,6 +117,7 @@ func (b *builder) descend(parent *Node, key string, offset int) (*Node, error) {
 		n = &Node{Key: key, Line: b.lineAt(offset)}
 		parent.add(n)
 	}
+	// After [[name]], the name stands for the last table of the array.
 	if n.Kind == Array && n.form == header {
 		n = n.Items[len(n.Items)-1]
 	}
@@ -119,72 +131,99 @@ func (b *builder) duplicate(key string, first *Node, offset int) error {
 	return b.fail(offset, "%s is already defined on line %d", Key(key), first.Line)
 }
 
-// open handles a header and returns the table that the next lines fill.
-func (b *builder) open(root *Node, expr *unstable.Node) (*Node, error) {
-	var buf [4]string
-	parts, start, end, err := b.keys(expr, buf[:0])
+// openHeader handles [name] or [[name]], and returns the table that the next lines fill.
+func (b *builder) openHeader(root *Node, statement *unstable.Node) (*Node, error) {
+	var buffer [4]string
+	parts, start, end, err := b.keys(statement, buffer[:0])
 	if err != nil {
 		return nil, err
 	}
-	table, last := root, parts[len(parts)-1]
+	name := parts[len(parts)-1]
+	parent := root
 	for _, key := range parts[:len(parts)-1] {
-		if table, err = b.descend(table, key, start); err != nil {
+		parent, err = b.descend(parent, key, start)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if expr.Kind == unstable.ArrayTable {
-		array := table.member(last)
-		if array == nil {
-			array = &Node{Key: last, Kind: Array, form: header, Line: b.lineAt(start)}
-			table.add(array)
+	if statement.Kind == unstable.ArrayTable {
+		if err := b.appendTable(parent, name, start); err != nil {
+			return nil, err
 		}
-		if array.Kind != Array || array.form != header {
-			return nil, b.duplicate(last, array, start)
-		}
-		array.Items = append(array.Items, &Node{})
 	}
-	if table, err = b.descend(table, last, start); err != nil {
+	table, err := b.descend(parent, name, start)
+	if err != nil {
 		return nil, err
 	}
 	if table.form == header {
-		return nil, b.duplicate(last, table, start)
+		return nil, b.duplicate(name, table, start)
 	}
-	table.form, table.depth, table.Line = header, int32(len(parts)), b.lineAt(start)
+	table.form = header
+	table.depth = int32(len(parts))
+	table.Line = b.lineAt(start)
 	table.start = int32(bytes.LastIndexByte(b.text[:start], '['))
 	table.end = int32(end + bytes.IndexByte(b.text[end:], ']') + 1)
 	table.tail = table.end
 	return table, nil
 }
 
+// appendTable adds an empty table to the array that [[name]] stands for.
+func (b *builder) appendTable(parent *Node, name string, offset int) error {
+	array := parent.member(name)
+	if array == nil {
+		array = &Node{Key: name, Kind: Array, form: header, Line: b.lineAt(offset)}
+		parent.add(array)
+	}
+	if array.Kind != Array || array.form != header {
+		return b.duplicate(name, array, offset)
+	}
+	array.Items = append(array.Items, &Node{Kind: Table})
+	return nil
+}
+
 // assign handles `key = value` written in scope: the root, a section or an inline table.
-func (b *builder) assign(scope *Node, expr *unstable.Node) error {
-	var buf [4]string
-	parts, start, keyEnd, err := b.keys(expr, buf[:0])
+func (b *builder) assign(scope *Node, statement *unstable.Node) error {
+	var buffer [4]string
+	parts, start, keyEnd, err := b.keys(statement, buffer[:0])
 	if err != nil {
 		return err
 	}
-	end := int32(expr.Raw.Offset + expr.Raw.Length)
+	end := int32(statement.Raw.Offset + statement.Raw.Length)
 	scope.tail = end
-	table, last := scope, parts[len(parts)-1]
+
+	// A dotted key leads through tables, which it makes if need be.
+	table := scope
 	for _, key := range parts[:len(parts)-1] {
-		if table, err = b.descend(table, key, start); err != nil {
+		table, err = b.descend(table, key, start)
+		if err != nil {
 			return err
 		}
 		if table.form == implied {
-			table.tail, table.depth, table.inInline = end, scope.depth, scope.inInline
+			table.tail = end
+			table.depth = scope.depth
+			table.inInline = scope.inInline
 		}
 	}
 	if table != scope && table.form == header {
 		return b.duplicate(parts[len(parts)-2], table, start)
 	}
-	n := &Node{Key: last, Line: b.lineAt(start), start: int32(start), end: end, depth: scope.depth + int32(len(parts))}
-	n.value = int32(skipBlanks(b.text, skipBlanks(b.text, keyEnd)+1))
-	old := table.member(last)
-	// Julia lets a plain value overwrite a table that was only implied.
-	if old != nil && (old.form != implied || expr.Value().Kind == unstable.InlineTable) {
-		return b.duplicate(last, old, start)
+
+	name := parts[len(parts)-1]
+	equalsSign := skipBlanks(b.text, keyEnd)
+	n := &Node{
+		Key:   name,
+		Line:  b.lineAt(start),
+		depth: scope.depth + int32(len(parts)),
+		start: int32(start),
+		value: int32(skipBlanks(b.text, equalsSign+1)),
+		end:   end,
 	}
-	if err := b.fill(n, expr.Value()); err != nil {
+	old := table.member(name)
+	// Julia lets a plain value overwrite a table that was only implied.
+	if old != nil && (old.form != implied || statement.Value().Kind == unstable.InlineTable) {
+		return b.duplicate(name, old, start)
+	}
+	if err := b.fill(n, statement.Value()); err != nil {
 		return err
 	}
 	if old != nil {
@@ -195,6 +234,7 @@ func (b *builder) assign(scope *Node, expr *unstable.Node) error {
 	return nil
 }
 
+// fill gives n the value that was written for it.
 func (b *builder) fill(n *Node, value *unstable.Node) error {
 	n.form = literal
 	switch value.Kind {
@@ -227,25 +267,22 @@ func (b *builder) fill(n *Node, value *unstable.Node) error {
 
 // fillInline also refuses what TOML 1.1 added to inline tables.
 func (b *builder) fillInline(n *Node, value *unstable.Node) error {
-	n.inInline, n.tail = true, int32(value.Raw.Offset+1)
-	gap := ""
-	for it := value.Children(); it.Next(); gap = "," {
-		if strings.Trim(string(b.text[n.tail:it.Node().Raw.Offset]), " \t") != gap {
+	n.inInline = true
+	n.tail = int32(value.Raw.Offset + 1) // just past the brace
+	separator := ""                      // none before the first member
+	for it := value.Children(); it.Next(); {
+		member := it.Node()
+		between := string(b.text[n.tail:member.Raw.Offset])
+		if strings.Trim(between, " \t") != separator {
 			return b.fail(int(n.tail), inlineCause)
 		}
-		if err := b.assign(n, it.Node()); err != nil {
+		if err := b.assign(n, member); err != nil {
 			return err
 		}
+		separator = ","
 	}
 	if b.text[skipBlanks(b.text, int(n.tail))] != '}' {
 		return b.fail(int(n.tail), inlineCause)
 	}
 	return nil
-}
-
-func skipBlanks(text []byte, i int) int {
-	for i < len(text) && (text[i] == ' ' || text[i] == '\t') {
-		i++
-	}
-	return i
 }

@@ -36,10 +36,11 @@ func List(items []string) string {
 
 // Key writes a dotted key, quoting the parts that need it.
 func Key(path ...string) string {
-	const bare = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+	const bareCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 	parts := make([]string, len(path))
 	for i, part := range path {
-		if part == "" || strings.Trim(part, bare) != "" {
+		isBare := part != "" && strings.Trim(part, bareCharacters) == ""
+		if !isBare {
 			part = Quote(part)
 		}
 		parts[i] = part
