@@ -18,7 +18,8 @@ type editor struct {
 	preferences *file   // LocalPreferences.toml, or the file that hides it
 	dest        *file   // where new values go: one of the two above
 	testFiles   []*file // the files in the test directory that may be changed too
-	listed      []string
+	// listed names the packages that were added to the project's [extras].
+	listed []string
 	// commented holds the project files in which a comment now explains the new [extras].
 	commented map[*file]bool
 	err       error

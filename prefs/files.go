@@ -12,6 +12,7 @@ import (
 	"github.com/cudapin/cudapin/prefs/internal/tomledit"
 )
 
+// The largest files that are read, in bytes.
 const (
 	projectLimit  = 1 << 20
 	manifestLimit = 16 << 20
@@ -37,8 +38,10 @@ type file struct {
 	err  *FileError
 }
 
+// files holds every path that has been examined.
 type files map[string]*file
 
+// at returns what is at path, following symbolic links. It never returns nil.
 func (fsys files) at(path string) *file {
 	f := fsys[path]
 	if f != nil {
@@ -47,12 +50,16 @@ func (fsys files) at(path string) *file {
 	f = &file{path: path}
 	fsys[path] = f
 	info, err := os.Lstat(path)
-	if f.link = err == nil && info.Mode()&fs.ModeSymlink != 0; f.link {
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		f.link = true
 		info, err = os.Stat(path)
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		f.info = info
-	} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		// Nothing is there.
+	default:
 		f.statErr = withoutPath(err)
 	}
 	return f
@@ -68,14 +75,20 @@ func (fsys files) first(dir string, names []string) *file {
 	return nil
 }
 
-// isFile also holds for a file that an edit is about to create.
-func (f *file) isFile() bool { return f.doc != nil || f.info != nil && f.info.Mode().IsRegular() }
+// isFile reports whether f is a regular file, or one that an edit is about to create.
+func (f *file) isFile() bool {
+	if f.doc != nil {
+		return true
+	}
+	return f.info != nil && f.info.Mode().IsRegular()
+}
 
 func (f *file) isDir() bool { return f.info != nil && f.info.IsDir() }
 
 func (f *file) dir() string { return filepath.Dir(f.path) }
 
-// root returns the top table of a file for which isFile holds, or nil if it cannot be read.
+// root returns the top table of a file, which it reads on the first call. It
+// returns nil if the file cannot be parsed, and f.err then says why.
 func (f *file) root(limit int64) *tomledit.Node {
 	if !f.read {
 		f.read = true
@@ -87,24 +100,29 @@ func (f *file) root(limit int64) *tomledit.Node {
 	return f.doc.Root
 }
 
+// load reads and parses the file. With a byte order mark it does both and still fails.
 func (f *file) load(limit int64) *FileError {
 	var err error
-	if f.data, err = safefile.Read(f.path, f.info, limit); err != nil {
+	f.data, err = safefile.Read(f.path, f.info, limit)
+	if err != nil {
 		return f.fail(0, withoutPath(err))
 	}
-	text, marked := bytes.CutPrefix(f.data, []byte("\ufeff"))
-	if f.doc, err = tomledit.Parse(text); err != nil {
+	text, hasBOM := bytes.CutPrefix(f.data, []byte("\ufeff"))
+	f.doc, err = tomledit.Parse(text)
+	if err != nil {
 		return f.fail(0, err)
 	}
-	if marked {
+	if hasBOM {
 		return f.fail(1, ErrBOM)
 	}
 	return nil
 }
 
+// fail returns err as an error at a line of f. An error from tomledit brings its own line.
 func (f *file) fail(line int, err error) *FileError {
 	if syntax, ok := errors.AsType[*tomledit.Error](err); ok {
-		line, err = syntax.Line, errors.New(syntax.Cause)
+		line = syntax.Line
+		err = errors.New(syntax.Cause)
 	}
-	return &FileError{Origin{f.path, line}, err}
+	return &FileError{Origin: Origin{File: f.path, Line: line}, Err: err}
 }

@@ -17,7 +17,7 @@ type view struct {
 	julia  installation
 	depots []string
 	active string // the active project's file, or ""
-	from   string
+	from   string // what chose it; see Config.ProjectFrom
 
 	// assumeOnPath puts the target of edits first if the load path leaves it out.
 	assumeOnPath bool
@@ -29,29 +29,44 @@ var defaultLoadPath = []string{"@", defaultEnvironment, "@stdlib"}
 
 func newView(opts Options) (*view, error) {
 	v := &view{opts: opts, files: files{}}
-	project := opts.Project
-	switch {
-	case project != "":
-		v.from = "--project"
-	case opts.Env["JULIA_PROJECT"] != "":
-		project, v.from = opts.Env["JULIA_PROJECT"], "JULIA_PROJECT"
-	case !opts.NoSearch:
-		project, v.from = "@.", "search"
-	}
-	if project != "" && project[0] != '@' {
-		if project = v.abs(v.expandUser(project)); project == "" {
+	project, from := chosenProject(opts)
+	if project != "" && !isNamedEntry(project) {
+		project = v.abs(v.expandUser(project))
+		if project == "" {
 			return nil, optionsError{errors.New("the project is a relative path, and the working directory is gone")}
 		}
 	}
-	// A project's Manifest may tell the version, and a named project needs it.
+	// The project's Manifest may tell Julia's version, but a project such as
+	// @v#.# is known only from that version. So the project is looked up twice.
 	if err := v.findJulia(v.projectFile(project)); err != nil {
 		return nil, optionsError{err}
 	}
 	v.depots = v.depotPath()
-	if v.active = v.projectFile(project); v.active == "" {
+	v.active = v.projectFile(project)
+	v.from = from
+	if v.active == "" {
 		v.from = "default"
 	}
 	return v, nil
+}
+
+// chosenProject returns the project as julia's --project would name it, and what chose it.
+func chosenProject(opts Options) (project, from string) {
+	switch {
+	case opts.Project != "":
+		return opts.Project, "--project"
+	case opts.Env["JULIA_PROJECT"] != "":
+		return opts.Env["JULIA_PROJECT"], "JULIA_PROJECT"
+	case !opts.NoSearch:
+		return "@.", "search"
+	default:
+		return "", ""
+	}
+}
+
+// isNamedEntry reports whether a load path entry is a name such as @ or @v#.#, and not a path.
+func isNamedEntry(entry string) bool {
+	return strings.HasPrefix(entry, "@")
 }
 
 // target returns the project file that edits go to, or "".
@@ -69,6 +84,7 @@ func (v *view) home() string {
 	return v.opts.Env["USERPROFILE"]
 }
 
+// expandUser replaces a leading ~ by the home directory.
 func (v *view) expandUser(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		return v.home() + path[1:]
@@ -76,7 +92,7 @@ func (v *view) expandUser(path string) string {
 	return path
 }
 
-// abs returns "" for a relative path when there is no working directory.
+// abs makes a path absolute. It returns "" if that takes a working directory and there is none.
 func (v *view) abs(path string) string {
 	switch {
 	case filepath.IsAbs(path):
@@ -88,35 +104,41 @@ func (v *view) abs(path string) string {
 	}
 }
 
+// depotPath returns the entries of DEPOT_PATH.
 func (v *view) depotPath() []string {
-	var user, bundled, depots []string
+	var homeDepot, bundledDepots []string
 	if v.home() != "" {
-		user = []string{filepath.Join(v.home(), ".julia")}
+		homeDepot = []string{filepath.Join(v.home(), ".julia")}
 	}
 	if root := v.julia.root; root != "" {
-		bundled = []string{filepath.Join(root, "local", "share", "julia"), filepath.Join(root, "share", "julia")}
-	}
-	list, ok := v.opts.Env["JULIA_DEPOT_PATH"]
-	if !ok {
-		return append(user, bundled...)
-	}
-	for i, path := range splitList(list) {
-		switch {
-		case path != "":
-			depots = append(depots, v.abs(v.expandUser(path)))
-		case i == 0 || !v.julia.atLeast(11, 0): // from 1.11 only a leading empty entry brings ~/.julia
-			depots = slices.Concat(depots, user, bundled)
-		default:
-			depots = append(depots, bundled...)
+		bundledDepots = []string{
+			filepath.Join(root, "local", "share", "julia"),
+			filepath.Join(root, "share", "julia"),
 		}
+	}
+	list, isSet := v.opts.Env["JULIA_DEPOT_PATH"]
+	if !isSet {
+		return append(homeDepot, bundledDepots...)
+	}
+	var depots []string
+	for i, path := range splitList(list) {
+		if path != "" {
+			depots = append(depots, v.abs(v.expandUser(path)))
+			continue
+		}
+		// An empty entry stands for the defaults. From Julia 1.11 on, only a leading one brings ~/.julia.
+		if i == 0 || !v.julia.atLeast(11, 0) {
+			depots = append(depots, homeDepot...)
+		}
+		depots = append(depots, bundledDepots...)
 	}
 	return unique(depots)
 }
 
 // loadPath returns the entries of LOAD_PATH, unexpanded.
 func (v *view) loadPath() []string {
-	list, ok := v.opts.Env["JULIA_LOAD_PATH"]
-	if !ok {
+	list, isSet := v.opts.Env["JULIA_LOAD_PATH"]
+	if !isSet {
 		return defaultLoadPath
 	}
 	var entries []string
@@ -127,8 +149,12 @@ func (v *view) loadPath() []string {
 			entries = append(entries, v.expandUser(entry))
 		}
 	}
-	if target := v.target(); v.assumeOnPath && !slices.ContainsFunc(entries, func(e string) bool { return v.expand(e) == target }) {
-		entries = slices.Insert(entries, 0, target)
+	if v.assumeOnPath {
+		target := v.target()
+		leadsToTarget := func(entry string) bool { return v.expand(entry) == target }
+		if !slices.ContainsFunc(entries, leadsToTarget) {
+			entries = slices.Insert(entries, 0, target)
+		}
 	}
 	return unique(entries)
 }
@@ -142,21 +168,23 @@ func (v *view) expand(entry string) string {
 		return v.nearestProject()
 	case entry == "", entry == "@stdlib", entry == "@temp", strings.HasPrefix(entry, "@script"):
 		return ""
-	case entry[0] == '@':
-		return v.named(entry)
+	case isNamedEntry(entry):
+		return v.namedEnvironment(entry)
 	}
 	path := v.abs(entry)
-	if path != "" {
-		if f := v.files.first(path, projectNames); f != nil {
-			return f.path
-		}
+	if path == "" {
+		return ""
+	}
+	if f := v.files.first(path, projectNames); f != nil {
+		return f.path
 	}
 	return path
 }
 
+// projectFile returns the file that a value of --project stands for, or "". The file may not exist.
 func (v *view) projectFile(project string) string {
 	path := v.expand(project)
-	if path == "" || slices.Contains(projectNames, filepath.Base(path)) || v.files.at(path).isFile() {
+	if path == "" || isProjectName(path) || v.files.at(path).isFile() {
 		return path
 	}
 	return filepath.Join(path, "Project.toml")
@@ -164,9 +192,10 @@ func (v *view) projectFile(project string) string {
 
 // environments returns the directory of a named environment in each depot.
 func (v *view) environments(entry string) []string {
-	name := entry[1:]
-	for _, n := range []int{v.julia.major, v.julia.minor, max(v.julia.patch, 0)} {
-		name = strings.Replace(name, "#", strconv.Itoa(n), 1)
+	name := strings.TrimPrefix(entry, "@")
+	// Each # stands for the next number of Julia's version.
+	for _, number := range []int{v.julia.major, v.julia.minor, max(v.julia.patch, 0)} {
+		name = strings.Replace(name, "#", strconv.Itoa(number), 1)
 	}
 	dirs := make([]string, len(v.depots))
 	for i, depot := range v.depots {
@@ -175,7 +204,9 @@ func (v *view) environments(entry string) []string {
 	return dirs
 }
 
-func (v *view) named(entry string) string {
+// namedEnvironment returns the project file of @name in the first depot that has
+// one. If none has, it returns the file that Pkg would make in the first depot.
+func (v *view) namedEnvironment(entry string) string {
 	dirs := v.environments(entry)
 	for _, dir := range dirs {
 		if !v.files.at(dir).isDir() {
@@ -191,6 +222,7 @@ func (v *view) named(entry string) string {
 	return filepath.Join(dirs[0], "Project.toml")
 }
 
+// nearestProject searches upwards from the working directory, and stops at the home directory.
 func (v *view) nearestProject() string {
 	for dir := v.opts.Dir; dir != ""; dir = filepath.Dir(dir) {
 		if f := v.files.first(dir, projectNames); f != nil {
@@ -203,7 +235,7 @@ func (v *view) nearestProject() string {
 	return ""
 }
 
-// splitList keeps empty entries, but gives none for an empty list.
+// splitList splits a list such as PATH. It keeps empty entries, but an empty list has none.
 func splitList(list string) []string {
 	if list == "" {
 		return nil
@@ -215,8 +247,8 @@ func splitList(list string) []string {
 func unique(list []string) []string {
 	seen := map[string]bool{"": true}
 	return slices.DeleteFunc(list, func(s string) bool {
-		again := seen[s]
+		drop := seen[s]
 		seen[s] = true
-		return again
+		return drop
 	})
 }

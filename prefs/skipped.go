@@ -37,22 +37,29 @@ const (
 	Unreadable                         // the name is taken by something that is not a readable file
 )
 
-// skip records the values of one table, joining those of a file that share a reason.
-func (r *resolver) skip(s Skipped, pkg string, f *file, members []*tomledit.Node) {
+// skip records the members of one table of f as unread. It adds them to the
+// last record if that is about the same file and has the same reason.
+func (r *resolver) skip(skipped Skipped, pkg string, f *file, members []*tomledit.Node) {
 	for _, n := range members {
-		s.Values = append(s.Values, Value{Package: pkg, Key: n.Key, Text: n.String(), Origin: Origin{f.path, n.Line}})
+		skipped.Values = append(skipped.Values, Value{
+			Package: pkg,
+			Key:     n.Key,
+			Text:    n.String(),
+			Origin:  Origin{File: f.path, Line: n.Line},
+		})
 	}
-	if len(s.Values) == 0 {
+	if len(skipped.Values) == 0 {
 		return
 	}
-	s.Origin = s.Values[0].Origin
-	if all := r.config.Skipped; len(all) > 0 {
-		if last := &all[len(all)-1]; last.Origin.File == f.path && last.Reason == s.Reason {
-			last.Values = append(last.Values, s.Values...)
+	skipped.Origin = skipped.Values[0].Origin
+	if count := len(r.config.Skipped); count > 0 {
+		last := &r.config.Skipped[count-1]
+		if last.Origin.File == f.path && last.Reason == skipped.Reason {
+			last.Values = append(last.Values, skipped.Values...)
 			return
 		}
 	}
-	r.config.Skipped = append(r.config.Skipped, s)
+	r.config.Skipped = append(r.config.Skipped, skipped)
 }
 
 // tablesOf returns the table that holds a file's package tables. f may be nil.
@@ -60,27 +67,37 @@ func tablesOf(f *file) *tomledit.Node {
 	switch {
 	case f == nil || !f.isFile():
 		return nil
-	case slices.Contains(projectNames, filepath.Base(f.path)):
+	case isProjectName(f.path):
 		return f.root(projectLimit).Get("preferences")
 	default:
 		return f.root(projectLimit)
 	}
 }
 
-// skipAll records every CUDA table of files that Julia never opens.
-func (r *resolver) skipAll(s Skipped, files ...*file) {
-	for _, f := range files {
-		for _, pkg := range packages {
-			r.skip(s, pkg, f, tablesOf(f).Get(pkg).Members())
-		}
+// skipFile records every CUDA table of a file that Julia never opens. f may be nil.
+func (r *resolver) skipFile(skipped Skipped, f *file) {
+	for _, pkg := range packages {
+		r.skip(skipped, pkg, f, tablesOf(f).Get(pkg).Members())
 	}
 }
 
-func (r *resolver) skipProject(s Skipped, project *file) {
-	r.skipAll(s, r.files.first(project.dir(), preferencesNames), project)
+// skipProject records every CUDA table of a project that Julia never opens.
+func (r *resolver) skipProject(skipped Skipped, project *file) {
+	r.skipFile(skipped, r.files.first(project.dir(), preferencesNames))
+	r.skipFile(skipped, project)
 }
 
-// skipUnreadable records a name that is taken by something which Julia takes for no file at all.
+// skipLonePreferences records the preferences file of a directory that has no project file.
+func (r *resolver) skipLonePreferences(dir string) {
+	skipped := Skipped{
+		Cause:   NotListed,
+		Reason:  "there is no Project.toml beside the file",
+		Project: filepath.Join(dir, "Project.toml"),
+	}
+	r.skipFile(skipped, r.files.first(dir, preferencesNames))
+}
+
+// skipUnreadable records f if something is there that Julia treats as no file at all.
 func (r *resolver) skipUnreadable(f *file) {
 	var reason string
 	switch {
@@ -99,121 +116,148 @@ func (r *resolver) skipUnreadable(f *file) {
 }
 
 // skipWithoutProject looks at a layer whose entry leads to no project file.
-func (r *resolver) skipWithoutProject(entry *file, named bool) {
+func (r *resolver) skipWithoutProject(entry *file, hasProjectName bool) {
 	dir := entry.path
 	switch {
-	case named:
+	case hasProjectName:
 		dir = entry.dir()
 	case entry.isFile():
-		r.skipAll(Skipped{Cause: OffLoadPath, Reason: "the load path must name the directory or its Project.toml, not this file"}, entry)
+		skipped := Skipped{Cause: OffLoadPath, Reason: "the load path must name the directory or its Project.toml, not this file"}
+		r.skipFile(skipped, entry)
 		return
 	}
-	project := r.files.at(filepath.Join(dir, "Project.toml"))
-	r.skipUnreadable(project)
-	r.skipAll(Skipped{Cause: NotListed, Reason: "there is no Project.toml beside the file", Project: project.path},
-		r.files.first(dir, preferencesNames))
+	r.skipUnreadable(r.files.at(filepath.Join(dir, "Project.toml")))
+	r.skipLonePreferences(dir)
 }
 
-// skipWithin looks at a layer that Julia reads. local may be nil.
-func (r *resolver) skipWithin(project, local *file) {
-	for _, pair := range [][]string{preferencesNames, projectNames} {
-		first, second := r.files.at(filepath.Join(project.dir(), pair[0])), r.files.at(filepath.Join(project.dir(), pair[1]))
-		r.skipUnreadable(first)
-		if !first.isFile() {
-			r.skipUnreadable(second)
-		} else if second != project {
-			r.skipAll(Skipped{Cause: HiddenFile, Reason: pair[0] + " hides this file", Project: project.path}, second)
-		}
-	}
-	names := map[string]string{}
+// skipWithin looks for unread settings in a layer that Julia reads. preferences may be nil.
+func (r *resolver) skipWithin(project, preferences *file) {
+	r.skipHidden(project, preferencesNames)
+	r.skipHidden(project, projectNames)
+
+	isListed := map[string]bool{}
 	for _, pkg := range packages {
 		if name := r.listedAs(project, pkg); name != "" {
-			names[name] = pkg
+			isListed[name] = true
 		}
 	}
-	for _, f := range []*file{local, project} {
+	for _, f := range []*file{preferences, project} {
 		if f == nil {
 			continue
 		}
-		root := f.root(projectLimit)
-		for _, n := range tablesOf(f).Members() {
-			if pkg := meantFor(n.Key); pkg != "" && names[n.Key] == "" {
-				r.skipTable(project, f, pkg, n)
+		for _, table := range tablesOf(f).Members() {
+			if pkg := meantFor(table.Key); pkg != "" && !isListed[table.Key] {
+				r.skipUnlisted(project, f, pkg, table)
 			}
 		}
-		misplaced, where := root.Get("preferences"), "in this file the table is [%s], without \"preferences.\""
-		if f == project {
-			misplaced, where = root, "in a project file the table is [preferences.%s]"
-		} else {
-			r.skip(Skipped{Cause: WrongTable, Reason: "they need the header [" + Runtime + "] above them", Project: project.path},
-				Runtime, f, settingsOf(root))
-		}
-		for _, n := range misplaced.Members() {
-			if pkg := meantFor(n.Key); pkg != "" {
-				r.skip(Skipped{Cause: WrongTable, Reason: fmt.Sprintf(where, pkg), Project: project.path}, pkg, f, settingsOf(n))
-			}
-		}
+		r.skipMisplaced(project, f)
 	}
 }
 
-// skipTable records a table that stands in the right place under a name that the project does not list.
-func (r *resolver) skipTable(project, f *file, pkg string, n *tomledit.Node) {
-	s := Skipped{Cause: WrongTable, Project: project.path}
-	name, members := r.listedAs(project, pkg), settingsOf(n)
+// skipHidden looks at a pair of names beside project, of which the first hides the second.
+func (r *resolver) skipHidden(project *file, names []string) {
+	first := r.files.at(filepath.Join(project.dir(), names[0]))
+	second := r.files.at(filepath.Join(project.dir(), names[1]))
+	r.skipUnreadable(first)
 	switch {
-	case name != "" && name != pkg:
-		s.Reason = fmt.Sprintf("the project lists %s as %s, so that is the table's name", pkg, tomledit.Key(name))
-	case n.Key != pkg:
-		s.Reason = fmt.Sprintf("they belong in [%s], not [%s]", pkg, tomledit.Key(n.Key))
-	default:
-		s.Cause, members = NotListed, n.Members()
-		s.Reason = filepath.Base(project.path) + " does not list the package under [deps], [extras] or [weakdeps]"
-		if section, wrong := namesake(project, pkg); wrong != nil {
-			s.Reason = fmt.Sprintf("%s:%d gives %s the wrong UUID; it is %s", filepath.Base(project.path), wrong.Line, pkg, UUID(pkg))
-			if section != "extras" {
-				s.Cause = WrongUUID
-			}
-		}
+	case !first.isFile():
+		r.skipUnreadable(second)
+	case second != project:
+		r.skipFile(Skipped{Cause: HiddenFile, Reason: names[0] + " hides this file", Project: project.path}, second)
 	}
-	r.skip(s, pkg, f, members)
 }
 
-// namesake finds pkg's name in a project that does not list its UUID.
-func namesake(project *file, pkg string) (section string, n *tomledit.Node) {
+// skipMisplaced records the settings in f that lack a header, or have the
+// header which is right for the other kind of file.
+func (r *resolver) skipMisplaced(project, f *file) {
+	skipped := Skipped{Cause: WrongTable, Project: project.path}
+	root := f.root(projectLimit)
+	misplaced := root
+	reasonFormat := "in a project file the table is [preferences.%s]"
+	if f != project {
+		skipped.Reason = "they need the header [" + Runtime + "] above them"
+		r.skip(skipped, Runtime, f, settingsOf(root))
+		misplaced = root.Get("preferences")
+		reasonFormat = `in this file the table is [%s], without "preferences."`
+	}
+	for _, table := range misplaced.Members() {
+		if pkg := meantFor(table.Key); pkg != "" {
+			skipped.Reason = fmt.Sprintf(reasonFormat, pkg)
+			r.skip(skipped, pkg, f, settingsOf(table))
+		}
+	}
+}
+
+// skipUnlisted records a table that stands in the right place under a name that the project does not list.
+func (r *resolver) skipUnlisted(project, f *file, pkg string, table *tomledit.Node) {
+	skipped := Skipped{Cause: WrongTable, Project: project.path}
+	if name := r.listedAs(project, pkg); name != "" && name != pkg {
+		skipped.Reason = fmt.Sprintf("the project lists %s as %s, so that is the table's name", pkg, tomledit.Key(name))
+		r.skip(skipped, pkg, f, settingsOf(table))
+		return
+	}
+	if table.Key != pkg {
+		skipped.Reason = fmt.Sprintf("they belong in [%s], not [%s]", pkg, tomledit.Key(table.Key))
+		r.skip(skipped, pkg, f, settingsOf(table))
+		return
+	}
+	projectName := filepath.Base(project.path)
+	skipped.Cause = NotListed
+	skipped.Reason = projectName + " does not list the package under [deps], [extras] or [weakdeps]"
+	if section, wrong := namesake(project, pkg); wrong != nil {
+		skipped.Reason = fmt.Sprintf("%s:%d gives %s the wrong UUID; it is %s", projectName, wrong.Line, pkg, UUID(pkg))
+		// Write corrects a UUID in [extras], just as it adds a missing one.
+		if section != "extras" {
+			skipped.Cause = WrongUUID
+		}
+	}
+	r.skip(skipped, pkg, f, table.Members())
+}
+
+// namesake finds the entry with pkg's name in a project that does not list its UUID.
+func namesake(project *file, pkg string) (section string, entry *tomledit.Node) {
 	for _, section := range listings {
-		if n := project.root(projectLimit).Get(section, pkg); n != nil {
-			return section, n
+		if entry := project.root(projectLimit).Get(section, pkg); entry != nil {
+			return section, entry
 		}
 	}
 	return "", nil
 }
 
+// namesTakenForRuntime are the tables, in lower case, in which people put the runtime's settings.
+var namesTakenForRuntime = []string{"cuda", "cudacore", "cuda_jll", "cuda_runtime_discovery"}
+
 // meantFor returns the package that the writer of a table name had in mind, or "".
 func meantFor(name string) string {
 	name = strings.TrimSuffix(strings.ToLower(name), ".jl")
-	if slices.Contains([]string{"cuda", "cudacore", "cuda_jll", "cuda_runtime_discovery"}, name) {
+	if slices.Contains(namesTakenForRuntime, name) {
 		return Runtime
 	}
+	// Measuring the distance is slow, so other packages' names and very long ones stop here.
 	if !strings.HasPrefix(name, "cuda") || len(name) > 2*len(Compiler) {
 		return ""
 	}
+	const maxTypos = 2
 	for _, pkg := range packages {
-		if want := strings.ToLower(pkg); name+"_jll" == want || levenshtein.ComputeDistance(name, want) <= 2 {
+		want := strings.ToLower(pkg)
+		if name+"_jll" == want || levenshtein.ComputeDistance(name, want) <= maxTypos {
 			return pkg
 		}
 	}
 	return ""
 }
 
-// settingsOf leaves out the keys that another package may well have for itself.
+// settingsOf returns the members of a table that look like a JLL's settings.
+// The table may be another package's, which has keys of its own.
 func settingsOf(table *tomledit.Node) []*tomledit.Node {
-	var list []*tomledit.Node
+	var settings []*tomledit.Node
 	for _, n := range table.Members() {
-		if n.Kind != tomledit.Table && (slices.Contains(pinKeys, n.Key) || n.Key == keyCompat || n.Key == "local_toolkit") {
-			list = append(list, n)
+		isSetting := slices.Contains(pinKeys, n.Key) || n.Key == keyCompat || n.Key == "local_toolkit"
+		if isSetting && n.Kind != tomledit.Table {
+			settings = append(settings, n)
 		}
 	}
-	return list
+	return settings
 }
 
 // skipOutside looks at the places near the load path that are not on it.
@@ -223,36 +267,60 @@ func (r *resolver) skipOutside() {
 		onPath[layer.Path] = true
 	}
 	for _, layer := range r.config.Layers {
-		entry := layer.Entry
-		if entry == "@" && strings.HasPrefix(r.opts.Project, "@") {
-			entry = r.opts.Project
-		}
-		if !layer.Exists || len(entry) < 2 || entry[0] != '@' {
-			continue
-		}
-		for _, dir := range r.environments(entry) {
-			if !r.files.at(dir).isDir() {
-				continue
-			}
-			if f := r.files.first(dir, projectNames); f != nil && !onPath[f.path] {
-				r.skipProject(Skipped{Cause: HiddenEnvironment, Project: layer.Path,
-					Reason: "an earlier depot has an environment of the same name, " + filepath.Dir(layer.Path)}, f)
-			}
-		}
+		r.skipHiddenEnvironments(layer, onPath)
 	}
 	switch {
-	case r.active != "" && !onPath[r.active]:
-		r.skipProject(Skipped{Cause: OffLoadPath, Reason: "JULIA_LOAD_PATH leaves out the active project", Project: r.active}, r.files.at(r.active))
-	case r.active != "" && r.config.Layers[0].Path != r.active:
-		// A resolver of its own, because Julia does not parse these files.
-		for _, f := range r.resolver().workspaces(r.active) {
-			if !onPath[f.path] {
-				r.skipProject(Skipped{Cause: OffLoadPath, Project: f.path,
-					Reason: "a workspace counts only while its member comes first in JULIA_LOAD_PATH"}, f)
-			}
+	case r.active == "":
+		// The search found no project, but the working directory may have preferences.
+		if !r.opts.NoSearch && r.opts.Dir != "" && !onPath[r.opts.Dir] {
+			r.skipLonePreferences(r.opts.Dir)
 		}
-	case r.active == "" && !r.opts.NoSearch && r.opts.Dir != "" && !onPath[r.opts.Dir]:
-		r.skipAll(Skipped{Cause: NotListed, Reason: "there is no Project.toml beside the file", Project: filepath.Join(r.opts.Dir, "Project.toml")},
-			r.files.first(r.opts.Dir, preferencesNames))
+	case !onPath[r.active]:
+		skipped := Skipped{Cause: OffLoadPath, Reason: "JULIA_LOAD_PATH leaves out the active project", Project: r.active}
+		r.skipProject(skipped, r.files.at(r.active))
+	case r.config.Layers[0].Path != r.active:
+		r.skipWorkspaces(onPath)
+	}
+}
+
+// skipHiddenEnvironments records the environments of later depots that have the same name as layer.
+func (r *resolver) skipHiddenEnvironments(layer Layer, onPath map[string]bool) {
+	entry := layer.Entry
+	if entry == "@" && isNamedEntry(r.opts.Project) {
+		entry = r.opts.Project
+	}
+	if !layer.Exists || entry == "@" || !isNamedEntry(entry) {
+		return
+	}
+	for _, dir := range r.environments(entry) {
+		if !r.files.at(dir).isDir() {
+			continue
+		}
+		project := r.files.first(dir, projectNames)
+		if project == nil || onPath[project.path] {
+			continue
+		}
+		skipped := Skipped{
+			Cause:   HiddenEnvironment,
+			Reason:  "an earlier depot has an environment of the same name, " + filepath.Dir(layer.Path),
+			Project: layer.Path,
+		}
+		r.skipProject(skipped, project)
+	}
+}
+
+// skipWorkspaces records the workspaces above an active project that is not first on the load path.
+func (r *resolver) skipWorkspaces(onPath map[string]bool) {
+	// Julia does not parse these files, so their faults go to another resolver and are dropped.
+	for _, workspace := range r.resolver().workspaces(r.active) {
+		if onPath[workspace.path] {
+			continue
+		}
+		skipped := Skipped{
+			Cause:   OffLoadPath,
+			Reason:  "a workspace counts only while its member comes first in JULIA_LOAD_PATH",
+			Project: workspace.path,
+		}
+		r.skipProject(skipped, workspace)
 	}
 }

@@ -30,11 +30,11 @@ func ReadTOML(path string) (TOML, error) {
 	if f.err != nil {
 		return TOML{}, f.err
 	}
-	return TOML{path, root}, nil
+	return TOML{file: path, node: root}, nil
 }
 
 // Get returns a member of a table.
-func (t TOML) Get(key string) TOML { return TOML{t.file, t.node.Get(key)} }
+func (t TOML) Get(key string) TOML { return TOML{file: t.file, node: t.node.Get(key)} }
 
 // Text returns the content of a string, and "" for anything else.
 func (t TOML) Text() string { return t.node.Str() }
@@ -44,13 +44,13 @@ func (t TOML) Origin() Origin {
 	if t.node == nil {
 		return Origin{File: t.file}
 	}
-	return Origin{t.file, t.node.Line}
+	return Origin{File: t.file, Line: t.node.Line}
 }
 
 // Members yields a table's keys and values in the order of the file.
 func (t TOML) Members(yield func(string, TOML) bool) {
 	for _, n := range t.node.Members() {
-		if !yield(n.Key, TOML{t.file, n}) {
+		if !yield(n.Key, TOML{file: t.file, node: n}) {
 			return
 		}
 	}
@@ -63,7 +63,7 @@ func (t TOML) Elements() []TOML {
 	}
 	list := make([]TOML, len(t.node.Items))
 	for i, n := range t.node.Items {
-		list[i] = TOML{t.file, n}
+		list[i] = TOML{file: t.file, node: n}
 	}
 	return list
 }
