@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // toolkitFacts is what the consumer's search and the loader make of the system's toolkit.
@@ -40,6 +41,7 @@ func (f *facts) gatherToolkit() {
 	if !f.usesSystem() {
 		return
 	}
+	f.world.PinText = pinText(f.config.Runtime)
 	f.searchWorld = f.world
 	if f.toolkit == nil && f.policy.For == nil {
 		return
@@ -67,6 +69,14 @@ func (f *facts) gatherToolkit() {
 	if !agree(f.leads) {
 		f.envFixesConflict = agree(leads(f.consumer.After(f.world, f.wanted), f.wanted))
 	}
+}
+
+// pinText returns the value of the key "version" as it is written.
+func pinText(pin prefs.Pin) string {
+	if pin.Legacy != nowhere {
+		return "local"
+	}
+	return strings.Trim(pin.Version.Text, `"'`)
 }
 
 // otherToolkitOfPin returns a toolkit of the pinned version, if the one in effect is of another.

@@ -70,9 +70,10 @@ func (d *discovery) namedRoots() []string {
 
 // nvhpcRoot returns the SDK's toolkit of the pinned version, else its only one, else the SDK itself.
 func (d *discovery) nvhpcRoot(sdk string) string {
-	toolkits := d.Machine.Glob(sdk, "cuda/"+d.Options.Prefer.String())
-	if len(toolkits) == 0 {
-		toolkits = d.Machine.Glob(sdk, "cuda/[0-9]*.[0-9]*")
+	toolkits := d.Machine.Glob(sdk, "cuda/[0-9]*.[0-9]*")
+	pinned := filepath.Join(sdk, "cuda", cmp.Or(d.PinText, d.Options.Prefer.String()))
+	if slices.Contains(toolkits, pinned) {
+		return pinned
 	}
 	if len(toolkits) == 1 {
 		return toolkits[0]

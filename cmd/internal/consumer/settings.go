@@ -32,19 +32,29 @@ func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell
 
 	usual := append(c.rootSettings(w, t), paths...)
 	after := c.follow(w.With(usual))
-	if !slices.ContainsFunc(after.lacking(), func(name string) bool { return before.found[name] != "" }) {
+	losesSomething := slices.ContainsFunc(after.lacking(), func(name string) bool { return before.found[name] != "" })
+	if !losesSomething {
 		return usual
 	}
 
-	// The toolkit has no one root that holds everything, and the variables as
-	// they are lead to more of it. Setting them would break what works.
+	// No one root holds everything, and the variables as they are lead to more.
+	// Setting them would break what works.
 	keeping := append(w.presentRoots(), paths...)
 	kept := c.follow(w.With(keeping))
-	used := w.toolkitOf(kept.found[kept.needs[0]])
-	if used != nil && used.Root == t.Root && len(kept.lacking()) < len(after.lacking()) {
+	if len(kept.lacking()) < len(after.lacking()) && !w.passesOver(kept, t) {
 		return keeping
 	}
 	return usual
+}
+
+// passesOver reports whether a search takes the component that decides from elsewhere, although t has it.
+func (w World) passesOver(s *search, t *detect.Toolkit) bool {
+	deciding := s.needs[0]
+	if t.Find(deciding) == "" {
+		return false
+	}
+	used := w.toolkitOf(s.found[deciding])
+	return used == nil || used.Root != t.Root
 }
 
 // After returns the world as it is after "cudapin env" for a toolkit.
@@ -58,28 +68,47 @@ func (c *Consumer) After(w World, t *detect.Toolkit) World {
 }
 
 // rootSettings points the root variables at the toolkit.
-//
-// Debian spreads its toolkit over /usr. Consumers know its places, but look
-// there only when no variable names a root, so those that are set are unset.
 func (c *Consumer) rootSettings(w World, t *detect.Toolkit) []shellenv.Setting {
-	settings := []shellenv.Setting{}
-	if t.Layout != "debian" {
-		for _, name := range rootVariables {
-			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: t.Root})
-		}
-		return settings
+	if t.Layout == "debian" {
+		return c.debianRootSettings(w, t)
 	}
+	var settings []shellenv.Setting
+	for _, name := range rootVariables {
+		settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: t.Root})
+	}
+	return settings
+}
 
+// debianRootSettings leads to a toolkit that is spread over /usr, and so has no
+// root. Consumers know its places, but look there only when no variable names a
+// root, so those that are set are unset.
+func (c *Consumer) debianRootSettings(w World, t *detect.Toolkit) []shellenv.Setting {
 	names := rootVariables
 	if c == Julia {
 		names = slices.Concat(names, []string{"NVHPC_ROOT"})
 	}
+	unset := []shellenv.Setting{}
 	for _, name := range names {
 		if _, isSet := w.Options.Env[name]; isSet {
-			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Unset})
+			unset = append(unset, shellenv.Setting{Name: name, Op: shellenv.Unset})
 		}
 	}
-	return settings
+
+	after := w.With(unset)
+	s := c.follow(after)
+	consumerStrays := s.found[s.needs[0]] != "" && w.passesOver(s, t)
+	inEffect := after.Machine.Toolkit()
+	anotherWins := consumerStrays || (inEffect != nil && inEffect.Root != t.Root)
+	if !anotherWins || t.Libcudart == "" {
+		return unset
+	}
+
+	// Each variable then names a part. CUDA.jl searches all three, and Numba takes libdevice from the first.
+	return []shellenv.Setting{
+		{Name: "CUDA_HOME", Op: shellenv.Set, Value: filepath.Join(t.Root, "lib", "cuda")},
+		{Name: "CUDA_PATH", Op: shellenv.Set, Value: filepath.Dir(t.Libcudart)},
+		{Name: "CUDA_ROOT", Op: shellenv.Set, Value: t.Root},
+	}
 }
 
 // presentRoots returns the settings that give the root variables the values which they have.

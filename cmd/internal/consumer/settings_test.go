@@ -101,6 +101,12 @@ func randomSettings(random *rand.Rand, l layout, root string) []shellenv.Setting
 	for dir := range strings.FieldsSeq(l.libs) {
 		maybe("LD_LIBRARY_PATH", shellenv.Prepend, dir)
 	}
+	// Now and then something is left over from another toolkit.
+	if random.IntN(3) == 0 {
+		maybe("CUDA_ROOT", shellenv.Set, "rival")
+		maybe("PATH", shellenv.Prepend, "rival/bin")
+		maybe("LD_LIBRARY_PATH", shellenv.Prepend, "rival/lib64")
+	}
 	maybe("CONDA_PREFIX", shellenv.Set, "env")
 	maybe("NVHPC_ROOT", shellenv.Set, "sdk")
 	return settings
@@ -109,10 +115,10 @@ func randomSettings(random *rand.Rand, l layout, root string) []shellenv.Setting
 func TestSettingsNeverMakeAnAuditWorse(t *testing.T) {
 	for name, l := range testLayouts() {
 		t.Run(name, func(t *testing.T) {
-			bare, root := scene{tree: l.tree + " usr/bin/gcc"}.build(t)
+			bare, root := scene{toolkits: "rival=12.2", tree: l.tree + " usr/bin/gcc rival/bin/compute-sanitizer rival/lib64/libnvToolsExt.so"}.build(t)
 			random := rand.New(rand.NewPCG(1, 2))
 			tried := 0
-			for range 60 {
+			for range 80 {
 				w := bare.With(randomSettings(random, l, root))
 				w.Discovery = release.Parse([]string{"", "0.2.3", "0.3.5", "1.0.0"}[random.IntN(4)])
 				toolkit := w.Machine.Toolkit()
@@ -139,7 +145,9 @@ func howSettingsHarm(c *Consumer, w World, toolkit *detect.Toolkit) string {
 	before := faults(c.Audit(w, toolkit))
 	after := faults(c.Audit(settled, settled.Machine.Toolkit()))
 
-	if len(c.follow(settled).lacking()) > len(c.follow(w).lacking()) {
+	// To leave a toolkit of the wrong version is the aim, even if the right one has less.
+	switches := c.Audit(w, toolkit).Instead != nil || len(c.Audit(w, toolkit).Conflicts) > 0
+	if !switches && len(c.follow(settled).lacking()) > len(c.follow(w).lacking()) {
 		return fmt.Sprintf("it lacked %v and now lacks %v", c.follow(w).lacking(), c.follow(settled).lacking())
 	}
 	if len(before) == 0 && len(after) > 0 {
@@ -166,6 +174,18 @@ func TestDebianNeedsNoRootVariable(t *testing.T) {
 		}
 		if left := faults(c.Audit(w.With(settings), toolkit)); len(left) > 0 {
 			t.Errorf("%s is left with %v", name, left)
+		}
+	}
+}
+
+func TestDebianBesideAnotherToolkit(t *testing.T) {
+	w, root := scene{toolkits: "usr/local/cuda=12.2", tree: debianTree, env: "PATH=$R/usr/local/cuda/bin:$R/usr/bin"}.build(t)
+	debian := w.Machine.At(root + "/usr")
+
+	for name, want := range map[string]string{"cuda.jl": "", "numba": "misplaced:cudadevrt", "xla": ""} {
+		c := Lookup(name)
+		if got := strings.Join(faults(c.Audit(c.After(w, debian), debian)), " "); got != want {
+			t.Errorf("%s is left with %q", name, got)
 		}
 	}
 }

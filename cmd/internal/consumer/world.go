@@ -19,6 +19,9 @@ type World struct {
 	// Discovery is the release of CUDA_Runtime_Discovery that searches for
 	// CUDA.jl. If it is zero, the newest search is followed.
 	Discovery release.Version
+	// PinText is the runtime's version as its file spells it, where that may
+	// differ from Options.Prefer. Discovery takes it for a directory's name.
+	PinText string
 
 	memory *memory
 }
@@ -42,6 +45,7 @@ type question struct {
 	machine   *detect.Machine
 	discovery release.Version
 	pin       detect.Version
+	pinText   string
 	// toolkit is empty for a search.
 	toolkit string
 }
@@ -71,7 +75,7 @@ func (w World) remembered() *memory {
 
 // question returns the key for what a consumer makes of a toolkit in this world. Either may be nil.
 func (w World) question(c *Consumer, t *detect.Toolkit) question {
-	q := question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer}
+	q := question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer, pinText: w.PinText}
 	if t != nil {
 		q.toolkit = strings.Join(append([]string{t.FoundVia, t.Libcudart}, t.Prefixes...), "\x00")
 	}
