@@ -39,7 +39,7 @@ debian() {
 	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-debian g++ git curl strace time xz-utils man-db rpm iproute2 \
+debian g++ git curl strace time xz-utils zstd man-db rpm iproute2 \
 	lmod tcl tcsh fish zsh \
 	clustershell munge slurmctld slurmd slurm-client
 
