@@ -69,14 +69,19 @@ func (m *Machine) Glob(root string, patterns ...string) []string {
 }
 
 // Find returns the path of a component in the toolkit, or "".
-func (t *Toolkit) Find(component string) string { return t.machine.findUnder(t.Prefixes, component) }
-
-func (m *Machine) findUnder(prefixes []string, component string) string {
+func (t *Toolkit) Find(component string) string {
 	s := specs()[component]
 	if s == nil {
 		return ""
 	}
-	places := s.places()
+	return t.machine.findUnder(t.Prefixes, component, s.places(t.Version))
+}
+
+func (m *Machine) findCudart(prefixes []string) string {
+	return m.findUnder(prefixes, "cudart", sharedPlaces)
+}
+
+func (m *Machine) findUnder(prefixes []string, component string, places []string) string {
 	for _, prefix := range prefixes {
 		for _, pattern := range places {
 			if path := m.Find(component, m.disk.glob(prefix, pattern)...); path != "" {

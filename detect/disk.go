@@ -20,6 +20,7 @@ type disk struct {
 	infos   map[string]fs.FileInfo // nil for what is not there
 	objects []*object
 	cache   *loaderCache
+	denied  []string // the paths that gave "permission denied", in order
 }
 
 type listing struct {
@@ -35,6 +36,7 @@ func (d *disk) list(dir string) *listing {
 		l = &listing{}
 		l.entries, l.err = os.ReadDir(dir)
 		d.dirs[dir] = l
+		d.noteDenial(dir, l.err)
 	}
 	return l
 }
@@ -56,11 +58,29 @@ func (d *disk) stat(path string) fs.FileInfo {
 	if known {
 		return info
 	}
-	if l := d.dirs[filepath.Dir(path)]; l == nil || l.closed() || l.entry(filepath.Base(path)) != nil || path == filepath.Dir(path) {
-		info, _ = os.Stat(path)
+	if !d.isKnownAbsent(path) {
+		var err error
+		info, err = os.Stat(path)
+		d.noteDenial(path, err)
 	}
 	d.infos[path] = info
 	return info
+}
+
+// isKnownAbsent is true if a listing already shows that there is nothing at path.
+func (d *disk) isKnownAbsent(path string) bool {
+	dir := filepath.Dir(path)
+	l := d.dirs[dir]
+	if l == nil || l.closed() || dir == path {
+		return false
+	}
+	return l.entry(filepath.Base(path)) == nil
+}
+
+func (d *disk) noteDenial(path string, err error) {
+	if errors.Is(err, fs.ErrPermission) {
+		d.denied = append(d.denied, path)
+	}
 }
 
 // isFile never holds for a FIFO or a device, which therefore are never opened.
@@ -142,9 +162,12 @@ func (d *disk) lacksCudart(dir string) string {
 		return "not a directory"
 	case l.err != nil:
 		return errors.Unwrap(l.err).Error()
-	case len(l.files("cudart")) > 0:
-		return l.files("cudart")[0] + " is not a regular file, or is a link to nothing"
-	default:
+	case len(l.files("cudart")) == 0:
 		return "no libcudart"
 	}
+	name := l.files("cudart")[0]
+	if slices.Contains(d.denied, filepath.Join(dir, name)) {
+		return name + ": permission denied"
+	}
+	return name + " is not a regular file, or is a link to nothing"
 }

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -28,8 +29,8 @@ var layouts = []layout{
 	{name: "nix-merged", at: "*-cudatoolkit-*"},
 	{name: "nix-split", at: "*-cuda_cudart-*", gather: true},
 	// cuda-pathfinder's search of site-packages.
-	{name: "pip-cu13", at: "nvidia/cu[0-9][0-9]"},
-	{name: "pip-cu12", has: "cuda_runtime", parts: []string{"*"}},
+	{name: "pip-cu13", at: "nvidia/cu[0-9][0-9]", parts: []string{"../cudnn", "../nccl", "../../cutensor", "../../cuquantum"}},
+	{name: "pip-cu12", has: "cuda_runtime", parts: []string{"*", "../cutensor", "../cuquantum"}},
 	// CUDA_Runtime_Discovery.jl and users' listings. Cray's cudatoolkit modules point into this tree.
 	{name: "nvhpc", at: "cuda/" + release, has: "../../math_libs", parts: []string{"../../math_libs/$V", "../../profilers"}},
 	{name: "nvhpc", at: "cuda", has: "../math_libs", parts: []string{"../math_libs", "../profilers"}},
@@ -88,18 +89,23 @@ var target = "targets/" + host.target + "-linux"
 var (
 	libraryPlaces = []string{"lib64", target + "/lib", "lib", "targets/*/lib", "lib/*-linux-gnu"}
 	dllPlaces     = []string{"bin/x64", "bin/x86_64", "bin"}
+	sharedPlaces  = slices.Concat(libraryPlaces, []string{"nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64"},
+		dllPlaces, []string{"nvvm/bin", "nvvm/bin/x*64", "."})
 )
 
 // places returns the directories of a prefix that may hold the component, in any layout.
-func (s *spec) places() []string {
+// The version is the toolkit's, and may be zero.
+func (s *spec) places(cuda Version) []string {
 	switch {
 	case s.Group == "nsight":
 		return []string{"[Nn]sight*", "[Nn]sight*/bin", "[Nn]sight*/[0-9]*", "[Nn]sight*/[0-9]*/bin", "bin"}
 	case s.Name == "compute-sanitizer":
 		return []string{"bin", "compute-sanitizer", "extras/compute-sanitizer"}
+	case s.Group == "addon":
+		// cuTENSOR's archive has a directory for each version of CUDA.
+		return slices.Concat(sharedPlaces, []string{"lib/" + cuda.String(), fmt.Sprint("lib/", cuda.Major), "lib/[0-9]*"})
 	case s.kind == shared:
-		return slices.Concat(libraryPlaces, []string{"nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64"},
-			dllPlaces, []string{"nvvm/bin", "nvvm/bin/x*64", "."})
+		return sharedPlaces
 	case s.kind == archive:
 		return slices.Concat(libraryPlaces, []string{"[Ll]ib/x64", "extras/CUPTI/lib64"})
 	case s.kind == bitcode:

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // rootVariables name a toolkit's root. The first four are those of CUDA.jl, in
@@ -42,6 +43,39 @@ func (m *Machine) Toolkits() []*Toolkit {
 		}
 	}
 	return list
+}
+
+// Denied returns a path that this user may not read and that may hide a toolkit
+// or a part of one, or "". It is the first that has been met so far in the toolkit
+// in effect, or in a root that the search tried before it. Ask for it once something
+// turns out to be missing.
+func (m *Machine) Denied() string {
+	toolkit := m.Toolkit()
+	var roots []string
+	if toolkit != nil {
+		roots = slices.Clone(toolkit.Prefixes)
+	}
+	for _, place := range m.places {
+		// A list of directories may name any that is private, such as /root/bin.
+		fromList := strings.HasSuffix(place.Via, "PATH") && !slices.Contains(rootVariables, place.Via)
+		if place.For == "toolkit" && place.Path != "" && !fromList {
+			roots = append(roots, place.Path)
+		}
+	}
+
+	for _, path := range m.disk.denied {
+		holdsPath := func(root string) bool {
+			return path == root || strings.HasPrefix(path, root+string(filepath.Separator))
+		}
+		if !slices.ContainsFunc(roots, holdsPath) {
+			continue
+		}
+		// A toolkit works even if its root can only be entered, and not listed.
+		if toolkit == nil || !slices.Contains(toolkit.Prefixes, path) {
+			return path
+		}
+	}
+	return ""
 }
 
 func (m *Machine) search() iter.Seq[*Toolkit] {

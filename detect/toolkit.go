@@ -106,7 +106,7 @@ func (m *Machine) within(dir string) []*Toolkit {
 
 func (m *Machine) rootedAt(root string) *Toolkit {
 	prefixes := m.prefixesOf(root)
-	cudart := m.findUnder(prefixes, "cudart")
+	cudart := m.findCudart(prefixes)
 	if cudart == "" {
 		return nil
 	}
@@ -134,7 +134,7 @@ func (m *Machine) given() *Toolkit {
 		return nil
 	}
 	prefixes = unique(prefixes)
-	cudart := m.findUnder(prefixes, "cudart")
+	cudart := m.findCudart(prefixes)
 	t := m.toolkit(append(roots, prefixes[0])[0], prefixes, cudart)
 	if cudart == "" && len(t.Components()) == 0 {
 		return nil

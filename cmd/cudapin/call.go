@@ -141,6 +141,9 @@ func (c *call) consumer() (*consumer.Consumer, error) {
 }
 
 func noToolkit(opts detect.Options) *failure {
+	if denied := detect.New(opts).Denied(); denied != "" {
+		return refusef("cannot read the CUDA toolkit: %s: permission denied", denied).with("its owner can give access with chmod -R go+rX")
+	}
 	if len(opts.Roots) > 0 {
 		return refusef("there is no CUDA toolkit at %s", wording.List(opts.Roots))
 	}

@@ -17,11 +17,25 @@ func toolkitMissing(f *facts) []Finding {
 	if !f.localMode || f.toolkit != nil {
 		return nil
 	}
+	if denial := f.toolkitDenial(); denial != nil {
+		return denial
+	}
 	at := f.config.Runtime.Local.Origin
 	if len(f.node.namedRoots()) > 0 {
 		return one(at, Fix{}, "local mode (%s), but there is no toolkit at %s", f.fileLine(at), wording.List(f.node.namedRoots()))
 	}
 	return one(at, Fix{}, "local mode (%s), but there is no toolkit here, which is normal on a login node; cudapin detect --verbose shows the search", f.fileLine(at))
+}
+
+// toolkitDenial is the error to give in place of "missing" where this user may not read the toolkit.
+func (f *facts) toolkitDenial() []Finding {
+	denied := f.world.Machine.Denied()
+	if denied == "" {
+		return nil
+	}
+	findings := one(nowhere, Fix{}, "cannot read the toolkit: %s: permission denied; its owner can give access with chmod -R go+rX", denied)
+	findings[0].Severity = report.Error
+	return findings
 }
 
 func toolkitDamaged(f *facts) []Finding {
@@ -78,6 +92,9 @@ func componentMissing(f *facts) []Finding {
 
 	var findings []Finding
 	if missing := f.audit.Missing; len(missing) > 0 {
+		if denial := f.toolkitDenial(); denial != nil {
+			return denial
+		}
 		where := "and there is no toolkit here"
 		if f.toolkit != nil {
 			where = "which the toolkit at " + f.toolkit.Root + " lacks"
