@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/link"
@@ -9,19 +12,58 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/prefs"
 )
 
 func linkCommand() command {
-	return command{name: "link", args: "DIR", least: 1, most: 1, flags: withCommon(forFlag()), run: runLink,
+	return command{
+		name:    "link",
+		args:    "DIR",
+		least:   1,
+		most:    1,
 		summary: "assemble a conventional toolkit out of symbolic links",
-		about: `The first --toolkit that has a component supplies it. Run it again to update the
-tree: with no --toolkit it uses those named before, else the pinned one. With --for
-it exits 1 if the tree lacks something that the consumer needs.
+		flags:   withCommon(forFlag(), toggle("dry-run", "print what would be linked and removed, and write nothing")),
+		run:     runLink,
+		about: `The first --toolkit that has a component supplies it, be that cuDNN or another
+add-on library. Run it again to update the tree: with no --toolkit it uses those
+named before, else the pinned one. A new list of toolkits replaces the old one.
+With --for it exits 1 if the tree lacks something that the consumer needs.
 
 Examples:
   cudapin link ~/cuda --toolkit "$CONDA_PREFIX"
-  cudapin link ~/cuda --for xla --toolkit envs/cudatoolkit --toolkit envs/nvcc`}
+  cudapin link ~/cuda --toolkit /apps/cuda/12.4 --toolkit /apps/cudnn/9.1 --dry-run
+  cudapin link ~/cuda --for xla --toolkit envs/cudatoolkit --toolkit envs/nvcc`,
+	}
+}
+
+// linkResult is link's JSON. In a dry run the toolkit is the one that the tree would be made from.
+type linkResult struct {
+	Schema  int             `json:"schema"`
+	Toolkit *report.Toolkit `json:"toolkit"`
+	Links   int             `json:"links"`
+	Written int             `json:"written"`
+	Removed int             `json:"removed"`
+	// Missing names the components that the consumer needs and the tree lacks.
+	Missing []string `json:"missing"`
+	// Lost names the components that this run takes away.
+	Lost     []string `json:"lost"`
+	Warnings []string `json:"warnings"`
+
+	WouldWrite  []link.Link `json:"would_write,omitzero"`
+	WouldRemove []string    `json:"would_remove,omitzero"`
+}
+
+// linkRun is all that one run of link found and did.
+type linkRun struct {
+	dir      string
+	dryRun   bool
+	consumer *consumer.Consumer // nil without --for
+
+	choice    *link.Choice
+	changes   *link.Changes
+	toolkit   *detect.Toolkit // the tree, or in a dry run its source
+	shortfall link.Shortfall
+	warnings  []string
+	closedDir string // a directory that other users cannot enter, or ""
 }
 
 func runLink(c *call) error {
@@ -29,110 +71,173 @@ func runLink(c *call) error {
 	if err != nil {
 		return err
 	}
-	user, err := c.consumer()
+	named, err := c.consumer()
 	if err != nil {
 		return err
 	}
-	w, config, err := c.world()
+	r := &linkRun{dir: dir, dryRun: c.Bool("dry-run"), consumer: named}
+	err = c.makeTree(r)
+	if errors.Is(err, link.ErrItself) {
+		return usagef("%w", err)
+	}
 	if err != nil {
 		return err
 	}
-	tree, err := link.Open(dir)
+
+	switch {
+	case c.Bool("json"):
+		err = c.out.json(r.result())
+	case r.dryRun:
+		c.printLinkPlan(r)
+	default:
+		c.printTree(r)
+	}
 	if err != nil {
 		return err
 	}
-	t, source, err := c.linkSource(dir, w, config, tree.Source())
-	if err != nil {
-		return err
-	}
-	changes, err := tree.Update(link.NewPlan(w.Machine, t), source)
-	if err != nil {
-		return err
-	}
-	return c.reportTree(dir, w.Options, changes, user)
+	c.warnOfTree(r)
+	return r.refusal()
 }
 
-// linkSource chooses as the last run did: the toolkits that were named, or a
-// new search. Where that search finds only the tree itself, or nothing, its last result stands.
-func (c *call) linkSource(dir string, w consumer.World, config *prefs.Config, last link.Source) (*detect.Toolkit, link.Source, error) {
-	source := link.Source{Toolkits: w.Options.Roots}
-	if len(source.Toolkits) == 0 {
-		source = last
+func (c *call) makeTree(r *linkRun) error {
+	world, config, err := c.world()
+	if err != nil {
+		return err
 	}
-	if len(source.Toolkits) == 0 || source.Searched && w.Machine.Toolkit() != nil {
-		t, err := c.pinnedToolkit(w, config)
-		if err != nil {
-			return nil, source, err
-		}
-		if t.Layout == "nix-split" { // whose parts only the environment joins
-			return t, link.Source{Toolkits: t.Prefixes, Searched: true}, nil
-		}
-		if t.Root != dir {
-			return t, link.Source{Toolkits: []string{t.Root}, Searched: true}, nil
-		}
+	tree, err := link.Open(r.dir, c.noteWaiting)
+	if err != nil {
+		return err
 	}
-	w.Options.Roots = source.Toolkits
-	if err := c.compareRoots(dir, w.Options); err != nil {
-		return nil, source, err
+	r.choice, err = tree.Choose(world.Options, func(opts detect.Options) (*detect.Toolkit, error) {
+		return c.pinnedToolkit(consumer.NewWorld(opts), config)
+	})
+	if err != nil {
+		return err
 	}
-	t, err := c.pinnedToolkit(consumer.NewWorld(w.Options), config)
-	return t, source, err
-}
+	opts := link.Isolated(world.Options, r.dir)
+	plan := link.NewPlan(detect.New(opts), r.choice.Toolkit)
+	r.warnings = slices.Concat(r.choice.Warnings, plan.Warnings)
 
-// compareRoots refuses a root that holds nothing, and warns of mixed majors.
-func (c *call) compareRoots(dir string, opts detect.Options) error {
-	var majors []int
-	var described []string
-	for _, root := range opts.Roots {
-		if root == dir {
-			return usagef("%s cannot be made out of itself", dir)
-		}
-		alone := opts
-		alone.Roots = []string{root}
-		m := detect.New(alone)
-		// A package of headers alone, or of programs that are no components, is fine.
-		if t := m.Toolkit(); t == nil && len(m.Glob(root, "include", "targets", "bin")) == 0 {
-			return noToolkit(alone)
-		} else if t != nil && !t.Version.IsZero() {
-			majors, described = append(majors, t.Version.Major), append(described, t.Version.String()+" at "+root)
-		}
-	}
-	if len(slices.Compact(majors)) > 1 {
-		c.say(warningLabel, "the tree mixes major versions, which may not work together: %s", wording.List(described))
-	}
-	return nil
-}
-
-func (c *call) reportTree(dir string, opts detect.Options, changes link.Changes, user *consumer.Consumer) error {
-	// The tree is judged alone, without what the environment or the system would add.
-	opts.Roots, opts.Env, opts.SysRoot = []string{dir}, nil, dir
-	w := consumer.NewWorld(opts)
-	t := w.Machine.Toolkit()
-	lacking, use := []detect.Component{}, []string{"cudapin", "env", "--toolkit", dir}
-	if user != nil && t != nil {
-		lacking = append(lacking, user.Audit(w.With(user.Settings(w, t, true)), t).Missing...)
-		use = append(use, "--for", user.Name)
-	}
-	if c.Bool("json") {
-		names := []string{}
-		for _, component := range lacking {
-			names = append(names, component.Name)
-		}
-		if err := c.out.json(struct {
-			Schema  int             `json:"schema"`
-			Toolkit *report.Toolkit `json:"toolkit"`
-			link.Changes
-			Missing []string `json:"missing"`
-		}{report.Schema, report.ToolkitOf(t), changes, names}); err != nil {
-			return err
-		}
+	if r.dryRun {
+		opts.Roots = r.choice.Source.Toolkits
+		r.changes, err = tree.Compare(plan)
 	} else {
-		c.out.printf("%s has %s: %d written, %d removed\n", c.short(dir), count(changes.Total, "link"), changes.Written, changes.Removed)
-		c.out.printf("to use it: eval \"$(%s)\"\n", shellenv.Command(use...))
+		ctx, stop := interruptible()
+		defer stop()
+		opts.Roots = []string{r.dir}
+		r.changes, err = tree.Update(ctx, plan, r.choice.Source)
 	}
-	if len(lacking) > 0 {
-		advice, _ := consumer.Supply(nil, lacking)
-		return refusef("%s also needs %s, which no toolkit given has", user.Title, wording.Components(lacking)).with(advice)
+	if err != nil {
+		return err
+	}
+	if !r.dryRun && len(r.changes.Write) > 0 {
+		r.closedDir = tree.ClosedToOthers(plan)
+	}
+
+	isolated := consumer.NewWorld(opts)
+	isolated.Discovery = world.Discovery
+	r.toolkit = isolated.Machine.Toolkit()
+	if r.consumer != nil && r.toolkit != nil {
+		r.shortfall = plan.Judge(isolated, r.toolkit, r.consumer)
 	}
 	return nil
+}
+
+func (r *linkRun) result() linkResult {
+	result := linkResult{
+		Schema:   report.Schema,
+		Toolkit:  report.ToolkitOf(r.toolkit),
+		Links:    r.changes.Total,
+		Written:  len(r.changes.Write),
+		Removed:  len(r.changes.Remove),
+		Missing:  componentNames(r.shortfall.Missing),
+		Lost:     componentNames(r.changes.Lost),
+		Warnings: append([]string{}, r.warnings...),
+	}
+	if r.dryRun {
+		result.WouldWrite = r.changes.Write
+		result.WouldRemove = r.changes.Remove
+	}
+	return result
+}
+
+func componentNames(components []detect.Component) []string {
+	names := []string{}
+	for _, component := range components {
+		names = append(names, component.Name)
+	}
+	return names
+}
+
+func (c *call) printTree(r *linkRun) {
+	c.out.printf("%s has %s: %d written, %d removed\n",
+		c.short(r.dir), count(r.changes.Total, "link"), len(r.changes.Write), len(r.changes.Remove))
+	use := []string{"cudapin", "env", "--toolkit", r.dir}
+	if r.consumer != nil {
+		use = append(use, "--for", r.consumer.Name)
+	}
+	c.out.printf("to use it: eval \"$(%s)\"\n", shellenv.Command(use...))
+}
+
+// printLinkPlan only counts the headers, of which a toolkit has thousands.
+func (c *call) printLinkPlan(r *linkRun) {
+	printLines := func(verb string, lines []string) {
+		headers := 0
+		for _, line := range lines {
+			if strings.HasPrefix(line, "include/") {
+				headers++
+			} else {
+				c.out.printf("%s %s\n", verb, line)
+			}
+		}
+		if headers > 0 {
+			c.out.printf("%s %s under include\n", verb, count(headers, "header"))
+		}
+	}
+	var links []string
+	for _, l := range r.changes.Write {
+		links = append(links, l.Name+" -> "+l.Target)
+	}
+	printLines("would link", links)
+	printLines("would remove", r.changes.Remove)
+	c.out.printf("%s would have %s: %d to write, %d to remove\n",
+		c.short(r.dir), count(r.changes.Total, "link"), len(r.changes.Write), len(r.changes.Remove))
+}
+
+func (c *call) warnOfTree(r *linkRun) {
+	for _, warning := range r.warnings {
+		c.say(warningLabel, "%s", warning)
+	}
+	if len(r.changes.Lost) > 0 {
+		verb := "no longer has"
+		if r.dryRun {
+			verb = "would no longer have"
+		}
+		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, wording.Components(r.changes.Lost))
+		if both := r.choice.WithPrevious(); both != nil {
+			words := []string{"cudapin", "link", c.short(r.dir)}
+			for _, root := range both {
+				words = append(words, "--toolkit", root)
+			}
+			c.say(hintLabel, "to keep them, name the earlier toolkits too: %s", shellenv.Command(words...))
+		}
+	}
+	if r.closedDir != "" {
+		c.say(warningLabel, "other users cannot read %s; a umask of 077 makes it so", c.short(r.closedDir))
+		c.say(hintLabel, "to share the tree: %s", shellenv.Command("chmod", "-R", "go+rX", r.dir))
+	}
+}
+
+// refusal returns nil if the consumer can work with the tree.
+func (r *linkRun) refusal() error {
+	reasons := slices.Clone(r.shortfall.Unloadable)
+	advice := ""
+	if missing := r.shortfall.Missing; len(missing) > 0 {
+		reasons = append(reasons, fmt.Sprintf("%s also needs %s, which no toolkit given has", r.consumer.Title, wording.Components(missing)))
+		advice, _ = consumer.Supply(nil, missing)
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	return refusef("%s", strings.Join(reasons, "\n")).with(advice)
 }

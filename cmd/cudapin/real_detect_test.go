@@ -37,3 +37,23 @@ func TestRealStaticBuildAsksNvidiaSMI(t *testing.T) {
 	script := `mount -t tmpfs none /dev && touch /dev/nvidiactl && exec "$0" check --json --no-project`
 	s.want(s.run("unshare", "--mount", "sh", "-c", script, static), 0, `"gpus":["7.0"]`)
 }
+
+func TestRealAddOnsInALinkTree(t *testing.T) {
+	s := realSandbox(t, "1.12")
+	link := []string{"cudapin", "link", "tree"}
+	for _, prefix := range []string{"cudss-0.7", "math-12.4", "nccl-2.29", "sanitizer-12.9"} {
+		link = append(link, "--toolkit", tool(t, prefix))
+	}
+	// That cuDSS was built for CUDA 13.
+	s.want(s.run(link...), 0, "cudss cannot load: no toolkit given has libcublas.so.13", "takes cudss from another major")
+	s.want(s.run("cudapin", "detect", "--components", "--toolkit", "tree"), 0, "tree/lib64/libcudss.so\n", "tree/lib64/libnccl.so\n")
+	s.want(s.run(s.path("tree/bin/compute-sanitizer"), "--version"), 0, "Compute Sanitizer")
+
+	// The real loader must agree, given the names that CUDA.jl's search tries first.
+	loads := s.must("julia", "--startup-file=no", "-e", `using Libdl
+		for name in ARGS; print(name, "=", dlopen("tree/lib64/lib$name.so"; throw_error=false) !== nothing, " "); end`,
+		"cusolver", "nccl", "cudss")
+	if loads != "cusolver=true nccl=true cudss=false" {
+		t.Errorf("Julia says %s", loads)
+	}
+}

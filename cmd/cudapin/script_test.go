@@ -77,6 +77,8 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 				l.Runpath = dirs
 			} else if dirs, ok := strings.CutPrefix(arg, "rpath="); ok {
 				l.Rpath = dirs
+			} else if name, ok := strings.CutPrefix(arg, "soname="); ok {
+				l.Soname = name
 			} else {
 				l.Needed = append(l.Needed, arg)
 			}

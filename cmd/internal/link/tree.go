@@ -1,7 +1,6 @@
 package link
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,158 +9,167 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/atomicfile"
-)
-
-const (
-	recordName = ".cudapin-link.json"
-	format     = 1
+	"github.com/cudapin/cudapin/detect"
 )
 
 // ErrForeign means that something which cudapin did not make is in the way.
 var ErrForeign = errors.New("cudapin link did not make it")
 
+// hiddenPrefix starts the names of the record, its lock and all temporary files.
+const hiddenPrefix = ".cudapin-"
+
 // Tree is a directory that is empty, absent, or made by [Tree.Update].
 type Tree struct {
-	dir    string
-	record record
+	dir     string
+	waiting func(message string)
 }
 
-// record marks the directory as ours, and says what in it is.
-type record struct {
-	Format int `json:"format"`
-	Source
-	Files []string `json:"files"`
-}
-
-// Source is what a tree is made from.
-type Source struct {
-	Toolkits []string `json:"toolkits"`
-	// Searched reports that cudapin found them, and the user did not name them.
-	Searched bool `json:"searched"`
-}
-
-// Open refuses any other directory with [ErrForeign].
-func Open(dir string) (*Tree, error) {
-	t := &Tree{dir: dir}
-	entries, err := os.ReadDir(dir)
-	if info, statErr := os.Stat(dir); statErr == nil && !info.IsDir() {
+// Open refuses any other directory with [ErrForeign]. If an update has to wait
+// for another run it tells waiting, which may be nil.
+func Open(dir string, waiting func(message string)) (*Tree, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a directory, and %w", dir, ErrForeign)
 	}
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
-		return t, nil
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
+	t := &Tree{dir: dir, waiting: waiting}
+	_, recorded, err := t.readRecord()
 	if err != nil {
 		return nil, err
 	}
-	file := filepath.Join(dir, recordName)
-	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == recordName && e.Type().IsRegular() }) {
+	// Hidden files alone are those of a first run that is under way or was cut short.
+	isVisible := func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), hiddenPrefix) }
+	if recorded == nil && slices.ContainsFunc(entries, isVisible) {
 		return nil, fmt.Errorf("%s is not empty, and %w", dir, ErrForeign)
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	if json.Unmarshal(data, &t.record) != nil || t.record.Format != format {
-		return nil, fmt.Errorf("%s is damaged or from a later release; this %w", file, ErrForeign)
 	}
 	return t, nil
 }
 
-// Source returns what the tree was last made from. It is zero for a new one.
-func (t *Tree) Source() Source { return t.record.Source }
-
-// Changes counts the links of an update.
+// Changes is the difference between a tree and a plan.
 type Changes struct {
-	Total   int `json:"links"`
-	Written int `json:"written"`
-	Removed int `json:"removed"`
+	// Total counts the links of the plan.
+	Total int
+	// Write lists the links that are absent or lead elsewhere, by name.
+	Write []Link
+	// Remove lists the files of earlier runs that the plan does not have.
+	Remove []string
+	// Lost lists the components that go with them.
+	Lost []detect.Component
 }
 
-// Update makes the tree match the plan. Files that others put there stay, and
-// one that is in the way gives [ErrForeign] before anything is changed.
-func (t *Tree) Update(plan Plan, source Source) (Changes, error) {
-	changes := Changes{Total: len(plan)}
-	if err := os.MkdirAll(t.dir, 0o777); err != nil {
-		return changes, err
-	}
-	root, err := os.OpenRoot(t.dir)
-	if err != nil {
-		return changes, err
-	}
-	defer root.Close()
-	names := slices.Sorted(maps.Keys(plan))
-	if plan["bin/nvcc"] != "" || plan["bin/nvcc.exe"] != "" {
+// Link is a slash-separated path in a tree, and its target.
+type Link struct {
+	Name   string `json:"name"`
+	Target string `json:"target"`
+}
+
+// names returns the sorted names of all the plan's files.
+func (p *Plan) names() []string {
+	names := slices.Collect(maps.Keys(p.links))
+	if p.needsProfile() {
 		names = append(names, profilePath)
 	}
-	ours := map[string]bool{}
-	for _, name := range t.record.Files {
-		ours[name] = true
-	}
-	for _, name := range names {
-		info, err := root.Lstat(name)
-		if err == nil && (!ours[name] || name != profilePath && info.Mode()&fs.ModeSymlink == 0) {
-			return changes, fmt.Errorf("%s is in the way, and %w", filepath.Join(t.dir, name), ErrForeign)
-		}
-		delete(ours, name)
-	}
-	stale := slices.Sorted(maps.Keys(ours))
-
-	// Recorded first, so that a run which is cut short can be finished by the next.
-	if err := t.save(record{format, source, slices.Concat(names, stale)}); err != nil {
-		return changes, err
-	}
-	for _, name := range stale {
-		if info, err := root.Lstat(name); err != nil || name != profilePath && info.Mode()&fs.ModeSymlink == 0 {
-			continue
-		}
-		if err := root.Remove(name); err != nil {
-			return changes, err
-		}
-		changes.Removed++
-		for dir := path.Dir(name); dir != "." && root.Remove(dir) == nil; {
-			dir = path.Dir(dir)
-		}
-	}
-	for _, name := range names {
-		written, err := t.put(root, name, plan[name])
-		if err != nil {
-			return changes, fmt.Errorf("%s: %w", t.dir, err)
-		}
-		if written {
-			changes.Written++
-		}
-	}
-	return changes, t.save(record{format, source, names})
+	slices.Sort(names)
+	return names
 }
 
-// put replaces a link by renaming, so a job that is using the tree never finds it gone.
-func (t *Tree) put(root *os.Root, name, target string) (written bool, err error) {
-	if old, _ := root.Readlink(name); old == target && name != profilePath {
-		return false, nil
+// Compare returns what [Tree.Update] would do, and writes nothing. A file that
+// someone else put in the way gives [ErrForeign].
+func (t *Tree) Compare(plan *Plan) (*Changes, error) {
+	changes := &Changes{Total: len(plan.links), Write: []Link{}, Remove: []string{}}
+	names := plan.names()
+	var present []string
+	for _, name := range names {
+		info, err := os.Lstat(t.path(name))
+		if err == nil && !isOfOurKind(name, info) {
+			return nil, t.inTheWay(name)
+		}
+		if err == nil {
+			present = append(present, name)
+		}
+		if current, _ := os.Readlink(t.path(name)); name != profilePath && current != plan.links[name] {
+			changes.Write = append(changes.Write, Link{Name: name, Target: plan.links[name]})
+		}
 	}
-	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return false, err
-	}
-	next := name + ".cudapin-new"
-	_ = root.Remove(next)
-	if name == profilePath {
-		err = root.WriteFile(next, []byte(profile), 0o666)
-	} else {
-		err = root.Symlink(target, next)
-	}
-	if err == nil {
-		err = root.Rename(next, name)
-	}
-	return name != profilePath, err
-}
 
-func (t *Tree) save(r record) error {
-	data, err := json.MarshalIndent(r, "", " ")
+	// The record is read last, so that it covers the links that another run has just made.
+	r, _, err := t.readRecord()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	t.record = r
-	return atomicfile.Write(filepath.Join(t.dir, recordName), append(data, '\n'))
+	recorded := union(r.Files)
+	for _, name := range present {
+		if !contains(recorded, name) {
+			return nil, t.inTheWay(name)
+		}
+	}
+	for _, name := range recorded {
+		if !contains(names, name) && t.holds(name) {
+			changes.Remove = append(changes.Remove, name)
+		}
+	}
+	changes.Lost = lostComponents(changes.Remove, names)
+	return changes, nil
+}
+
+func (t *Tree) path(name string) string { return filepath.Join(t.dir, name) }
+
+func (t *Tree) inTheWay(name string) error {
+	return fmt.Errorf("%s is in the way, and %w", t.path(name), ErrForeign)
+}
+
+// holds is true if a recorded name is still there, and nobody has put a file of their own in its place.
+func (t *Tree) holds(name string) bool {
+	info, err := os.Lstat(t.path(name))
+	return err == nil && filepath.IsLocal(name) && isOfOurKind(name, info)
+}
+
+func isOfOurKind(name string, info fs.FileInfo) bool {
+	return name == profilePath || info.Mode()&fs.ModeSymlink != 0
+}
+
+// lostComponents returns the components that only the removed names stand for, in the order of the catalog.
+func lostComponents(removed, kept []string) []detect.Component {
+	isLost := map[string]bool{}
+	for _, name := range removed {
+		component, _ := detect.Identify(path.Base(name))
+		isLost[component.Name] = true
+	}
+	for _, name := range kept {
+		component, _ := detect.Identify(path.Base(name))
+		isLost[component.Name] = false
+	}
+	return slices.DeleteFunc(detect.Catalog(), func(c detect.Component) bool { return !isLost[c.Name] })
+}
+
+// ClosedToOthers returns the first of the tree's directories that only its owner
+// can enter, or "". A mode that leaves the group its access is taken for deliberate.
+func (t *Tree) ClosedToOthers(plan *Plan) string {
+	const groupOrOthersEnter = 0o011
+	dirs := []string{"."}
+	for name := range plan.links {
+		dirs = append(dirs, path.Dir(name))
+	}
+	for _, dir := range union(dirs) {
+		if info, err := os.Stat(t.path(dir)); err == nil && info.Mode()&groupOrOthersEnter == 0 {
+			return t.path(dir)
+		}
+	}
+	return ""
+}
+
+// union returns the names of all the lists, sorted and without repeats.
+func union(lists ...[]string) []string {
+	names := append([]string{}, slices.Concat(lists...)...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func contains(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
 }

@@ -1,0 +1,139 @@
+package link
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect"
+)
+
+// ErrItself means that a tree was named as its own toolkit.
+var ErrItself = errors.New("cannot be made out of itself")
+
+// Source is what a tree is made from.
+type Source struct {
+	Toolkits []string `json:"toolkits"`
+	// Searched reports that cudapin found them, and the user did not name them.
+	Searched bool `json:"searched"`
+}
+
+// Choice is the toolkit that a tree is to be made from.
+type Choice struct {
+	Toolkit *detect.Toolkit
+	Source  Source
+	// Warnings says what is odd about the toolkits.
+	Warnings []string
+
+	// previous is the source of the last run. It is zero for a new tree.
+	previous Source
+}
+
+// WithPrevious returns the toolkits of this run, followed by those of the last
+// run that it leaves out. It returns nil if it leaves out none.
+func (c *Choice) WithPrevious() []string {
+	both := slices.Clone(c.Source.Toolkits)
+	for _, root := range c.previous.Toolkits {
+		if !slices.Contains(both, root) {
+			both = append(both, root)
+		}
+	}
+	if len(both) == len(c.Source.Toolkits) {
+		return nil
+	}
+	return both
+}
+
+// Picker returns the toolkit that the options lead to, or an error for the user.
+type Picker func(detect.Options) (*detect.Toolkit, error)
+
+// Choose takes the toolkits of opts.Roots. With none it chooses as the last run
+// did: the toolkits that were named then, or a new search. Where that search finds
+// only the tree itself, or nothing, its last result stands.
+func (t *Tree) Choose(opts detect.Options, pick Picker) (*Choice, error) {
+	// The search comes first: if it finds a tree that another run is making, the record is there by now.
+	anyToolkit := detect.New(opts).Toolkit() != nil
+	last, _, err := t.readRecord()
+	if err != nil {
+		return nil, err
+	}
+	choice := &Choice{Source: Source{Toolkits: opts.Roots}, previous: last.Source}
+	if len(opts.Roots) == 0 {
+		choice.Source = last.Source
+	}
+
+	if len(choice.Source.Toolkits) == 0 || (choice.Source.Searched && anyToolkit) {
+		found, err := pick(opts)
+		if err != nil {
+			return nil, err
+		}
+		if !t.isAt(found.Root) {
+			choice.Toolkit = found
+			choice.Source = searchedSource(found)
+			return choice, nil
+		}
+	}
+
+	opts.Roots = choice.Source.Toolkits
+	choice.Warnings, err = t.examineRoots(opts, pick)
+	if err != nil {
+		return nil, err
+	}
+	choice.Toolkit, err = pick(opts)
+	return choice, err
+}
+
+func searchedSource(found *detect.Toolkit) Source {
+	if found.Layout == "nix-split" { // only the environment joins its parts
+		return Source{Toolkits: found.Prefixes, Searched: true}
+	}
+	return Source{Toolkits: []string{found.Root}, Searched: true}
+}
+
+// isAt is true if path is the tree's directory, under any name.
+func (t *Tree) isAt(path string) bool {
+	own, _ := os.Stat(t.dir)
+	other, _ := os.Stat(path)
+	return path == t.dir || os.SameFile(own, other)
+}
+
+// examineRoots refuses a root that holds nothing or cannot be read, and warns of mixed majors.
+func (t *Tree) examineRoots(opts detect.Options, pick Picker) (warnings []string, err error) {
+	var majors []int
+	var described []string
+	for _, root := range opts.Roots {
+		if t.isAt(root) {
+			return nil, fmt.Errorf("%s %w", t.dir, ErrItself)
+		}
+		alone := opts
+		alone.Roots = []string{root}
+		m := detect.New(alone)
+		toolkit := m.Toolkit()
+		if toolkit != nil {
+			toolkit.Components() // so that every directory has been tried
+		}
+		// To go on would remove the links to all that cannot be seen.
+		if denied := m.Denied(); denied != "" {
+			return nil, &fs.PathError{Op: "cannot read", Path: denied, Err: fs.ErrPermission}
+		}
+		if toolkit == nil {
+			// A package of headers alone, or of programs that are no components, is fine.
+			if len(m.Glob(root, "include", "targets", "bin")) > 0 {
+				continue
+			}
+			_, err := pick(alone) // which words the error
+			return nil, err
+		}
+		if !toolkit.Version.IsZero() {
+			majors = append(majors, toolkit.Version.Major)
+			described = append(described, toolkit.Version.String()+" at "+root)
+		}
+	}
+	if len(slices.Compact(majors)) > 1 {
+		warnings = append(warnings, "the tree mixes major versions, which may not work together: "+wording.List(described))
+	}
+	return warnings, nil
+}
