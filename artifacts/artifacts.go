@@ -86,8 +86,10 @@ type Artifact struct {
 	Denied string `json:"-"`
 
 	downloads []download
-	listedIn  string // its Artifacts.toml
-	uuid      string // of the package, for its source
+	// listedIn is the Artifacts.toml that has its entry.
+	listedIn string
+	// uuid is that of the package. It is set only for a source.
+	uuid string
 }
 
 func (a Artifact) isSource() bool { return a.Name == "" }
@@ -135,15 +137,8 @@ func Survey(config *prefs.Config, opts Options) (*Inventory, error) {
 // when local is invalid, since someone then meant to ask for it. An unreadable
 // file gives a [*prefs.FileError].
 func Select(config *prefs.Config, opts Options) (*Plan, error) {
-	switch local := config.Runtime.Local; {
-	case local.Value:
-		return nil, fmt.Errorf("%s asks for the system's toolkit, and %w", local.Origin, ErrLocal)
-	case local.State == prefs.Invalid:
-		return nil, fmt.Errorf("%s: local = %s is invalid and may be meant as true, and %w", local.Origin, local.Text, ErrLocal)
-	case len(config.Invalid) > 0:
-		return nil, config.Invalid[0]
-	case config.Runtime.Version.State != prefs.Set:
-		return nil, ErrNoVersion
+	if err := refusal(config); err != nil {
+		return nil, err
 	}
 	s, err := newSurvey(config, opts, true)
 	if err != nil {
@@ -160,4 +155,20 @@ func Select(config *prefs.Config, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	return &Plan{Inventory: *inventory, survey: s, clock: transfer.SystemClock{}}, nil
+}
+
+// refusal returns why the preferences allow no download, or nil.
+func refusal(config *prefs.Config) error {
+	local := config.Runtime.Local
+	switch {
+	case local.Value:
+		return fmt.Errorf("%s asks for the system's toolkit, and %w", local.Origin, ErrLocal)
+	case local.State == prefs.Invalid:
+		return fmt.Errorf("%s: local = %s is invalid and may be meant as true, and %w", local.Origin, local.Text, ErrLocal)
+	case len(config.Invalid) > 0:
+		return config.Invalid[0]
+	case config.Runtime.Version.State != prefs.Set:
+		return ErrNoVersion
+	}
+	return nil
 }

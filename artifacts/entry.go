@@ -18,93 +18,124 @@ type listing struct {
 	origin  prefs.Origin
 }
 
+// entry is the build of an artifact for one platform.
 type entry struct {
-	tags platform // empty if it fits any platform
+	// tags is empty if the entry fits any platform.
+	tags platform
 	toml prefs.TOML
 }
 
-type download struct{ url, sha256 string }
+// download is one place that has an archive of the artifact.
+type download struct {
+	url string
+	// sha256 is empty for the package server's.
+	sha256 string
+}
 
-// readListings reads a package's artifacts file. A package need not have one.
+// readListings reads the artifacts file of the package in dir. A package need not have one.
 func readListings(dir string) ([]listing, error) {
 	for _, name := range []string{"JuliaArtifacts.toml", "Artifacts.toml"} {
-		if list, err := readFile(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
-			return list, err
+		listings, err := readFile(filepath.Join(dir, name))
+		if !errors.Is(err, fs.ErrNotExist) {
+			return listings, err
 		}
 	}
 	return nil, nil
 }
 
+// readFile reads an Artifacts.toml.
 func readFile(path string) ([]listing, error) {
 	root, err := prefs.ReadTOML(path)
 	if err != nil {
 		return nil, err
 	}
-	var list []listing
+	var listings []listing
 	for name, value := range root.Members {
 		l := listing{name: name, origin: value.Origin()}
-		if value.Elements() == nil {
+		// A table is one entry for any platform, and an array has one for each.
+		elements := value.Elements()
+		if elements == nil {
 			l.entries = []entry{{toml: value}}
 		}
-		for _, element := range value.Elements() {
-			tags := platform{}
-			for tag, value := range element.Members {
-				if value.IsString() && tag != "git-tree-sha1" {
-					tags[strings.ToLower(tag)] = strings.ToLower(value.Text())
-				}
-			}
+		for _, element := range elements {
+			tags := readTags(element)
 			if tags["os"] == "" || tags["arch"] == "" {
 				return nil, invalid(element, "this entry of %s needs both os and arch", name)
 			}
-			if tags["arch"] = normalArch(tags["arch"]); tags["os"] == "linux" && tags["libc"] == "" {
-				tags["libc"] = "glibc"
-			}
-			l.entries = append(l.entries, entry{tags, element})
+			l.entries = append(l.entries, entry{tags: tags, toml: element})
 		}
-		list = append(list, l)
+		listings = append(listings, l)
 	}
-	return list, nil
+	return listings, nil
+}
+
+// readTags takes every string of an entry but its hash for a tag, as Julia does.
+func readTags(table prefs.TOML) platform {
+	tags := platform{}
+	for key, value := range table.Members {
+		if value.IsString() && key != "git-tree-sha1" {
+			tags[strings.ToLower(key)] = strings.ToLower(value.Text())
+		}
+	}
+	tags["arch"] = normalArch(tags["arch"])
+	if tags["os"] == "linux" && tags["libc"] == "" {
+		tags["libc"] = "glibc"
+	}
+	return tags
 }
 
 func invalid(at prefs.TOML, format string, args ...any) error {
 	return &prefs.FileError{Origin: at.Origin(), Err: fmt.Errorf(format, args...)}
 }
 
+// tagged reports whether the choice of an entry depends on the CUDA version.
 func (l listing) tagged() bool {
 	return slices.ContainsFunc(l.entries, func(e entry) bool { return e.tags["cuda"] != "" })
 }
 
-// offers returns the versions that the host could have, oldest first.
+// offers returns the CUDA versions that the host could have, oldest first.
 func (l listing) offers(host platform) []prefs.Version {
-	var list []prefs.Version
+	var versions []prefs.Version
 	for _, e := range l.entries {
-		if v, err := prefs.ParseVersion(e.tags["cuda"]); err == nil && host.accepts(e.tags) {
-			list = append(list, v)
+		version, err := prefs.ParseVersion(e.tags["cuda"])
+		if err == nil && host.accepts(e.tags) {
+			versions = append(versions, version)
 		}
 	}
-	slices.SortFunc(list, compare)
-	return slices.Compact(list)
+	slices.SortFunc(versions, compare)
+	return slices.Compact(versions)
 }
 
-// artifact checks the hashes, of which the tree's becomes part of a path and a URL.
+// artifact describes what the entry names. It checks the hashes, because the
+// tree's becomes part of a path and of a URL.
 func (e *entry) artifact(pkg, name string) (Artifact, error) {
 	origin := e.toml.Origin()
-	a := Artifact{Package: pkg, Name: name, Tree: strings.ToLower(e.toml.Get("git-tree-sha1").Text()), Origin: origin, listedIn: origin.File}
+	a := Artifact{
+		Package:  pkg,
+		Name:     name,
+		Tree:     strings.ToLower(e.toml.Get("git-tree-sha1").Text()),
+		Origin:   origin,
+		listedIn: origin.File,
+	}
 	if !isTreeHash(a.Tree) {
 		return a, invalid(e.toml, "%s needs a git-tree-sha1 of 40 hex digits", name)
 	}
-	for _, d := range e.toml.Get("download").Elements() {
-		url, sum := d.Get("url").Text(), strings.ToLower(d.Get("sha256").Text())
-		if url == "" || !isHex(sum, 64) {
-			return a, invalid(d, "this download of %s needs a url and a sha256 of 64 hex digits", name)
+	for _, table := range e.toml.Get("download").Elements() {
+		d := download{
+			url:    table.Get("url").Text(),
+			sha256: strings.ToLower(table.Get("sha256").Text()),
 		}
-		a.downloads = append(a.downloads, download{url, sum})
+		if d.url == "" || !isHex(d.sha256, 64) {
+			return a, invalid(table, "this download of %s needs a url and a sha256 of 64 hex digits", name)
+		}
+		a.downloads = append(a.downloads, d)
 	}
 	return a, nil
 }
 
 func isTreeHash(s string) bool { return isHex(s, 40) }
 
+// isHex reports whether s has that many hex digits, in lower case.
 func isHex(s string, length int) bool {
 	return len(s) == length && strings.Trim(s, "0123456789abcdef") == ""
 }

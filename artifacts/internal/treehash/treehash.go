@@ -61,6 +61,7 @@ func Symlink(target string) *Node {
 	return Leaf(Link, blob)
 }
 
+// object returns a hash that has been fed the header of a git object.
 func object(kind string, size int64) hash.Hash {
 	h := sha1.New()
 	fmt.Fprintf(h, "%s %d\x00", kind, size)
@@ -69,31 +70,42 @@ func object(kind string, size int64) hash.Hash {
 
 // Hash returns a directory's hash in hex.
 func (n *Node) Hash() string {
-	n.settle()
+	n.computeSum()
 	return hex.EncodeToString(n.sum[:])
 }
 
-// settle computes a directory's sum, and reports whether git would keep it.
-func (n *Node) settle() bool {
-	type entry struct{ order, name string }
-	var entries []entry
+// computeSum hashes a directory and all those in it. It reports whether there is
+// a file beneath it, without which git leaves a directory out.
+func (n *Node) computeSum() (hasFiles bool) {
+	var names []string
 	for name, child := range n.Children {
-		if child.Mode != Directory && name != ".git" {
-			entries = append(entries, entry{name, name})
-		} else if name != ".git" && child.settle() {
-			entries = append(entries, entry{name + "/", name})
+		if name == ".git" {
+			continue
+		}
+		if child.Mode != Directory || child.computeSum() {
+			names = append(names, name)
 		}
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.order, b.order) })
-	var body []byte
-	for _, e := range entries {
-		child := n.Children[e.name]
-		body = append(fmt.Appendf(body, "%o %s\x00", child.Mode, e.name), child.sum[:]...)
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(n.sortKey(a), n.sortKey(b)) })
+
+	var listing []byte
+	for _, name := range names {
+		child := n.Children[name]
+		listing = fmt.Appendf(listing, "%o %s\x00", child.Mode, name)
+		listing = append(listing, child.sum[:]...)
 	}
-	h := object("tree", int64(len(body)))
-	h.Write(body)
+	h := object("tree", int64(len(listing)))
+	h.Write(listing)
 	h.Sum(n.sum[:0])
-	return len(entries) > 0
+	return len(names) > 0
+}
+
+// sortKey gives git's order, in which a directory's name ends in a slash.
+func (n *Node) sortKey(child string) string {
+	if n.Children[child].Mode == Directory {
+		return child + "/"
+	}
+	return child
 }
 
 // Dir reads a directory from disk.
@@ -107,14 +119,16 @@ func Dir(ctx context.Context, dir string) (*Node, error) {
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		if n.Children[e.Name()], err = read(ctx, filepath.Join(dir, e.Name()), e.Type()); err != nil {
+		child, err := readEntry(ctx, filepath.Join(dir, e.Name()), e.Type())
+		if err != nil {
 			return nil, err
 		}
+		n.Children[e.Name()] = child
 	}
 	return n, nil
 }
 
-func read(ctx context.Context, path string, kind fs.FileMode) (*Node, error) {
+func readEntry(ctx context.Context, path string, kind fs.FileMode) (*Node, error) {
 	switch {
 	case kind.IsDir():
 		return Dir(ctx, path)
@@ -122,7 +136,8 @@ func read(ctx context.Context, path string, kind fs.FileMode) (*Node, error) {
 		target, err := os.Readlink(path)
 		return Symlink(target), err
 	case !kind.IsRegular():
-		return &Node{Mode: File}, nil // never opened, and its sum matches no file's
+		// A FIFO or a device is never opened. Its sum of zeros matches no file's.
+		return &Node{Mode: File}, nil
 	}
 	f, err := os.Open(path)
 	if err != nil {
