@@ -106,13 +106,19 @@ func (p *Plan) addArtifactsOfNewSources() error {
 // clearMendedFaults forgets the bad copies that new ones have replaced or hidden.
 // An Overrides.toml that cannot be read still keeps Julia from every artifact.
 func (p *Plan) clearMendedFaults() {
-	for i := range p.Artifacts {
-		if a := &p.Artifacts[i]; a.State == Installed {
-			a.Empty = ""
-			a.Denied = ""
-			if overrides := p.survey.overrides; overrides != nil {
-				a.Denied = overrides.denied
-			}
+	var deniedOverrides string
+	if overrides := p.survey.overrides; overrides != nil {
+		deniedOverrides = overrides.denied
+	}
+	for i, source := range p.Sources {
+		if isInstalled(source) {
+			p.Sources[i].Denied = ""
+		}
+	}
+	for i, a := range p.Artifacts {
+		if isInstalled(a) {
+			p.Artifacts[i].Empty = ""
+			p.Artifacts[i].Denied = deniedOverrides
 		}
 	}
 }

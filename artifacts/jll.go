@@ -2,6 +2,7 @@ package artifacts
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,23 +14,30 @@ import (
 // jll is a package that may have CUDA artifacts.
 type jll struct {
 	prefs.Package
-	dir string // of its source, or "" if that is nowhere
-	// named reports that the user named its artifacts file, so all of that counts.
+	// dir holds its source. It is "" if the source is nowhere.
+	dir string
+	// denied is a directory that may hold its source, but that this user cannot enter.
+	denied string
+	// named is true if the user named its artifacts file, so that all of that file counts.
 	named bool
 }
 
 var corePackages = []string{prefs.Runtime, prefs.Compiler, prefs.Driver}
 
-// is goes by the artifact's name where a file comes with no package.
+// is reports whether this is the package pkg. An artifacts file that comes
+// without a package has no UUID, and then the name of its artifact decides.
 func (p *jll) is(pkg string, l listing) bool {
-	return strings.EqualFold(p.UUID, prefs.UUID(pkg)) || p.UUID == "" && l.name+"_jll" == pkg
+	if p.UUID == "" {
+		return l.name+"_jll" == pkg
+	}
+	return strings.EqualFold(p.UUID, prefs.UUID(pkg))
 }
 
 func (p *jll) isCore() bool {
 	return slices.ContainsFunc(corePackages, func(pkg string) bool { return p.is(pkg, listing{}) })
 }
 
-// dependsOnCUDA holds for every registered JLL with a cuda tag, since its hook needs one of these.
+// dependsOnCUDA is true of every registered JLL with a cuda tag, since its hook needs a core package.
 func (p *jll) dependsOnCUDA() bool {
 	return slices.ContainsFunc(corePackages, func(pkg string) bool { return slices.Contains(p.Deps, pkg) })
 }
@@ -38,16 +46,20 @@ func (p *jll) dependsOnCUDA() bool {
 func fromFile(path string) *jll {
 	p := &jll{dir: filepath.Dir(path), named: true}
 	project, _ := prefs.ReadTOML(filepath.Join(p.dir, "Project.toml"))
-	if name := project.Get("name").Text(); strings.HasSuffix(name, "_jll") {
-		p.Name, p.UUID, p.Version = name, project.Get("uuid").Text(), project.Get("version").Text()
-		for dep := range project.Get("deps").Members {
-			p.Deps = append(p.Deps, dep)
-		}
+	name := project.Get("name").Text()
+	if !strings.HasSuffix(name, "_jll") {
+		return p
+	}
+	p.Name = name
+	p.UUID = project.Get("uuid").Text()
+	p.Version = project.Get("version").Text()
+	for dep := range project.Get("deps").Members {
+		p.Deps = append(p.Deps, dep)
 	}
 	return p
 }
 
-// locate finds a package's source as Julia's code loading does.
+// locate finds a package's source as Julia's code loading does, and sets p.dir.
 func (s *survey) locate(p *jll) error {
 	if p.Path != "" {
 		if isDir(p.Path) {
@@ -55,32 +67,49 @@ func (s *survey) locate(p *jll) error {
 		}
 		return nil
 	}
-	if p.Tree = strings.ToLower(p.Tree); !isTreeHash(p.Tree) || !filepath.IsLocal(p.Name) || filepath.Base(p.Name) != p.Name {
+	// The name and the hash become parts of a path and of a URL.
+	p.Tree = strings.ToLower(p.Tree)
+	isPlainName := filepath.IsLocal(p.Name) && filepath.Base(p.Name) == p.Name
+	if !isPlainName || !isTreeHash(p.Tree) {
 		return &prefs.FileError{Origin: p.Origin, Err: errors.New("the package needs a plain name and a git-tree-sha1 of 40 hex digits")}
 	}
-	name := p.Slug()
-	for _, name := range []string{name, name[:4]} { // Julia 1.0 made shorter ones
+	fullSlug := p.Slug()
+	for _, slug := range []string{fullSlug, fullSlug[:4]} { // Julia 1.0 made shorter ones
 		for _, depot := range s.sourceDepots {
-			if dir := filepath.Join(depot, "packages", p.Name, name); s.hasPackage(depot, p.Name) && isDir(dir) {
+			if !s.mayHavePackage(depot, p.Name) {
+				continue
+			}
+			dir := filepath.Join(depot, "packages", p.Name, slug)
+			info, err := os.Stat(dir)
+			if err == nil && info.IsDir() {
 				p.dir = dir
 				return nil
+			}
+			if errors.Is(err, fs.ErrPermission) {
+				p.denied = closedAncestor(dir)
 			}
 		}
 	}
 	return nil
 }
 
-// hasPackage lists a depot's packages once, which spares a call for each that it lacks.
-func (s *survey) hasPackage(depot, name string) bool {
-	names := s.packageNames[depot]
-	if names == nil {
-		names = map[string]bool{}
+// depotPackages is the listing of one depot's packages.
+type depotPackages struct {
+	names map[string]bool
+	// unlistable is true if the directory may not be listed. It may still be entered.
+	unlistable bool
+}
+
+// mayHavePackage lists a depot's packages once, which spares a call for each that it lacks.
+func (s *survey) mayHavePackage(depot, name string) bool {
+	packages, listed := s.packageNames[depot]
+	if !listed {
 		entries, err := os.ReadDir(filepath.Join(depot, "packages"))
-		for _, e := range entries {
-			names[e.Name()] = true
+		packages = depotPackages{names: map[string]bool{}, unlistable: errors.Is(err, fs.ErrPermission)}
+		for _, entry := range entries {
+			packages.names[entry.Name()] = true
 		}
-		names[""] = errors.Is(err, os.ErrPermission) // it may still be entered
-		s.packageNames[depot] = names
+		s.packageNames[depot] = packages
 	}
-	return names[name] || names[""]
+	return packages.unlistable || packages.names[name]
 }

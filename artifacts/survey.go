@@ -23,7 +23,7 @@ type survey struct {
 
 	// These start afresh with each run.
 	inventory    *Inventory
-	packageNames map[string]map[string]bool
+	packageNames map[string]depotPackages
 	overrides    *overrides
 }
 
@@ -45,7 +45,7 @@ func newSurvey(config *prefs.Config, opts Options, thorough bool) (*survey, erro
 
 func (s *survey) run() (*Inventory, error) {
 	s.inventory = &Inventory{Platform: s.host.short(), Artifacts: []Artifact{}, Sources: []Artifact{}}
-	s.packageNames, s.overrides = map[string]map[string]bool{}, nil
+	s.packageNames, s.overrides = map[string]depotPackages{}, nil
 	if s.opts.File != "" {
 		listings, err := readFile(s.opts.File)
 		if err != nil {
@@ -97,7 +97,7 @@ func (s *survey) lackSource(p *jll) {
 	case !p.isCore() && hookOf(p, listing{}, s.config).starves:
 		s.starve(p.Name, p.Origin)
 	case len(s.depots) > 0:
-		s.inventory.Sources = append(s.inventory.Sources, Artifact{Package: p.Name, Tree: p.Tree, State: Missing, Origin: p.Origin,
+		s.inventory.Sources = append(s.inventory.Sources, Artifact{Package: p.Name, Tree: p.Tree, State: Missing, Origin: p.Origin, Denied: p.denied,
 			Path: filepath.Join(s.depots[0], "packages", p.Name, p.Slug()), uuid: strings.ToLower(p.UUID)})
 	}
 }

@@ -197,12 +197,13 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 
 	var missing, denied []string
 	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {
+		name := cmp.Or(a.Name, "the source of "+a.Package)
 		if a.State == artifacts.Missing {
-			missing = append(missing, cmp.Or(a.Name, "the source of "+a.Package))
+			missing = append(missing, name)
 		}
 		if a.Denied != "" && !slices.Contains(denied, a.Denied) {
 			denied = append(denied, a.Denied)
-			say(a.State != artifacts.Missing, "Julia cannot load %s: %s: permission denied", a.Name, a.Denied)
+			say(a.State != artifacts.Missing, "Julia cannot load %s: %s: permission denied", name, a.Denied)
 		}
 		switch {
 		case a.Dangling:

@@ -70,6 +70,13 @@ func TestOwnCopyHidesAnUnreadableOne(t *testing.T) {
 	d.want(d.asUser("fetch"), 1, "unreadable", d.path("shared")+": permission denied")
 }
 
+func TestUnreadableSourceIsNamed(t *testing.T) {
+	d := newSharedDepot(t)
+	d.write("Manifest.toml", strings.Replace(fixture.Read(t, d.path("Manifest.toml")), `path = "."`, `git-tree-sha1 = "`+strings.Repeat("ab", 20)+`"`, 1))
+	d.setMode("shared/packages/CUDA_Runtime_jll", 0)
+	d.want(d.asUser("fetch", "--dry-run"), 0, "the source of CUDA_Runtime_jll", "packages/CUDA_Runtime_jll: permission denied")
+}
+
 func TestClosedUmaskWarnsTheWriter(t *testing.T) {
 	for _, depotExists := range []bool{false, true} {
 		d := newSharedDepot(t)
