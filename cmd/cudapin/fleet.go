@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -14,15 +15,24 @@ import (
 )
 
 func fleetCommand() command {
-	return command{name: "fleet", args: "[FILE...]", most: -1, run: runFleet,
-		flags:   []cli.Flag{&cli.UintFlag{Name: "expect", Usage: "exit 1 unless at least `N` nodes report", DefaultText: "1"}, jsonFlag()},
+	return command{
+		name:    "fleet",
+		args:    "[FILE...]",
+		most:    -1,
+		run:     runFleet,
 		summary: "group the reports of many nodes by outcome",
+		flags: []cli.Flag{
+			&cli.UintFlag{Name: "expect", Usage: "exit 1 unless at least `N` nodes report", DefaultText: "1"},
+			jsonFlag(),
+		},
 		about: `Reads lines of check --json from the files or standard input. Exits 1 if a node
-fails or a line is no report. Pass standard error along, so that a dead node shows.
+fails or gives no report, or a launcher reports an error. Pass standard error along,
+so that a dead node shows. Banners of nodes that did report are ignored.
 
 Examples:
   srun --label cudapin check --json 2>&1 | cudapin fleet
-  clush -w 'gpu[001-064]' cudapin check --json 2>&1 | cudapin fleet`}
+  clush -w 'gpu[001-064]' cudapin check --json 2>&1 | cudapin fleet`,
+	}
 }
 
 func runFleet(c *call) error {
@@ -39,21 +49,16 @@ func runFleet(c *call) error {
 			return err
 		}
 	}
-	s := nodes.Summary()
-	if !c.Bool("json") {
-		c.printFleet(s)
-	} else if err := c.out.json(struct {
-		Schema int `json:"schema"`
-		*fleet.Summary
-	}{report.Schema, s}); err != nil {
+	summary := nodes.Summary()
+	if err := c.printFleet(summary); err != nil {
 		return err
 	}
 	switch {
-	case len(s.Groups) == 0:
+	case len(summary.Groups) == 0:
 		return refusef("there was no report").with("each node must run cudapin check --json")
-	case uint(s.Nodes) < c.Uint("expect"):
-		return refusef("only %d of %d nodes reported", s.Nodes, c.Uint("expect"))
-	case !s.OK():
+	case uint(summary.Nodes) < c.Uint("expect"):
+		return refusef("only %d of %d nodes reported", summary.Nodes, c.Uint("expect"))
+	case !summary.OK():
 		return errNo
 	}
 	return nil
@@ -71,54 +76,128 @@ func readReports(nodes *fleet.Fleet, name string) error {
 	return nodes.Read(name, f)
 }
 
-func (c *call) printFleet(s *fleet.Summary) {
-	describe := func(g *fleet.Group) []styled {
-		pin := or(g.Pin, "none")
-		if g.Local {
-			pin += " local"
-		}
-		findings := strings.Join(g.Codes, ",")
-		return cells(pin, or(g.Toolkit, "none"), or(g.Driver, "none"), or(report.Known(findings), "-"))
+func (c *call) printFleet(s *fleet.Summary) error {
+	if c.Bool("json") {
+		return c.out.json(struct {
+			Schema int `json:"schema"`
+			*fleet.Summary
+		}{Schema: report.Schema, Summary: s})
 	}
-	rows := [][]styled{heading("nodes", "check", "pin", "toolkit", "driver", "findings", "hosts")}
-	failed := 0
-	for _, g := range s.Groups {
-		verdict := styled{"ok", green}
+	if len(s.Missing) > 0 {
+		c.out.printf("%s %s\n\n", styled{text: "no report from:", colour: red}, fleet.Fold(s.Missing))
+	}
+	if len(s.Rows) > 0 {
+		c.out.table("", fleetTable(s.Rows))
+		c.out.printf("\n%s\n", fleetTotals(s))
+	}
+	if s.Unreadable > 0 {
+		c.printUnreadable(s)
+	}
+	return nil
+}
+
+// fleetColumn is one thing in which groups can differ.
+type fleetColumn struct {
+	title string
+	// cell returns "" for what the reports do not say.
+	cell func(*fleet.Group) string
+}
+
+func fleetColumns() []fleetColumn {
+	return []fleetColumn{
+		{title: "julia uses", cell: outcomeCell},
+		{title: "pin", cell: pinCell},
+		{title: "toolkit", cell: func(g *fleet.Group) string { return or(g.Toolkit, "none") }},
+		{title: "driver", cell: func(g *fleet.Group) string { return or(g.Driver, "none") }},
+		{title: "gpu", cell: func(g *fleet.Group) string { return strings.Join(g.GPUs, ",") }},
+		{title: "findings", cell: func(g *fleet.Group) string { return cmp.Or(strings.Join(g.Codes, ","), "-") }},
+	}
+}
+
+func outcomeCell(g *fleet.Group) string {
+	switch {
+	case g.Outcome == nil:
+		return ""
+	case g.Outcome.Source == "none":
+		return "no CUDA"
+	}
+	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + string(g.Outcome.Source))
+}
+
+func pinCell(g *fleet.Group) string {
+	if g.Local {
+		return or(g.Pin, "none") + " local"
+	}
+	return or(g.Pin, "none")
+}
+
+// fleetTable marks what differs from the first group, and leaves out a column that no report fills.
+func fleetTable(groups []*fleet.Group) [][]styled {
+	var columns []fleetColumn
+	titles := []string{"nodes", "check"}
+	for _, column := range fleetColumns() {
+		if slices.ContainsFunc(groups, func(g *fleet.Group) bool { return column.cell(g) != "" }) {
+			columns = append(columns, column)
+			titles = append(titles, column.title)
+		}
+	}
+	table := [][]styled{heading(append(titles, "hosts")...)}
+	for _, g := range groups {
+		verdict := styled{text: "ok", colour: green}
 		if !g.OK {
-			verdict, failed = styled{"FAILED", red}, failed+len(g.Hosts)
+			verdict = styled{text: "FAILED", colour: red}
 		}
-		row := describe(g)
-		for i, usual := range describe(s.Groups[0]) {
-			if row[i] != usual {
-				row[i] = styled{row[i].text + "*", yellow}
+		row := []styled{plain(fmt.Sprintf("%5d", len(g.Hosts))), verdict}
+		for _, column := range columns {
+			cell := plain(cmp.Or(column.cell(g), "-"))
+			if column.cell(g) != column.cell(groups[0]) {
+				cell = styled{text: cell.text + "*", colour: yellow}
 			}
+			row = append(row, cell)
 		}
-		rows = append(rows, append(append([]styled{plain(fmt.Sprintf("%5d", len(g.Hosts))), verdict}, row...), plain(fleet.Fold(g.Hosts))))
+		table = append(table, append(row, plain(fleet.Fold(g.Hosts))))
 	}
-	if len(s.Groups) > 0 {
-		c.out.table("", rows)
-		c.out.printf("\n%s in %s, %d failed", count(s.Nodes, "node"), count(len(s.Groups), "group"), failed)
-		if len(s.Groups) > 1 {
-			c.out.printf("; * differs from the largest group")
+	return table
+}
+
+func fleetTotals(s *fleet.Summary) string {
+	failed := 0
+	for _, g := range s.Rows {
+		if !g.OK {
+			failed += len(g.Hosts)
 		}
-		c.out.printf("\n")
 	}
-	if s.Unreadable == 0 {
-		return
+	text := fmt.Sprintf("%s in %s, %d failed", count(s.Nodes, "node"), count(len(s.Rows), "group"), failed)
+	if s.Ignored > 0 {
+		text += "; " + count(s.Ignored, "other line") + " ignored"
 	}
-	c.out.printf("%s\n", styled{count(s.Unreadable, "unreadable line") + ":", red})
-	rest := s.Unreadable
-	for _, l := range s.Lines {
-		text := strings.TrimPrefix(fleet.Fold(l.Hosts)+": ", ": ") + l.Text
-		if rest -= l.Count; l.Count > 1 {
-			text += fmt.Sprintf(" (%d times)", l.Count)
+	if len(s.Rows) > 1 {
+		text += "; * differs from the largest group"
+	}
+	return text
+}
+
+func (c *call) printUnreadable(s *fleet.Summary) {
+	c.out.printf("%s\n", styled{text: count(s.Unreadable, "unreadable line") + ":", colour: red})
+	notShown := s.Unreadable
+	unlabelledReport := false
+	for _, line := range s.Lines {
+		text := line.Text
+		if len(line.Hosts) > 0 {
+			text = fleet.Fold(line.Hosts) + ": " + text
+		} else if strings.HasPrefix(text, `{"schema"`) {
+			unlabelledReport = true
 		}
-		c.out.printf("  %s: %s\n", styled{l.First, faint}, text)
+		if line.Count > 1 {
+			text += fmt.Sprintf(" (%d times)", line.Count)
+		}
+		c.out.printf("  %s: %s\n", styled{text: line.First, colour: faint}, text)
+		notShown -= line.Count
 	}
-	if rest > 0 {
-		c.out.printf("  and %d more\n", rest)
+	if notShown > 0 {
+		c.out.printf("  and %d more\n", notShown)
 	}
-	if slices.ContainsFunc(s.Lines, func(l *fleet.Line) bool { return len(l.Hosts) == 0 && strings.HasPrefix(l.Text, `{"schema"`) }) {
+	if unlabelledReport {
 		c.say(hintLabel, "srun can mix up lines of over 1024 bytes unless it is given --label")
 	}
 }

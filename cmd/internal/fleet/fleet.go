@@ -3,18 +3,27 @@ package fleet
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 )
 
-const (
-	// kindsShown bounds the different unreadable lines that are kept. All are counted.
-	kindsShown = 20
-	// memoLimit bounds the bytes of reports that are kept to spare parsing their like.
-	memoLimit = 8 << 20
-)
+// memoLimit bounds the bytes of reports that are kept to spare parsing their like.
+const memoLimit = 8 << 20
+
+// Fleet collects reports. The zero value is ready for use.
+type Fleet struct {
+	// groups are keyed by all that tells nodes apart.
+	groups map[string]*Group
+	strays strays
+	inputs int
+
+	// memo maps a report's text, less its host, to its group.
+	memo      map[string]*Group
+	memoBytes int
+	memoKey   []byte
+}
 
 // Summary is the outcome for a whole fleet.
 type Summary struct {
@@ -22,146 +31,87 @@ type Summary struct {
 	Groups []*Group `json:"groups"`
 	// Nodes counts the different hosts in them.
 	Nodes int `json:"nodes"`
-	// Unreadable counts the lines that are no report.
+	// Unreadable counts the lines that are no report, and are not known to be harmless.
 	Unreadable int `json:"unreadable"`
 	// Lines shows the first different ones of those.
 	Lines []*Line `json:"unreadable_lines"`
+	// Missing are the hosts and tasks that the input names, and that gave no report.
+	Missing []string `json:"missing"`
+	// Ignored counts the harmless lines.
+	Ignored int `json:"ignored"`
+
+	// Rows are the groups for a table: without their notes, and joined where only those differed.
+	Rows []*Group `json:"-"`
 }
 
-// Group is the nodes that share an outcome. Whatever they do not know is nil.
-type Group struct {
-	Hosts   []string `json:"hosts"`
-	OK      bool     `json:"ok"`
-	Pin     *string  `json:"pin"`
-	Local   bool     `json:"local"`
-	Toolkit *string  `json:"toolkit"`
-	Driver  *string  `json:"driver"`
-	Codes   []string `json:"codes"`
-}
-
-// Line is a text that stood where a report should be.
-type Line struct {
-	Text  string `json:"text"`
-	Count int    `json:"count"`
-	// First is the file and line where it first stood.
-	First string `json:"first"`
-	// Hosts are the labels that it came with.
-	Hosts []string `json:"hosts"`
-}
-
-// Fleet collects reports. The zero value is ready for use.
-type Fleet struct {
-	summary Summary
-	groups  map[string]*Group
-	// memo maps a report's text, less its host, to its group.
-	memo      map[string]*Group
-	memoBytes int
-	key       []byte
-}
-
-// report is the part of a check's report that tells nodes apart.
-type report struct {
-	Schema  int
-	Host    string
-	OK      *bool
-	Runtime struct {
-		Version *string
-		Local   bool
+// Summary returns all that was read. A host stands once in each group that it reported.
+func (f *Fleet) Summary() *Summary {
+	var withNotes, withoutNotes []Group
+	hosts := map[string]bool{}
+	for _, key := range slices.Sorted(maps.Keys(f.groups)) {
+		group := *f.groups[key]
+		withNotes = append(withNotes, group)
+		group.Codes = group.faults
+		withoutNotes = append(withoutNotes, group)
+		for _, host := range group.Hosts {
+			hosts[host] = true
+		}
 	}
-	Toolkit  *struct{ Version *string }
-	Driver   *struct{ Version, CUDA *string }
-	Findings []struct{ Code string }
+	s := &Summary{Groups: join(withNotes), Rows: join(withoutNotes), Nodes: len(hosts)}
+	f.strays.summarize(s, hosts)
+	return s
 }
 
-func (f *Fleet) accept(label string, text []byte) bool {
+// OK holds if there were reports, every node gave one and passed, and every line could be read.
+func (s *Summary) OK() bool {
+	failed := slices.ContainsFunc(s.Groups, func(g *Group) bool { return !g.OK })
+	return len(s.Groups) > 0 && !failed && s.Unreadable == 0 && len(s.Missing) == 0
+}
+
+// accept adds a node, if text is a report.
+func (f *Fleet) accept(from label, text []byte) bool {
 	// Most nodes differ in their name alone.
 	before, name, after := cutHost(text)
-	f.key = append(append(f.key[:0], before...), after...)
-	host, g := string(name), f.memo[string(f.key)]
-	if g == nil {
-		var r report
+	f.memoKey = append(f.memoKey[:0], before...)
+	f.memoKey = append(f.memoKey, after...)
+	host := string(name)
+	group := f.memo[string(f.memoKey)]
+	if group == nil {
+		var r nodeReport
 		if json.Unmarshal(text, &r) != nil || r.Schema < 1 || r.OK == nil {
 			return false
 		}
-		host, g = r.Host, f.group(&r)
+		host = r.Host
+		group = f.groupOf(&r)
 		if host != "" && host == string(name) && f.memoBytes < memoLimit {
-			f.memo[string(f.key)], f.memoBytes = g, f.memoBytes+len(f.key)
+			f.memo[string(f.memoKey)] = group
+			f.memoBytes += len(f.memoKey)
 		}
 	}
-	// A name that the admin's tool gave beats the node's own, which in a container may be anything.
-	if !isNumber(label) || host == "" {
-		host = cmp.Or(label, "unnamed")
-	}
-	g.Hosts = append(g.Hosts, host)
+	group.Hosts = append(group.Hosts, from.nodeName(host))
+	f.strays.reported(from)
 	return true
+}
+
+func (f *Fleet) groupOf(r *nodeReport) *Group {
+	group := r.group()
+	key := group.key() + strings.Join(group.faults, ",")
+	if known := f.groups[key]; known != nil {
+		return known
+	}
+	f.groups[key] = group
+	return group
 }
 
 // cutHost finds the value of the only "host" in text, if it is a plain one. Otherwise all is nil.
 func cutHost(text []byte) (before, name, after []byte) {
 	key := []byte(`"host":`)
 	_, rest, _ := bytes.Cut(text, key)
-	rest, quoted := bytes.CutPrefix(bytes.TrimLeft(rest, " "), []byte(`"`))
+	rest, opened := bytes.CutPrefix(bytes.TrimLeft(rest, " "), []byte(`"`))
 	name, after, closed := bytes.Cut(rest, []byte(`"`))
-	if !quoted || !closed || bytes.Contains(after, key) || bytes.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' }) {
+	needsDecoding := bytes.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
+	if !opened || !closed || needsDecoding || bytes.Contains(after, key) {
 		return nil, nil, nil
 	}
 	return text[:len(text)-len(rest)], name, after
-}
-
-func (f *Fleet) group(r *report) *Group {
-	g := &Group{OK: *r.OK, Pin: r.Runtime.Version, Local: r.Runtime.Local, Codes: []string{}}
-	if r.Toolkit != nil {
-		g.Toolkit = cmp.Or(r.Toolkit.Version, new("unknown"))
-	}
-	if r.Driver != nil {
-		g.Driver = cmp.Or(r.Driver.Version, r.Driver.CUDA, new("unknown"))
-	}
-	for _, finding := range r.Findings {
-		g.Codes = append(g.Codes, finding.Code)
-	}
-	slices.Sort(g.Codes)
-	g.Codes = slices.Compact(g.Codes)
-	key, _ := json.Marshal(g)
-	g = cmp.Or(f.groups[string(key)], g)
-	f.groups[string(key)] = g
-	return g
-}
-
-func (f *Fleet) reject(label, text string, where string) {
-	s := &f.summary
-	s.Unreadable++
-	i := slices.IndexFunc(s.Lines, func(l *Line) bool { return l.Text == text })
-	if i < 0 {
-		if i = len(s.Lines); i == kindsShown {
-			return
-		}
-		s.Lines = append(s.Lines, &Line{Text: text, First: where, Hosts: []string{}})
-	}
-	if s.Lines[i].Count++; label != "" {
-		s.Lines[i].Hosts = append(s.Lines[i].Hosts, label)
-	}
-}
-
-// Summary returns all that was read. A host stands once in each group that it reported.
-func (f *Fleet) Summary() *Summary {
-	s := f.summary
-	s.Groups, s.Lines = []*Group{}, append([]*Line{}, s.Lines...)
-	var all []string
-	for _, key := range slices.Sorted(maps.Keys(f.groups)) {
-		g := f.groups[key]
-		g.Hosts = sortHosts(g.Hosts)
-		s.Groups, all = append(s.Groups, g), append(all, g.Hosts...)
-	}
-	slices.Sort(all)
-	s.Nodes = len(slices.Compact(all))
-	slices.SortStableFunc(s.Groups, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
-	for _, l := range s.Lines {
-		l.Hosts = sortHosts(l.Hosts)
-	}
-	return &s
-}
-
-// OK holds if there were reports, every node passed, and every line could be read.
-func (s *Summary) OK() bool {
-	return len(s.Groups) > 0 && s.Unreadable == 0 && !slices.ContainsFunc(s.Groups, func(g *Group) bool { return !g.OK })
 }

@@ -3,61 +3,49 @@ package fleet
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strings"
 )
 
 const (
 	lineLimit = 1 << 20
-	// A line this long is taken for a stream that has none.
-	hopeless = 64 * lineLimit
-	// srun --label cuts a longer line into pieces of this size, and labels each.
-	slurmPiece = 1024
+	// endless is the length at which a line is taken for a stream that has none, such as /dev/zero.
+	endless = 1 << 30
 )
+
+var reportStart = []byte(`{"schema"`)
 
 // input is one file of lines.
 type input struct {
 	*Fleet
-	name   string
-	number int
-	// begun holds, by Slurm's task number, the pieces of a report whose end is still to come.
-	begun map[string]*partial
+	at position
+	// begun holds, by Slurm's task, the pieces of a report whose end is still to come.
+	begun map[label]*partial
+	// heading is the host whose output follows, where ansible has named it on a line of its own.
+	heading label
 }
 
-type partial struct {
-	text   []byte
-	number int
-}
-
-// Read takes one report from each line, after any label of srun, clush or pdsh.
+// Read takes the reports from the lines of r, after any label of a launcher.
 func (f *Fleet) Read(name string, r io.Reader) error {
 	if f.groups == nil {
-		f.groups, f.memo = map[string]*Group{}, map[string]*Group{}
+		f.groups = map[string]*Group{}
+		f.memo = map[string]*Group{}
+		f.strays = strays{sources: map[label]*source{}, done: map[label]bool{}}
 	}
-	in := &input{Fleet: f, name: name, begun: map[string]*partial{}}
-	defer func() {
-		for _, task := range slices.Sorted(maps.Keys(in.begun)) {
-			in.abandon(task)
-		}
-	}()
+	f.inputs++
+	in := &input{Fleet: f, at: position{file: name, input: f.inputs}, begun: map[label]*partial{}}
+	defer in.abandonAll()
+
 	lines := bufio.NewReaderSize(r, lineLimit+1)
 	for {
 		line, err := lines.ReadSlice('\n')
-		if in.number++; !errors.Is(err, bufio.ErrBufferFull) {
-			in.take(bytes.TrimRight(bytes.TrimPrefix(line, []byte("\ufeff")), "\r\n"))
+		in.at.line++
+		if errors.Is(err, bufio.ErrBufferFull) {
+			err = in.skipLongLine(line, lines)
 		} else {
-			label, _ := cutLabel(line)
-			in.refuse(label, []byte("a line longer than the limit of 1 MiB"), in.number)
-		}
-		for size := 0; errors.Is(err, bufio.ErrBufferFull); size += lineLimit {
-			if size > hopeless {
-				return nil
-			}
-			_, err = lines.ReadSlice('\n')
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+			in.take(bytes.TrimRight(line, "\r\n"))
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -68,66 +56,92 @@ func (f *Fleet) Read(name string, r io.Reader) error {
 	}
 }
 
+// skipLongLine reads to the end of the line that begins with start. It may have been a report, so it fails the run.
+func (in *input) skipLongLine(start []byte, lines *bufio.Reader) error {
+	from, _ := in.cutLabel(start)
+	in.strays.expect(from)
+	for length := 0; length < endless; length += lineLimit {
+		if _, err := lines.ReadSlice('\n'); !errors.Is(err, bufio.ErrBufferFull) {
+			in.strays.reject(stray{host: from.name, text: "a line longer than the limit of 1 MiB", at: in.at})
+			return err
+		}
+	}
+	in.strays.reject(stray{host: from.name, text: "no line ends within 1 GiB, so the rest was not read", at: in.at})
+	return io.EOF
+}
+
+func (in *input) cutLabel(line []byte) (label, []byte) {
+	from, text := cutLabel(line)
+	if from.kind == taskLabel {
+		from.input = in.at.input
+	}
+	return from, text
+}
+
 func (in *input) take(line []byte) {
-	before, piece, _ := bytes.Cut(bytes.TrimLeft(line, " "), []byte(": "))
-	task := string(before[:min(len(before), 20)])
-	if task == "" || !isNumber(task) || piece == nil {
-		in.whole(line)
+	if in.takePiece(line) {
 		return
 	}
-	if bytes.HasPrefix(piece, []byte(`{"schema"`)) {
-		in.abandon(task)
-	}
-	p := in.begun[task]
+	from, text := in.cutLabel(line)
 	switch {
-	case p == nil && len(piece) == 0:
-		return
-	case p == nil && (len(piece) != slurmPiece || piece[0] != '{'):
-		in.whole(line)
-		return
-	case p == nil:
-		p = &partial{number: in.number}
-		in.begun[task] = p
+	case from.kind == nameLabel && bytes.HasSuffix(text, []byte(" >>")):
+		in.heading = from
+	case from.kind == noLabel && in.heading.kind != noLabel:
+		from = in.heading
 	}
-	if p.text = append(p.text, piece...); bytes.HasSuffix(p.text, []byte("}")) && in.accept(task, p.text) {
-		delete(in.begun, task)
-	} else if len(piece) != slurmPiece || len(p.text) > lineLimit {
-		in.abandon(task)
+	rest, found := in.takeReports(from, text)
+	if found {
+		in.heading = label{}
+		line, text = rest, rest
 	}
+	in.takeStray(from, bytes.TrimSpace(line), text)
 }
 
-func (in *input) whole(line []byte) {
-	if label, text := cutLabel(line); len(text) > 0 && !in.accept(label, text) {
-		in.refuse(label, text, in.number)
+// takeReports takes the reports in text, and returns what follows the last.
+func (in *input) takeReports(from label, text []byte) (rest []byte, found bool) {
+	// The usual line is one report and nothing else.
+	if bytes.HasPrefix(text, []byte("{")) && in.accept(from, text) {
+		return nil, true
 	}
-}
-
-func (in *input) abandon(task string) {
-	if p := in.begun[task]; p != nil {
-		in.refuse(task, p.text, p.number)
-		delete(in.begun, task)
-	}
-}
-
-func (in *input) refuse(label string, text []byte, number int) {
-	in.reject(label, string(text[:min(len(text), 200)]), fmt.Sprintf("%s:%d", in.name, number))
-}
-
-// cutLabel splits "  12: TEXT" or "gpu012: TEXT". Where tools are nested, the innermost name is kept.
-func cutLabel(line []byte) (label string, text []byte) {
-	for text = bytes.TrimSpace(line); ; {
-		before, after, found := bytes.Cut(text, []byte(": "))
-		if !found || len(before) > 255 || bytes.ContainsAny(before, " {\"") {
-			return label, text
+	for {
+		start := bytes.Index(text, reportStart)
+		if start < 0 {
+			return text, found
 		}
-		after = bytes.TrimSpace(after)
-		if label != "" && !isNumber(string(before)) && !bytes.HasPrefix(after, []byte("{")) {
-			return label, text
+		if in.accept(from, text[start:]) {
+			return nil, true
 		}
-		if text = after; label == "" || !isNumber(string(before)) {
-			label = string(before)
+		var object json.RawMessage
+		if json.NewDecoder(bytes.NewReader(text[start:])).Decode(&object) != nil || !in.accept(from, object) {
+			return text, found
 		}
+		text = bytes.TrimSpace(text[start+len(object):])
+		found = true
 	}
 }
 
-func isNumber(s string) bool { return strings.Trim(s, "0123456789") == "" }
+// takeStray takes a line that is no report. Its text is what follows its label.
+func (in *input) takeStray(from label, line, text []byte) {
+	switch {
+	case len(text) == 0:
+		in.strays.expect(from)
+	case isChatter(line):
+		in.strays.ignored++
+	case isChatter(text):
+		in.strays.ignored++
+		in.strays.expect(from)
+	case bytes.Contains(text, reportStart), bytes.HasPrefix(text, []byte("srun: error: ")):
+		// No other report of this host excuses a damaged one, or a task that it has lost.
+		in.strays.expect(from)
+		in.strays.reject(newStray(from, text, in.at))
+	default:
+		if host := blamedHost(line); host != "" {
+			in.strays.expect(label{kind: hostLabel, name: host})
+		}
+		in.strays.add(from, newStray(from, text, in.at))
+	}
+}
+
+func newStray(from label, text []byte, at position) stray {
+	return stray{host: from.name, text: string(text[:min(len(text), textShown)]), at: at}
+}

@@ -1,0 +1,111 @@
+package fleet
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/report"
+)
+
+// Group is the nodes that share an outcome. Whatever they do not know is nil.
+type Group struct {
+	Hosts   []string `json:"hosts"`
+	OK      bool     `json:"ok"`
+	Pin     *string  `json:"pin"`
+	Local   bool     `json:"local"`
+	Toolkit *string  `json:"toolkit"`
+	Driver  *string  `json:"driver"`
+	Codes   []string `json:"codes"`
+	Outcome *Outcome `json:"outcome"`
+	// GPUs are the different compute capabilities of a node.
+	GPUs []string `json:"gpus"`
+
+	// faults are the codes of the errors and warnings.
+	faults []string
+}
+
+// Outcome is what Julia will use on a node.
+type Outcome struct {
+	Source  string  `json:"source"`
+	Version *string `json:"version"`
+	Because string  `json:"because"`
+}
+
+// nodeReport is the part of a [report.Report] that tells nodes apart. The rest
+// is not decoded, which is faster, and cannot fail on a later release's report.
+type nodeReport struct {
+	Schema  int
+	Host    string
+	OK      *bool
+	Runtime struct {
+		Version *string
+		Local   bool
+	}
+	Outcome *Outcome
+	Toolkit *struct{ Version *string }
+	Driver  *struct {
+		Version, CUDA *string
+		GPUs          []string
+	}
+	Findings []struct {
+		Code     string
+		Severity report.Severity
+	}
+}
+
+// group returns the group of this report, without hosts.
+func (r *nodeReport) group() *Group {
+	g := &Group{OK: *r.OK, Pin: r.Runtime.Version, Local: r.Runtime.Local, Outcome: r.Outcome, Codes: []string{}}
+	if r.Toolkit != nil {
+		g.Toolkit = cmp.Or(r.Toolkit.Version, new("unknown"))
+	}
+	if r.Driver != nil {
+		g.Driver = cmp.Or(r.Driver.Version, r.Driver.CUDA, new("unknown"))
+		g.GPUs = sortedSet(r.Driver.GPUs)
+	}
+	for _, finding := range r.Findings {
+		g.Codes = append(g.Codes, finding.Code)
+		if finding.Severity != report.Note {
+			g.faults = append(g.faults, finding.Code)
+		}
+	}
+	g.Codes = sortedSet(g.Codes)
+	g.faults = sortedSet(g.faults)
+	return g
+}
+
+// key is the same for groups that differ in their hosts alone.
+func (g Group) key() string {
+	g.Hosts = nil
+	key, _ := json.Marshal(g)
+	return string(key)
+}
+
+// join merges the groups that look the same, and puts the largest first.
+func join(groups []Group) []*Group {
+	byKey := map[string]*Group{}
+	for _, group := range groups {
+		key := group.key()
+		if known := byKey[key]; known != nil {
+			known.Hosts = append(known.Hosts, group.Hosts...)
+		} else {
+			group.Hosts = slices.Clone(group.Hosts)
+			byKey[key] = &group
+		}
+	}
+	joined := []*Group{}
+	for _, key := range slices.Sorted(maps.Keys(byKey)) {
+		group := byKey[key]
+		group.Hosts = sortHosts(group.Hosts)
+		joined = append(joined, group)
+	}
+	slices.SortStableFunc(joined, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
+	return joined
+}
+
+func sortedSet(list []string) []string {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
