@@ -32,7 +32,7 @@ func (a *auditor) conflicts() []Problem {
 
 	misfits := a.otherMajors(a.now, told)
 	if len(misfits) == 0 {
-		return problems
+		return append(problems, a.lateMisfits()...)
 	}
 	problem := Problem{Message: fmt.Sprintf("major versions are mixed: the toolkit at %s is CUDA %s, but %s will load %s, made for another major",
 		a.toolkit.Root, a.toolkit.Version, a.consumer.Title, wording.List(misfits))}
@@ -40,6 +40,27 @@ func (a *auditor) conflicts() []Problem {
 		problem.Cure = CureSettings
 	}
 	return append(problems, problem)
+}
+
+// lateMisfits tells of libraries of another major that CUDA.jl does not load by
+// itself. The math libraries load nvrtc and nvJitLink when they first need them.
+func (a *auditor) lateMisfits() []Problem {
+	if a.consumer != Julia {
+		return nil
+	}
+	var paths []string
+	for _, library := range []string{"nvrtc", "nvJitLink"} {
+		path := a.toolkit.Find(library)
+		isLoaded := slices.ContainsFunc(a.now.loaded, func(f file) bool { return f.component == library })
+		if path != "" && !isLoaded && !a.Machine.FitsMajor(path, a.toolkit.Version.Major) {
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	return []Problem{{Message: fmt.Sprintf("major versions are mixed: the toolkit at %s is CUDA %s, but has %s, made for another major",
+		a.toolkit.Root, a.toolkit.Version, wording.List(paths))}}
 }
 
 // straysOf groups the libraries that a search takes from toolkits of other versions.

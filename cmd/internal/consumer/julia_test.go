@@ -111,6 +111,11 @@ func TestJuliaSearchOrder(t *testing.T) {
 			faults: "misplaced:cudadevrt",
 		},
 		{
+			name:   "another major of a library that is loaded late",
+			scene:  scene{toolkits: "cuda=12.4", tree: "cuda/lib64/libnvJitLink.so.13", env: "CUDA_HOME=$R/cuda"},
+			faults: "conflict", says: "has $R/cuda/lib64/libnvJitLink.so.13",
+		},
+		{
 			name:   "two majors in one toolkit",
 			scene:  scene{toolkits: "cuda=12.4", without: "cuda/lib64/libcublas.so", tree: "cuda/lib64/libcublas.so.11 cuda/lib64/libcublas.so.12", env: "CUDA_HOME=$R/cuda"},
 			faults: "conflict", says: "will load $R/cuda/lib64/libcublas.so.11, made for another major",
