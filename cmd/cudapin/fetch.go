@@ -216,7 +216,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 		}
 	}
 	if len(denied) > 0 {
-		c.say(hintLabel, "the owner can give access with chmod go+rX; or use a depot of your own in JULIA_DEPOT_PATH")
+		c.say(hintLabel, "ask the owner for access (chmod -R go+rX on the artifact), or take that depot out of JULIA_DEPOT_PATH")
 	}
 	for _, gap := range inventory.Gaps {
 		say(true, "%s", gap.Reason)

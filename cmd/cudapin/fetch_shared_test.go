@@ -176,5 +176,5 @@ func TestFetchSaysThatItWaits(t *testing.T) {
 			fixture.Content(archive)(w, r)
 		}
 	})
-	s.want(s.run(fetch...), 0, "waiting for CUDA_Runtime: HTTP 503 Service Unavailable; trying again in", "installed")
+	s.want(s.run(fetch...), 0, "waiting for CUDA_Runtime: HTTP 503 Service Unavailable; trying again for up to 60s", "installed")
 }

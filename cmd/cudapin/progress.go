@@ -13,7 +13,7 @@ import (
 const (
 	// barInterval is the least time between two drawings of the bars.
 	barInterval = 100 * time.Millisecond
-	// lineInterval is the least time between two lines about the same thing.
+	// lineInterval is the least time between two lines with the amounts.
 	lineInterval = 10 * time.Second
 	barWidth     = 24
 )
@@ -26,12 +26,10 @@ type progress struct {
 	// barsDrawn is the number of lines that the next drawing must erase.
 	barsDrawn int
 	lastShown time.Time
-	// lastWait holds, by an artifact's path, when the user was told of a wait for it.
-	lastWait map[string]time.Time
 }
 
 func newProgress(out *stream) *progress {
-	return &progress{out: out, terminal: out.isTerminal(), lastWait: map[string]time.Time{}}
+	return &progress{out: out, terminal: out.isTerminal()}
 }
 
 func (p *progress) update(now artifacts.Progress) {
@@ -89,11 +87,6 @@ func (p *progress) refresh() {
 }
 
 func (p *progress) sayWaiting(download artifacts.Progress) {
-	path := download.Artifact.Path
-	if time.Since(p.lastWait[path]) < lineInterval {
-		return
-	}
-	p.lastWait[path] = time.Now()
 	p.eraseBars()
 	p.out.printf("cudapin: waiting for %s: %s\n", downloadName(download), download.Waiting)
 	p.drawBars()

@@ -32,7 +32,10 @@ func (r *Request) wait(reason string) {
 	}
 }
 
-const copyBufferSize = 512 << 10
+const (
+	copyBufferSize   = 512 << 10
+	announceInterval = 10 * time.Second
+)
 
 var errConsumed = errors.New("the consumer has returned")
 
@@ -82,6 +85,8 @@ type download struct {
 	retries retries
 	// furthest is the most bytes that any pass has read. Only a byte beyond it is progress.
 	furthest int64
+	// announced is when the user was last told of a wait.
+	announced time.Time
 }
 
 // pause waits before the next attempt, or returns why there will be none.
@@ -95,9 +100,23 @@ func (d *download) pause(ctx context.Context, failure error) error {
 		return err
 	}
 	if d.retries.patient {
-		d.request.wait(fmt.Sprintf("%v; trying again in %s", failure, pause.Round(100*time.Millisecond)))
+		d.announce(failure, pause, clock.Now())
 	}
 	return clock.Sleep(ctx, pause)
+}
+
+// announce tells of a wait that the server asked for each time, and of the short ones now and then.
+func (d *download) announce(failure error, pause time.Duration, now time.Time) {
+	switch {
+	case pause > longestPause:
+		d.request.wait(fmt.Sprintf("%v; the server asks to try again in %s", failure, pause.Round(time.Second)))
+	case now.Sub(d.announced) >= announceInterval:
+		left := patience - now.Sub(d.retries.since)
+		d.request.wait(fmt.Sprintf("%v; trying again for up to %.0fs", failure, left.Seconds()))
+	default:
+		return
+	}
+	d.announced = now
 }
 
 // feed makes one pass over the content, and returns the error of consume. If the

@@ -156,7 +156,7 @@ func TestAnOutageIsWaitedOut(t *testing.T) {
 				fixture.Content(content)(w, request)
 			})
 			fixture.Must(t, r.get(request))
-			if !strings.Contains(r.heard(), "trying again in 5s") {
+			if n := strings.Count(r.heard(), "trying again for up to"); n < 4 || n > 6 {
 				t.Errorf("said %q", r.heard())
 			}
 		})
@@ -212,6 +212,14 @@ func TestRetryAfter(t *testing.T) {
 		if got := r.clock.Sleeps(); !slices.Equal(got, []time.Duration{c.want}) {
 			t.Errorf("%q: slept %v, want %s", c.headers, got, c.want)
 		}
+	}
+}
+
+func TestALongWaitIsAlwaysAnnounced(t *testing.T) {
+	r := newRig(t)
+	fixture.Must(t, r.get(r.serve(status(503), status(503, "Retry-After", "45"), fixture.Content(content))))
+	if !strings.Contains(r.heard(), "try again in 45s") {
+		t.Errorf("said %q", r.heard())
 	}
 }
 
