@@ -64,6 +64,7 @@ func run(args []string, sysRoot string) int {
 	p.out = &stream{file: os.Stdout, buffer: bufio.NewWriter(os.Stdout), env: p.env}
 	p.err = &stream{file: os.Stderr, after: p.out, env: p.env}
 
+	p.watchSlowPaths()
 	name, err := p.dispatch(args[1:])
 	if flushErr := p.out.buffer.Flush(); flushErr != nil {
 		err = flushErr
