@@ -125,7 +125,7 @@ func TestTokenRenewal(t *testing.T) {
 				}
 				c.renew(w, r)
 			})
-			before := "access_token = \"old\"\n" + strings.ReplaceAll(c.keys, "$SERVER", s.server.URL)
+			before := "\ufeffaccess_token = \"old\"\n" + strings.ReplaceAll(c.keys, "$SERVER", s.server.URL)
 			path := s.root + "/" + s.auth
 			s.write(s.auth, before)
 			fixture.Must(t, os.Chmod(path, 0o600))
