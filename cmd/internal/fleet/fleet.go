@@ -47,16 +47,16 @@ type Summary struct {
 // Summary returns all that was read. A host stands once in each group that it reported.
 func (f *Fleet) Summary() *Summary {
 	var withNotes, withoutNotes []Group
-	hosts := map[string]bool{}
+	var hosts []string
 	for _, key := range slices.Sorted(maps.Keys(f.groups)) {
+		f.groups[key].Hosts = sortHosts(f.groups[key].Hosts)
 		group := *f.groups[key]
 		withNotes = append(withNotes, group)
 		group.Codes = group.faults
 		withoutNotes = append(withoutNotes, group)
-		for _, host := range group.Hosts {
-			hosts[host] = true
-		}
+		hosts = append(hosts, group.Hosts...)
 	}
+	hosts = sortedSet(hosts)
 	s := &Summary{Groups: join(withNotes), Rows: join(withoutNotes), Nodes: len(hosts)}
 	f.strays.summarize(s, hosts)
 	return s

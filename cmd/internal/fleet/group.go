@@ -83,23 +83,20 @@ func (g Group) key() string {
 	return string(key)
 }
 
-// join merges the groups that look the same, and puts the largest first.
+// join merges the groups that look the same, and puts the largest first. Their hosts must be sorted.
 func join(groups []Group) []*Group {
 	byKey := map[string]*Group{}
 	for _, group := range groups {
 		key := group.key()
 		if known := byKey[key]; known != nil {
-			known.Hosts = append(known.Hosts, group.Hosts...)
+			known.Hosts = sortHosts(slices.Concat(known.Hosts, group.Hosts))
 		} else {
-			group.Hosts = slices.Clone(group.Hosts)
 			byKey[key] = &group
 		}
 	}
 	joined := []*Group{}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		group := byKey[key]
-		group.Hosts = sortHosts(group.Hosts)
-		joined = append(joined, group)
+		joined = append(joined, byKey[key])
 	}
 	slices.SortStableFunc(joined, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
 	return joined

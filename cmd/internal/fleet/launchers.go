@@ -31,6 +31,9 @@ const (
 	programLabel
 )
 
+// isSource is true for the label of something that can report.
+func (l label) isSource() bool { return l.kind != noLabel && l.kind != programLabel }
+
 // nodeName returns the name of the node whose report calls it own. The name by
 // which clush or pdsh reached it wins, since in a container its own may be anything.
 func (l label) nodeName(own string) string {

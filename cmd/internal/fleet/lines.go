@@ -90,11 +90,14 @@ func (in *input) take(line []byte) {
 		from = in.heading
 	}
 	rest, found := in.takeReports(from, text)
-	if found {
-		in.heading = label{}
-		line, text = rest, rest
+	if !found {
+		in.takeStray(from, bytes.TrimSpace(line), text)
+		return
 	}
-	in.takeStray(from, bytes.TrimSpace(line), text)
+	in.heading = label{}
+	if len(rest) > 0 {
+		in.takeStray(from, rest, rest)
+	}
 }
 
 // takeReports takes the reports in text, and returns what follows the last.

@@ -32,8 +32,10 @@ type Line struct {
 type strays struct {
 	// sources holds what each label has said, until it reports.
 	sources map[label]*source
-	// done holds the labels that have reported.
-	done map[label]bool
+	// done holds the labels that have reported, but for those still in recent.
+	// They are indexed only when a stray line comes, since most inputs have none.
+	done   map[label]bool
+	recent []label
 	// unreadable holds the lines that no report can excuse.
 	unreadable source
 	samples    int
@@ -69,7 +71,11 @@ type position struct {
 
 // expect notes that a label exists, and so owes a report. It returns nil if none is owed.
 func (s *strays) expect(from label) *source {
-	if from.kind == noLabel || from.kind == programLabel || s.done[from] {
+	for _, l := range s.recent {
+		s.done[l] = true
+	}
+	s.recent = s.recent[:0]
+	if !from.isSource() || s.done[from] {
 		return nil
 	}
 	if s.sources[from] == nil && len(s.sources) < sourceLimit {
@@ -79,10 +85,10 @@ func (s *strays) expect(from label) *source {
 }
 
 func (s *strays) reported(from label) {
-	if from.kind == noLabel || from.kind == programLabel {
+	if !from.isSource() {
 		return
 	}
-	s.done[from] = true
+	s.recent = append(s.recent, from)
 	if said := s.sources[from]; said != nil {
 		s.ignored += said.count
 		s.samples -= len(said.samples)
@@ -128,14 +134,15 @@ func (said *source) add(line stray) {
 	}
 }
 
-// summarize fills in what summary says about stray lines, given the hosts that reported.
-func (s *strays) summarize(summary *Summary, hosts map[string]bool) {
+// summarize fills in what summary says about stray lines, given the sorted hosts that reported.
+func (s *strays) summarize(summary *Summary, hosts []string) {
 	summary.Unreadable = s.unreadable.count
 	summary.Ignored = s.ignored
 	samples := slices.Clone(s.unreadable.samples)
 	missing := []string{}
 	for from, said := range s.sources {
-		if from.kind != taskLabel && hosts[from.name] {
+		_, reported := slices.BinarySearch(hosts, from.name)
+		if reported && from.kind != taskLabel {
 			summary.Ignored += said.count
 			continue
 		}
