@@ -121,7 +121,7 @@ func outcomeCell(g *fleet.Group) string {
 	case g.Outcome.Source == "none":
 		return "no CUDA"
 	}
-	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + string(g.Outcome.Source))
+	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + g.Outcome.Source)
 }
 
 func pinCell(g *fleet.Group) string {

@@ -8,75 +8,95 @@ import (
 	"strings"
 )
 
-// name is a host's name around the number that tells it from its neighbours.
-type name struct{ prefix, digits, suffix string }
+// hostName is a host's name, split around the number that tells it from its neighbours.
+type hostName struct{ prefix, digits, suffix string }
 
-// split takes the last number before the domain, or of an IP address the very last.
-func split(host string) name {
-	head := host
-	if dot := strings.IndexByte(host, '.'); dot > 0 && !isNumber(host[:dot]) {
-		head = host[:dot]
+// splitHost takes the last number before the domain, or of an IP address the very last.
+func splitHost(host string) hostName {
+	const (
+		digits    = "0123456789"
+		maxDigits = 18 // what fits an int
+	)
+	head, _, _ := strings.Cut(host, ".")
+	if isNumber(head) {
+		head = host
 	}
-	end := strings.LastIndexAny(head, "0123456789") + 1
-	start := len(strings.TrimRight(head[:end], "0123456789"))
-	if end == 0 || end-start > 18 {
-		return name{prefix: host}
+	end := strings.LastIndexAny(head, digits) + 1
+	start := len(strings.TrimRight(head[:end], digits))
+	if end == 0 || end-start > maxDigits {
+		return hostName{prefix: host}
 	}
-	return name{host[:start], host[start:end], host[end:]}
+	return hostName{prefix: host[:start], digits: host[start:end], suffix: host[end:]}
 }
 
 // sortHosts puts gpu9 before gpu10, and drops repeats.
 func sortHosts(hosts []string) []string {
-	names := make([]name, len(hosts))
+	names := make([]hostName, len(hosts))
 	for i, host := range hosts {
-		names[i] = split(host)
+		names[i] = splitHost(host)
 	}
-	slices.SortFunc(names, func(a, b name) int {
-		return cmp.Or(cmp.Compare(a.prefix, b.prefix), cmp.Compare(a.suffix, b.suffix), len(a.digits)-len(b.digits), cmp.Compare(a.digits, b.digits))
+	slices.SortFunc(names, func(a, b hostName) int {
+		return cmp.Or(
+			cmp.Compare(a.prefix, b.prefix),
+			cmp.Compare(a.suffix, b.suffix),
+			cmp.Compare(len(a.digits), len(b.digits)),
+			cmp.Compare(a.digits, b.digits),
+		)
 	})
-	for i, n := range names {
-		hosts[i] = n.prefix + n.digits + n.suffix
+	for i, name := range names {
+		hosts[i] = name.prefix + name.digits + name.suffix
 	}
 	return slices.Compact(hosts)
 }
 
-// Fold writes a group's hosts as Slurm and ClusterShell read them: gpu[001-064,070],login1.
+// Fold writes sorted hosts as Slurm and ClusterShell read them: gpu[001-064,070],login1.
 func Fold(hosts []string) string {
 	var parts []string
 	for len(hosts) > 0 {
-		first, n := split(hosts[0]), 1
-		numbers := []string{first.digits}
-		for ; n < len(hosts) && first.digits != ""; n++ {
-			next := split(hosts[n])
-			if next.prefix != first.prefix || next.suffix != first.suffix {
-				break
-			}
-			numbers = append(numbers, next.digits)
-		}
-		if n == 1 {
+		first := splitHost(hosts[0])
+		numbers := leadingNumbers(first, hosts)
+		if len(numbers) == 1 {
 			parts = append(parts, hosts[0])
 		} else {
 			parts = append(parts, first.prefix+"["+ranges(numbers)+"]"+first.suffix)
 		}
-		hosts = hosts[n:]
+		hosts = hosts[len(numbers):]
 	}
 	return strings.Join(parts, ",")
 }
 
+// leadingNumbers returns the numbers of the first host and of those after it that differ in nothing else.
+func leadingNumbers(first hostName, hosts []string) []string {
+	numbers := []string{first.digits}
+	if first.digits == "" {
+		return numbers
+	}
+	for _, host := range hosts[1:] {
+		next := splitHost(host)
+		if next.prefix != first.prefix || next.suffix != first.suffix {
+			break
+		}
+		numbers = append(numbers, next.digits)
+	}
+	return numbers
+}
+
+// ranges writes 001, 002, 003 and 007 as "001-003,007".
 func ranges(numbers []string) string {
 	var parts []string
 	for len(numbers) > 0 {
 		start, _ := strconv.Atoi(numbers[0])
-		n := 1
-		for n < len(numbers) && numbers[n] == fmt.Sprintf("%0*d", len(numbers[0]), start+n) {
-			n++
+		width := len(numbers[0])
+		length := 1
+		for length < len(numbers) && numbers[length] == fmt.Sprintf("%0*d", width, start+length) {
+			length++
 		}
-		if n == 1 {
+		if length == 1 {
 			parts = append(parts, numbers[0])
 		} else {
-			parts = append(parts, numbers[0]+"-"+numbers[n-1])
+			parts = append(parts, numbers[0]+"-"+numbers[length-1])
 		}
-		numbers = numbers[n:]
+		numbers = numbers[length:]
 	}
 	return strings.Join(parts, ",")
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,35 +13,6 @@ import (
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
-
-// Request is what one run of "cudapin site" asks for. What it leaves at the zero value stays as it is.
-type Request struct {
-	// Dir is an absolute path.
-	Dir string
-	// Pin is the change to the preferences.
-	Pin prefs.Change
-	// NoLegacy turns the form of CUDA.jl 4 into the plain one.
-	NoLegacy bool
-	// Search is how to examine a toolkit. Its Roots, if any, replace the site's.
-	Search    detect.Options
-	NoToolkit bool
-	// Env adds variables that have passed [CheckVariable], and NoEnv removes some.
-	Env   map[string]string
-	NoEnv []string
-	// Force gives up the admin's edits of the scripts.
-	Force bool
-}
-
-// Toolkits returns the roots that the site will have, given what it was.
-func (r Request) Toolkits(old *Site) []string {
-	switch {
-	case r.NoToolkit:
-		return nil
-	case len(r.Search.Roots) > 0:
-		return r.Search.Roots
-	}
-	return old.Toolkits
-}
 
 // Update is what a request changes.
 type Update struct {
@@ -114,33 +84,6 @@ func Plan(ctx context.Context, r Request) (*Update, error) {
 		return nil, err
 	}
 	return u, nil
-}
-
-// Apply carries out a request, wholly or not at all. It plans under the files'
-// locks, so parallel runs lose nothing. Waiting is as in [prefs.Options].
-func Apply(ctx context.Context, r Request, waiting func(string)) (*Update, error) {
-	var u *Update
-	err := prefs.UpdateFiles(ctx, func() (files []prefs.Rewrite, err error) {
-		u, err = Plan(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		return u.rewrites()
-	}, waiting)
-	if err != nil {
-		return nil, err
-	}
-	return u, nil
-}
-
-func (r Request) applyTo(old *Site) *Site {
-	s := &Site{Dir: r.Dir, Toolkits: r.Toolkits(old), Env: map[string]string{}}
-	maps.Copy(s.Env, old.Env)
-	for _, name := range r.NoEnv {
-		delete(s.Env, name)
-	}
-	maps.Copy(s.Env, r.Env)
-	return s
 }
 
 func (u *Update) planPin(ctx context.Context, r Request) (err error) {
@@ -247,26 +190,6 @@ func (u *Update) planRecord() (err error) {
 	}
 	u.Files = append(u.Files, f)
 	return nil
-}
-
-// rewrites lists the files to replace. The record is first, so that after a
-// crash the next run knows what the others are to hold.
-func (u *Update) rewrites() ([]prefs.Rewrite, error) {
-	var rewrites []prefs.Rewrite
-	for _, f := range slices.Backward(u.Files) {
-		if f.State == Conflict {
-			f.Path += pendingSuffix
-			pending, err := readFile(f.Path)
-			if err != nil {
-				return nil, err
-			}
-			f.Old = pending
-		}
-		if f.State != Kept && f.Old != f.New {
-			rewrites = append(rewrites, prefs.Rewrite{Path: f.Path, Old: []byte(f.Old), New: []byte(f.New)})
-		}
-	}
-	return append(rewrites, u.Edit.Files...), nil
 }
 
 // CausesDrift is true if jobs that have the site loaded are left with a pin and a toolkit that differ.

@@ -18,16 +18,20 @@ func Read(path string, info fs.FileInfo, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, ErrIrregular
 	}
-	if info.Size() <= limit {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		data, err := io.ReadAll(io.LimitReader(f, limit+1))
-		if err != nil || int64(len(data)) <= limit {
-			return data, err
-		}
+	if info.Size() > limit {
+		return nil, tooLarge(limit)
 	}
-	return nil, fmt.Errorf("larger than the limit of %d MiB", limit>>20)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// The file may have grown since info was taken.
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err == nil && int64(len(data)) > limit {
+		return nil, tooLarge(limit)
+	}
+	return data, err
 }
+
+func tooLarge(limit int64) error { return fmt.Errorf("larger than the limit of %d MiB", limit>>20) }
