@@ -54,8 +54,10 @@ func bareMachine(t fixture.T, root string) map[string]string {
 	}
 	fixture.Write(t, bin+"/gcc", "")
 	env := map[string]string{"SYSROOT": root + "/sys", "HOME": root + "/home", "PATH": bin, "JULIA_PKG_SERVER": ""}
-	if dir := os.Getenv("GOCOVERDIR"); dir != "" {
-		env["GOCOVERDIR"] = dir
+	for _, name := range []string{"GOCOVERDIR", "GORACE"} {
+		if value := os.Getenv(name); value != "" {
+			env[name] = value
+		}
 	}
 	return env
 }
