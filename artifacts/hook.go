@@ -3,6 +3,7 @@ package artifacts
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // hook is what a JLL's .pkg/platform_augmentation.jl makes of the preferences.
@@ -24,29 +26,50 @@ type hook struct {
 	fits func(tag string, pinned prefs.Version) bool
 	// fallsBack reports that it takes a default release for a version that it does not know.
 	fallsBack bool
+	// ignoresJetson reports that it sets no cuda_platform, so that a Jetson gets an Arm server's entry.
+	ignoresJetson bool
 }
 
 func hookOf(p *jll, l listing, config *prefs.Config) hook {
-	run, own := config.Runtime, config.Compiler
+	runtimePin := config.Runtime
 	switch {
 	case p.is(prefs.Runtime, l):
-		return hook{pin: run, local: run.Local.Value, fits: sameMinor}
-	case p.is(prefs.Compiler, l) && !slices.ContainsFunc(l.entries, func(e entry) bool { return strings.Contains(e.tags["cuda"], ".") }):
-		// Before 0.5 it has one artifact for each major, and no local mode.
-		return hook{pin: run, fits: func(tag string, v prefs.Version) bool { return tag == strconv.Itoa(v.Major) }}
+		return hook{pin: runtimePin, local: runtimePin.Local.Value, fits: sameMinor}
 	case p.is(prefs.Compiler, l):
-		if own.Follows && strings.HasPrefix(p.Version, "0.5.0") {
-			own = prefs.Pin{} // only 0.5.1 and later fall back on the runtime's table
-		}
-		return hook{pin: own, local: own.Local.Value, fits: sameMinor, fallsBack: true}
+		return compilerHook(p, l, config)
 	case slices.Contains(p.Deps, prefs.Compiler) && !slices.Contains(p.Deps, prefs.Runtime):
-		return hook{pin: own, fits: notNewer}
+		return hook{pin: config.Compiler, fits: notNewer}
 	default:
 		// These read the key "local" alone, so the legacy form without it still selects.
-		local := run.Local.Value && run.Local.Text != `"local"`
-		return hook{pin: run, local: local, starves: local, fits: notNewer}
+		local := runtimePin.Local.Value && runtimePin.Local.Text != `"local"`
+		return hook{pin: runtimePin, local: local, starves: local, fits: notNewer}
 	}
 }
+
+func compilerHook(p *jll, l listing, config *prefs.Config) hook {
+	// The entries tell the releases apart even where the version is not known:
+	// those that have no table of their own have one artifact for each major.
+	if !slices.ContainsFunc(l.entries, func(e entry) bool { return strings.Contains(e.tags["cuda"], ".") }) {
+		return hook{pin: config.Runtime, fits: sameMajor, ignoresJetson: true}
+	}
+	pin := config.Compiler
+	if pin.Follows && !release.CompilerOf(release.Parse(p.Version)).FollowsRuntime {
+		pin = prefs.Pin{}
+	}
+	return hook{pin: pin, local: pin.Local.Value, fits: sameMinor, fallsBack: true}
+}
+
+// platformOn returns the tags with which the hook selects on a host.
+func (h hook) platformOn(host platform) platform {
+	if !h.ignoresJetson {
+		return host
+	}
+	tags := maps.Clone(host)
+	delete(tags, "cuda_platform")
+	return tags
+}
+
+func sameMajor(tag string, pinned prefs.Version) bool { return tag == strconv.Itoa(pinned.Major) }
 
 func sameMinor(tag string, pinned prefs.Version) bool {
 	v, err := prefs.ParseVersion(tag)
@@ -63,7 +86,7 @@ func compare(a, b prefs.Version) int {
 	return cmp.Or(cmp.Compare(a.Major, b.Major), cmp.Compare(a.Minor, b.Minor))
 }
 
-// defaultRelease reads the compiler's fallback from its hook. Release 0.5.1 has 13.3.
+// defaultRelease reads the compiler's fallback from its hook. Failing that, it is the newest known.
 func defaultRelease(dir string) prefs.Version {
 	source, _ := os.ReadFile(filepath.Join(dir, ".pkg", "platform_augmentation.jl"))
 	_, rest, _ := bytes.Cut(source, []byte(`cuda_default_toolkit = v"`))
@@ -71,5 +94,5 @@ func defaultRelease(dir string) prefs.Version {
 	if v, err := prefs.ParseVersion(string(text)); err == nil {
 		return v
 	}
-	return prefs.Version{Major: 13, Minor: 3}
+	return prefs.Version(release.CompilerOf(release.Version{}).Default)
 }

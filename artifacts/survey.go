@@ -136,7 +136,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Offered: offered, Origin: l.origin, Reason: pkg + fmt.Sprintf(format, args...)})
 	}
 	choose := func(v prefs.Version) *entry {
-		return s.host.choose(l.entries, func(tag string) bool { return h.fits(tag, v) })
+		return h.platformOn(s.host).choose(l.entries, func(tag string) bool { return h.fits(tag, v) })
 	}
 	pinned := h.pin.Version.Value
 	switch {

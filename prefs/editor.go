@@ -28,11 +28,7 @@ type editor struct {
 // ErrNoProject means that there is no project file to write to.
 var ErrNoProject = errors.New("there is no project to write to")
 
-func newEditor(opts Options) (*editor, error) {
-	v, err := newView(opts)
-	if err != nil {
-		return nil, err
-	}
+func newEditor(v *view) (*editor, error) {
 	target := v.target()
 	if target == "" {
 		return nil, fmt.Errorf("%w: none is active, and no depot can hold a default environment", ErrNoProject)

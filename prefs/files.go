@@ -36,6 +36,9 @@ type file struct {
 	data []byte        // as on disk
 	doc  *tomledit.Doc // nil if unreadable; edits change it in place
 	err  *FileError
+
+	// packages is set once the file has been read as a Manifest.
+	packages []Package
 }
 
 // files holds every path that has been examined.

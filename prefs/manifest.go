@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/cudapin/cudapin/prefs/internal/tomledit"
 )
@@ -24,38 +25,64 @@ var manifestNames = []string{"JuliaManifest.toml", "Manifest.toml"}
 // Manifest returns the Manifest that Julia uses for [Config.Project] and its
 // packages. The path is empty if there is none. An error is a [*FileError].
 func (c *Config) Manifest() (path string, list []Package, err error) {
-	f := c.view.manifestFile(c.Project)
+	path, list, err = c.view.manifestOf(c.Project)
+	return path, slices.Clone(list), err
+}
+
+// manifestOf reads a project's Manifest once. The list is shared, and must not be changed.
+func (v *view) manifestOf(project string) (path string, list []Package, err error) {
+	f := v.manifestFile(project)
 	if f == nil {
 		return "", nil, nil
 	}
+	if f.packages == nil {
+		f.packages, err = readPackages(f)
+	}
+	return f.path, f.packages, err
+}
+
+func readPackages(f *file) ([]Package, error) {
 	root := f.root(manifestLimit)
 	if f.err != nil {
-		return f.path, nil, f.err
+		return nil, f.err
 	}
+	// In the first format the packages stand at the top.
 	if root.Get("manifest_format") != nil {
 		root = root.Get("deps")
 	}
+	var list []Package
 	for _, named := range root.Members() {
 		if named.Kind != tomledit.Array {
 			continue
 		}
-		for _, n := range named.Items {
-			p := Package{Name: named.Key, UUID: n.Get("uuid").Str(), Version: n.Get("version").Str(),
-				Tree: n.Get("git-tree-sha1").Str(), Deps: n.Get("deps").Strings(), Origin: Origin{f.path, n.Line}}
+		for _, entry := range named.Items {
+			p := readPackage(f, named.Key, entry)
 			if !isUUID(p.UUID) {
-				return f.path, nil, f.fail(n.Line, errors.New(tomledit.Key(p.Name)+" has no valid uuid"))
-			}
-			// Where two packages share a name, deps is a table of names and UUIDs.
-			for _, dep := range n.Get("deps").Members() {
-				p.Deps = append(p.Deps, dep.Key)
-			}
-			if dev := n.Get("path"); dev != nil {
-				p.Path = join(f.dir(), dev.Str())
+				return nil, f.fail(entry.Line, errors.New(tomledit.Key(p.Name)+" has no valid uuid"))
 			}
 			list = append(list, p)
 		}
 	}
-	return f.path, list, nil
+	return list, nil
+}
+
+func readPackage(f *file, name string, entry *tomledit.Node) Package {
+	p := Package{
+		Name:    name,
+		UUID:    entry.Get("uuid").Str(),
+		Version: entry.Get("version").Str(),
+		Tree:    entry.Get("git-tree-sha1").Str(),
+		Deps:    entry.Get("deps").Strings(),
+		Origin:  Origin{File: f.path, Line: entry.Line},
+	}
+	// Where two packages share a name, deps is a table of names and UUIDs.
+	for _, dep := range entry.Get("deps").Members() {
+		p.Deps = append(p.Deps, dep.Key)
+	}
+	if path := entry.Get("path"); path != nil {
+		p.Path = join(f.dir(), path.Str())
+	}
+	return p
 }
 
 func (v *view) manifestFile(project string) *file {

@@ -173,12 +173,18 @@ var listings = []string{"deps", "extras", "weakdeps"}
 // listedAs returns the name under which a project lists pkg's UUID, which is
 // the name of its table there, or "".
 func (r *resolver) listedAs(project *file, pkg string) string {
+	return r.nameOfUUID(project, UUID(pkg), pkg)
+}
+
+// nameOfUUID returns the name under which a project lists a UUID, or "". Of
+// several names in one section it takes the usual one.
+func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
 	root := project.root(projectLimit)
 	matches := func(n *tomledit.Node) bool {
 		if !isUUID(n.Str()) {
 			r.reject(project.fail(n.Line, fmt.Errorf("%s = %s is not a UUID", tomledit.Key(n.Key), n)))
 		}
-		return strings.EqualFold(n.Str(), UUID(pkg))
+		return strings.EqualFold(n.Str(), wanted)
 	}
 	if name, uuid := root.Get("name"), root.Get("uuid"); name != nil && name.Kind != tomledit.String {
 		r.reject(project.fail(name.Line, errors.New("name must be a string")))
@@ -189,7 +195,7 @@ func (r *resolver) listedAs(project *file, pkg string) string {
 		// Julia walks a section in hash order, so any entry of it may be met before the match.
 		found := ""
 		for _, n := range r.section(project, root.Get(key)).Members() {
-			if matches(n) && found != pkg {
+			if matches(n) && (found == "" || found != usual) {
 				found = n.Key
 			}
 		}

@@ -66,7 +66,16 @@ func transact(ctx context.Context, opts Options, dryRun bool, change func(*edito
 
 // plan makes a change in memory.
 func plan(opts Options, change func(*editor) error) (*Edit, error) {
-	e, err := newEditor(opts)
+	v, err := newView(opts)
+	if err != nil {
+		return nil, err
+	}
+	return planIn(v, change)
+}
+
+// planIn makes a change to the files of a view.
+func planIn(v *view, change func(*editor) error) (*Edit, error) {
+	e, err := newEditor(v)
 	if err != nil {
 		return nil, err
 	}

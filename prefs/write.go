@@ -3,6 +3,8 @@ package prefs
 import (
 	"context"
 	"strconv"
+
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // Change names what [Write] is to change. What it leaves at the zero value stays as it is.
@@ -20,8 +22,12 @@ type Change struct {
 	Only string
 	// Export writes into the project file instead of LocalPreferences.toml.
 	Export bool
-	// Legacy asks for local mode in the form that CUDA.jl 4 reads too.
+	// Legacy asks for local mode in the form that CUDA.jl 4 reads too. A project
+	// whose Manifest has CUDA.jl 4 gets that form without asking.
 	Legacy bool
+	// DropKeys names keys, such as misspelt ones, to remove from the CUDA
+	// packages' tables in both of the project's files.
+	DropKeys []string
 	// Tests also makes Pkg.test see the pin: it lists the packages for the
 	// tests, and removes a different pin from the test directory. It is no
 	// error if that cannot be done; [Config.Tests] then says why.
@@ -35,12 +41,14 @@ type Change struct {
 // Each file is replaced atomically, and parallel writers lose nothing. A file
 // that Julia would reject gives a [*FileError], and then nothing is written.
 func Write(ctx context.Context, opts Options, change Change) (*Edit, error) {
-	return transact(ctx, opts, change.DryRun, func(e *editor) error {
-		if err := e.write(change); err != nil || !change.Tests {
-			return err
-		}
-		return e.reachTests()
-	})
+	return transact(ctx, opts, change.DryRun, change.apply)
+}
+
+func (c Change) apply(e *editor) error {
+	if err := e.write(c); err != nil || !c.Tests {
+		return err
+	}
+	return e.reachTests()
 }
 
 // Removal says how far [Reset] goes.
@@ -57,10 +65,13 @@ func Reset(ctx context.Context, opts Options, removal Removal) (*Edit, error) {
 	return transact(ctx, opts, removal.DryRun, func(e *editor) error { return e.reset(removal) })
 }
 
-// wish is the pin that a package is to end up with.
-type wish struct {
-	version                  *Version
-	local                    bool
+// targetPin is the pin that a package is to end up with.
+type targetPin struct {
+	version *Version
+	local   bool
+	// legacy asks for the form version = "local".
+	legacy bool
+	// What was named is written even where a weaker layer already gives it.
 	namedVersion, namedLocal bool
 }
 
@@ -69,64 +80,104 @@ func (e *editor) write(c Change) error {
 	if c.Export {
 		e.dest = e.project
 	}
+	e.dropKeys(c.DropKeys)
 	if c.Compat != nil {
 		e.list(Driver)
 		e.set(Driver, keyCompat, strconv.FormatBool(*c.Compat))
 	}
-	w := wish{namedVersion: c.Version != nil || c.NoVersion, namedLocal: c.Local != nil || c.Legacy}
-	if !w.namedVersion && !w.namedLocal {
+	if c.Version == nil && !c.NoVersion && c.Local == nil && !c.Legacy {
 		return e.check()
 	}
+
 	// Listing comes first, since it may bring settings to life that were ignored.
 	e.list(Runtime)
 	e.list(Compiler)
 	if err := e.check(); err != nil {
 		return err
 	}
-	config := e.resolve()
-	now := config.Runtime
-	if c.Only == Compiler {
-		now = config.Compiler
+	target, err := e.targetOf(c)
+	if err != nil {
+		return err
 	}
-	w.version, w.local = c.Version, c.Legacy || now.Local.Value
-	if c.Local != nil {
-		w.local = *c.Local
-	}
-	if !w.namedVersion && now.Version.State == Set {
-		w.version = &now.Version.Value
-	} else if !w.namedVersion && w.local && c.Detect != nil {
-		version, err := c.Detect()
-		if err != nil {
-			return err
-		}
-		w.version, w.namedVersion = &version, true
-	}
-
-	if c.Only != Compiler && c.Legacy {
+	switch {
+	case c.Only == Compiler:
+	case target.legacy:
 		e.set(Runtime, keyVersion, "local")
-		e.setVersion(Runtime, keyActual, w.version)
+		e.setVersion(Runtime, keyActual, target.version)
 		e.set(Runtime, keyLocal, "true")
-	} else if c.Only != Compiler {
-		e.grant(Runtime, w)
+	default:
+		e.writePin(Runtime, target)
 	}
 	// The compiler's table is written even where it could follow the runtime's:
 	// release 0.5.0 does not follow, and 0.5.1 does not recompile when it does.
 	if c.Only != Runtime {
-		e.grant(Compiler, w)
+		e.writePin(Compiler, target)
 	}
 	return e.err
 }
 
-// grant writes what was named, and then whatever else pkg's own table needs to match the wish.
-func (e *editor) grant(pkg string, w wish) {
+func (e *editor) dropKeys(keys []string) {
+	for _, pkg := range packages {
+		for _, key := range keys {
+			e.remove(e.preferences, pkg, key)
+			e.remove(e.project, pkg, key)
+		}
+	}
+}
+
+// targetOf completes a change with the pin that is in effect.
+func (e *editor) targetOf(c Change) (targetPin, error) {
+	config := e.resolve()
+	current := config.Runtime
+	if c.Only == Compiler {
+		current = config.Compiler
+	}
+	target := targetPin{
+		version:      c.Version,
+		local:        c.Legacy || current.Local.Value,
+		namedVersion: c.Version != nil || c.NoVersion,
+		namedLocal:   c.Local != nil || c.Legacy,
+	}
+	if c.Local != nil {
+		target.local = *c.Local
+	}
+	onlyLegacyWorks := target.local && !readsLocalKey(config)
+	target.legacy = c.Legacy || onlyLegacyWorks
+
+	switch {
+	case target.namedVersion:
+	case current.Version.State == Set:
+		target.version = &current.Version.Value
+	case target.local && !onlyLegacyWorks && c.Detect != nil:
+		version, err := c.Detect()
+		if err != nil {
+			return target, err
+		}
+		target.version, target.namedVersion = &version, true
+	}
+	return target, nil
+}
+
+// readsLocalKey reports whether the project's runtime JLL reads the key "local".
+// With a Manifest that cannot be read, it is taken to be the newest, which does.
+func readsLocalKey(config *Config) bool {
+	releases, _ := config.Releases()
+	return release.RuntimeOf(releases.Versions.Runtime).ReadsLocal
+}
+
+// writePin writes what was named, and then whatever else pkg's own table needs to match the target.
+func (e *editor) writePin(pkg string, target targetPin) {
 	own := e.table(pkg).pin()
-	differs := (own.Version.State == Set) != (w.version != nil) || w.version != nil && *w.version != own.Version.Value
-	if w.namedVersion || differs || own.Legacy != (Origin{}) {
-		e.setVersion(pkg, keyVersion, w.version)
+	versionDiffers := own.Version.State == Set
+	if target.version != nil {
+		versionDiffers = own.Version.State != Set || own.Version.Value != *target.version
+	}
+	if target.namedVersion || versionDiffers || own.Legacy != (Origin{}) {
+		e.setVersion(pkg, keyVersion, target.version)
 		e.remove(e.dest, pkg, keyActual)
 	}
-	if w.namedLocal || e.table(pkg).pin().Local.Value != w.local {
-		e.set(pkg, keyLocal, strconv.FormatBool(w.local))
+	if target.namedLocal || e.table(pkg).pin().Local.Value != target.local {
+		e.set(pkg, keyLocal, strconv.FormatBool(target.local))
 	}
 }
 

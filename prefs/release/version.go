@@ -73,3 +73,10 @@ func (v Version) since(first string) bool {
 func (v Version) between(first, end string) bool {
 	return v.since(first) && !v.since(end)
 }
+
+// isPast reports that v has a later major or minor than the release last.
+// A later patch or build does not count, since it changes no behaviour as a rule.
+func (v Version) isPast(last string) bool {
+	known := Parse(last)
+	return v.Major > known.Major || (v.Major == known.Major && v.Minor > known.Minor)
+}

@@ -1,0 +1,157 @@
+package release
+
+import (
+	"slices"
+	"strings"
+)
+
+// Platform is a kind of machine for which the runtime's JLL has its own toolkits.
+type Platform int
+
+// The platforms. Windows has the toolkits of X86.
+const (
+	X86 Platform = iota
+	ArmServer
+	Jetson
+	Power
+)
+
+// PlatformOf returns the platform of a Julia triplet, such as aarch64-linux-gnu-cuda_platform+jetson.
+func PlatformOf(triplet string) Platform {
+	switch {
+	case strings.Contains(triplet, "jetson"):
+		return Jetson
+	case strings.HasPrefix(triplet, "aarch64-linux"):
+		return ArmServer
+	case strings.HasPrefix(triplet, "powerpc64le"):
+		return Power
+	}
+	return X86
+}
+
+// runtimeRow holds for the releases of CUDA_Runtime_jll from its own up to the next row's.
+type runtimeRow struct {
+	from string
+	// oldest and newest bound the toolkits that have an artifact on x86-64.
+	oldest, newest CUDA
+	// also102 adds CUDA 10.2 below the oldest.
+	also102 bool
+	// preview is a toolkit that only a pin selects.
+	preview CUDA
+}
+
+// runtimes follows the Artifacts.toml of JuliaBinaryWrappers/CUDA_Runtime_jll.jl,
+// and for 0.23 and 0.24 the recipe in JuliaPackaging/Yggdrasil.
+var runtimes = []runtimeRow{
+	{from: "0.0.1", oldest: CUDA{10, 2}, newest: CUDA{11, 8}},
+	{from: "0.3.0", oldest: CUDA{10, 2}, newest: CUDA{12, 0}},
+	{from: "0.3.0+1", oldest: CUDA{11, 0}, newest: CUDA{12, 0}},
+	{from: "0.4.0", oldest: CUDA{11, 0}, newest: CUDA{12, 1}},
+	{from: "0.7.0", oldest: CUDA{11, 0}, newest: CUDA{12, 2}},
+	{from: "0.8.0", oldest: CUDA{11, 4}, newest: CUDA{12, 2}},
+	{from: "0.10.0", oldest: CUDA{11, 4}, newest: CUDA{12, 3}},
+	{from: "0.11.0", oldest: CUDA{11, 4}, newest: CUDA{12, 3}, also102: true},
+	{from: "0.12.0", oldest: CUDA{11, 4}, newest: CUDA{12, 4}, also102: true},
+	{from: "0.14.0", oldest: CUDA{11, 4}, newest: CUDA{12, 5}, also102: true},
+	{from: "0.15.0", oldest: CUDA{11, 4}, newest: CUDA{12, 6}, also102: true},
+	{from: "0.16.0", oldest: CUDA{11, 4}, newest: CUDA{12, 8}, also102: true},
+	{from: "0.17.0", oldest: CUDA{11, 4}, newest: CUDA{12, 9}, also102: true},
+	{from: "0.18.0+1", oldest: CUDA{11, 4}, newest: CUDA{13, 0}, also102: true},
+	{from: "0.20.0", oldest: CUDA{11, 4}, newest: CUDA{13, 1}, also102: true},
+	{from: "0.21.0", oldest: CUDA{11, 4}, newest: CUDA{13, 2}, also102: true},
+	{from: "0.23.0", oldest: CUDA{11, 4}, newest: CUDA{13, 3}, also102: true},
+	{from: "0.24.0", oldest: CUDA{11, 4}, newest: CUDA{13, 4}, also102: true, preview: CUDA{13, 4}},
+}
+
+// Runtime is what one release of CUDA_Runtime_jll makes of the preferences. It
+// follows the history of that package's .pkg/platform_augmentation.jl.
+type Runtime struct {
+	// ReadsLocal is false where version = "local" is the only way into local mode.
+	ReadsLocal bool
+	// ReadsBooleanLocal is false where the key "local" must be a string.
+	ReadsBooleanLocal bool
+	// ReadsLegacy reports that version = "local" gives local mode.
+	ReadsLegacy bool
+	// ReadsActualVersion reports that actual_version then gives the version.
+	ReadsActualVersion bool
+	// NeedsExactVersion reports that a version must equal X.Y.0, so that "11.7.1" selects nothing.
+	NeedsExactVersion bool
+	// IgnoresNonString reports that a version which is no string counts as none. Older hooks throw.
+	IgnoresNonString bool
+	// TakesAnyLocalVersion is false where even local mode needs a version that has an artifact.
+	TakesAnyLocalVersion bool
+	// LooksAtGPUs reports that, with no version, it chooses one that supports the GPUs.
+	LooksAtGPUs bool
+	// Preview is a toolkit that only a pin selects, or zero.
+	Preview CUDA
+	// NewerThanTable reports a release that gets the newest rules for want of its own.
+	NewerThanTable bool
+
+	version Version
+	row     runtimeRow
+}
+
+// RuntimeOf describes a release of CUDA_Runtime_jll.
+func RuntimeOf(v Version) Runtime {
+	row := runtimes[0]
+	for _, later := range runtimes {
+		if v.since(later.from) {
+			row = later
+		}
+	}
+	return Runtime{
+		ReadsLocal:           v.since("0.9.0"),
+		ReadsBooleanLocal:    v.since("0.9.2+2"),
+		ReadsLegacy:          !v.between("0.9.0", "0.9.2"),
+		ReadsActualVersion:   v.since("0.9.2"),
+		NeedsExactVersion:    !v.since("0.9.0"),
+		IgnoresNonString:     v.since("0.5.0+1") || v.between("0.2.4+1", "0.3.0"),
+		TakesAnyLocalVersion: v.since("0.9.2+4"),
+		LooksAtGPUs:          v.since("0.22.0"),
+		Preview:              row.preview,
+		NewerThanTable:       v.isPast(cudaJLs[len(cudaJLs)-1].runtime),
+		version:              v,
+		row:                  row,
+	}
+}
+
+// Toolkits lists the versions that have an artifact for a platform, oldest
+// first. For an unknown release it lists all that some release has.
+func (r Runtime) Toolkits(platform Platform) []CUDA {
+	if !r.version.IsZero() {
+		return r.ownToolkits(platform)
+	}
+	var offered []CUDA
+	for _, row := range runtimes {
+		offered = append(offered, Runtime{version: Parse(row.from), row: row}.ownToolkits(platform)...)
+	}
+	return slices.DeleteFunc(slices.Clone(toolkits), func(toolkit CUDA) bool { return !slices.Contains(offered, toolkit) })
+}
+
+func (r Runtime) ownToolkits(platform Platform) []CUDA {
+	list := toolkitsFrom(r.row.oldest, r.row.newest)
+	if r.row.also102 {
+		list = slices.Insert(list, 0, CUDA{10, 2})
+	}
+	return slices.DeleteFunc(list, func(toolkit CUDA) bool { return r.lacks(platform, toolkit) })
+}
+
+// lacks reports that a platform has no artifact for a toolkit that x86-64 has.
+func (r Runtime) lacks(platform Platform, toolkit CUDA) bool {
+	isEarly11 := toolkit.Major == 11 && toolkit.Minor < 4
+	is102 := toolkit == CUDA{10, 2}
+	switch platform {
+	case ArmServer:
+		return isEarly11 || (is102 && r.version.since("0.14.0"))
+	case Jetson:
+		// Before this release a Jetson took the artifacts of an Arm server.
+		if !r.version.since("0.13.0+2") {
+			return isEarly11
+		}
+		return (toolkit.Major == 11 && toolkit.Minor < 8) || toolkit == CUDA{12, 3}
+	case Power:
+		return r.version.since("0.14.0") || (is102 && !r.version.since("0.11.0"))
+	case X86:
+	}
+	return false
+}

@@ -1,0 +1,108 @@
+package prefs
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/prefs/release"
+)
+
+// Releases says which releases of CUDA.jl's own packages Julia will load.
+type Releases struct {
+	// Manifest is the file that they come from, or "" if there is none.
+	Manifest string
+	// Packages lists every entry of that file.
+	Packages []Package
+	// Own maps the name of each of CUDA.jl's own packages and JLLs there to its
+	// version as written. It is nil if there is no Manifest.
+	Own map[string]string
+	// Versions holds the releases that decide. One that the Manifest lacks is
+	// inferred from CUDA.jl's, and is zero if that cannot be done.
+	Versions release.Packages
+}
+
+// The UUIDs of the packages whose release decides, beside the three JLLs.
+const (
+	uuidCUDA      = "052768ef-5323-5732-b1bb-66c8b64840ba"
+	uuidCUDACore  = "bd0ed864-bdfe-4181-a5ed-ce625a5fdea2"
+	uuidDiscovery = "1af6417a-86b4-443c-805f-a4643ffb695f"
+)
+
+// ownNames names the packages of JuliaGPU/CUDA.jl, its JLLs and its toolkit search.
+var ownNames = []string{
+	"CUDA", "CUDACore", "CUDATools", "CUDA_Runtime_Discovery", Runtime, Compiler, Driver,
+	"cuBLAS", "cuFFT", "cuRAND", "cuSOLVER", "cuSPARSE", "CUPTI", "NVML",
+	"cuDNN", "cuTENSOR", "cuTensorNet", "cuStateVec",
+}
+
+// Releases reads the project's Manifest. If the project neither has nor lists
+// CUDA.jl, "using CUDA" goes on along the load path, and so does Releases. An
+// error is a [*FileError] about the project's own Manifest.
+func (c *Config) Releases() (Releases, error) {
+	own, err := c.view.releasesOf(c.Project)
+	if err != nil || len(own.Own) > 0 || c.view.dependsOnCUDA(c.Project) {
+		return own, err
+	}
+	for _, layer := range c.Layers {
+		if !layer.Exists || !c.view.dependsOnCUDA(layer.Path) {
+			continue
+		}
+		if stacked, err := c.view.releasesOf(layer.Path); err == nil && len(stacked.Own) > 0 {
+			return stacked, nil
+		}
+	}
+	return own, nil
+}
+
+func (v *view) releasesOf(project string) (Releases, error) {
+	path, list, err := v.manifestOf(project)
+	if path == "" || err != nil {
+		return Releases{}, err
+	}
+	found := Releases{Manifest: path, Packages: list, Own: map[string]string{}}
+	byUUID := map[string]release.Version{}
+	for _, p := range list {
+		if slices.Contains(ownNames, p.Name) {
+			found.Own[p.Name] = p.Version
+			byUUID[strings.ToLower(p.UUID)] = release.Parse(p.Version)
+		}
+	}
+	found.Versions = release.Packages{
+		CUDA:      cmp.Or(byUUID[uuidCUDACore], byUUID[uuidCUDA]),
+		Runtime:   byUUID[UUID(Runtime)],
+		Driver:    byUUID[UUID(Driver)],
+		Compiler:  byUUID[UUID(Compiler)],
+		Discovery: byUUID[uuidDiscovery],
+	}.Inferred()
+	return found, nil
+}
+
+// dependsOnCUDA reports whether a project file lets Julia load CUDA.jl by name.
+func (v *view) dependsOnCUDA(project string) bool {
+	if project == "" || !v.files.at(project).isFile() {
+		return false
+	}
+	deps := v.files.at(project).root(projectLimit).Get("deps")
+	return strings.EqualFold(deps.Get("CUDA").Str(), uuidCUDA) || strings.EqualFold(deps.Get("CUDACore").Str(), uuidCUDACore)
+}
+
+// UnusedManifests lists the files beside the project that are named like a
+// Manifest for one version of Julia, if this Julia uses no Manifest at all.
+func (c *Config) UnusedManifests() []string {
+	if c.Project == "" || !c.view.files.at(c.Project).isFile() || c.view.manifestFile(c.Project) != nil {
+		return nil
+	}
+	dir := filepath.Dir(c.Project)
+	entries, _ := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		name := strings.TrimPrefix(entry.Name(), "Julia")
+		if strings.HasPrefix(name, "Manifest-v") && strings.HasSuffix(name, ".toml") {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
