@@ -53,6 +53,15 @@ func hostPlatform(triplet, julia string) (platform, error) {
 	return p, nil
 }
 
+// HostPlatform returns this machine's triplet, as [Inventory.Platform] gives it. It is "" where Julia does not run.
+func HostPlatform() string {
+	host, err := hostPlatform("", "")
+	if err != nil {
+		return ""
+	}
+	return host.short()
+}
+
 func (p platform) parse(triplet string) bool {
 	arch, rest, _ := strings.Cut(triplet, "-")
 	p["arch"] = normalArch(arch)

@@ -25,6 +25,9 @@ type Julia struct {
 	From string `json:"from"`
 }
 
+// JuliaAssumed is [Julia.From] where nothing told the version.
+const JuliaAssumed = "assumed"
+
 // The oldest and newest Julia 1.x whose rules are known.
 const (
 	oldestMinor = 10
@@ -70,7 +73,7 @@ func (v *view) findJulia(project string) error {
 		return nil
 	}
 	if !v.juliaFromProgram() && !v.juliaFromManifest(project) && !v.juliaFromDepots() {
-		v.julia = installation{major: 1, minor: newestMinor, patch: -1, from: "assumed"}
+		v.julia = installation{major: 1, minor: newestMinor, patch: -1, from: JuliaAssumed}
 	}
 	return nil
 }

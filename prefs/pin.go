@@ -32,6 +32,11 @@ type Pin struct {
 	Follows bool
 }
 
+// Equal reports whether two pins give the same version and mode, wherever and however they are written.
+func (p Pin) Equal(other Pin) bool {
+	return p.Version.Value == other.Version.Value && p.Local.Value == other.Local.Value
+}
+
 // entry is a key's winning value, or with a nil node the place that cleared it.
 type entry struct {
 	node   *tomledit.Node

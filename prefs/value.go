@@ -51,9 +51,9 @@ var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(-|([A-Za-z]` + word + `*|-` + word + `+)` + more + `)?(\+(` + word + `+` + more + `)?)?$`)
 })
 
-// parseBool follows Julia's tryparse(Bool, text): text that starts with a
+// ParseBool reads text as Julia's tryparse(Bool, text) does. Text that starts with a
 // digit is an integer, in any of Julia's bases.
-func parseBool(text string) (value, ok bool) {
+func ParseBool(text string) (value, ok bool) {
 	word := strings.TrimFunc(text, unicode.IsSpace)
 	if text == "" || text[0] < '0' || text[0] > '9' {
 		return word == "true", word == "true" || word == "false"
@@ -108,5 +108,5 @@ func boolOf(n *tomledit.Node) (value, ok bool) {
 	if n.Kind == tomledit.Bool {
 		return n.Text == "true", true
 	}
-	return parseBool(n.Str())
+	return ParseBool(n.Str())
 }

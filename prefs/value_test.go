@@ -25,7 +25,7 @@ func TestParseBool(t *testing.T) {
 		{false, false}: {"True", "yes", "", " 1", "+1", "2", "0x", "10"},
 	} {
 		for _, text := range texts {
-			if value, ok := parseBool(text); [2]bool{value, ok} != want {
+			if value, ok := ParseBool(text); [2]bool{value, ok} != want {
 				t.Errorf("%q gave %t, %t", text, value, ok)
 			}
 		}
@@ -37,7 +37,7 @@ func FuzzParseVersion(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if value, ok := parseBool(text); value && !ok {
+		if value, ok := ParseBool(text); value && !ok {
 			t.Errorf("%q is true and invalid", text)
 		}
 		if v, err := ParseVersion(text); err == nil {

@@ -28,7 +28,7 @@ type command struct {
 }
 
 func commands() []command {
-	return []command{statusCommand(), getCommand(), setCommand(), resetCommand(), checkCommand(), execCommand(), detectCommand(),
+	return []command{statusCommand(), getCommand(), setCommand(), resetCommand(), checkCommand(), fixCommand(), execCommand(), detectCommand(),
 		needsCommand(), linkCommand(), envCommand(), siteCommand(), fleetCommand(), fetchCommand(), completionCommand()}
 }
 

@@ -48,7 +48,11 @@ func withCommon(flags ...cli.Flag) []cli.Flag {
 }
 
 // variable returns the value of a flag's CUDAPIN_ variable. An empty one counts as unset.
-func (c *call) variable(flag string) string { return c.env["CUDAPIN_"+strings.ToUpper(flag)] }
+func (c *call) variable(flag string) string { return c.env[variableOf(flag)] }
+
+func variableOf(flag string) string {
+	return "CUDAPIN_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
 
 func (c *call) setting(flag string) string { return cmp.Or(c.String(flag), c.variable(flag)) }
 

@@ -22,12 +22,16 @@ type scenario struct {
 	Files, Env, Libcudart, Links map[string]string
 	Toolkits                     map[string]string
 	Touch, Args, Want, Not       []string
-	Project                      *string
-	Exit                         *int
-	Expect                       struct {
+	// Plan, if not nil, is the whole plan.
+	Plan    []string
+	Project *string
+	Exit    *int
+	Expect  struct {
 		Runtime, Compiler report.Pin
 		JuliaError        string `json:"julia_error"`
 	}
+	// args is Args for the sandbox that was built last.
+	args []string
 }
 
 func scenarios(t *testing.T, names ...string) (all []scenario) {
@@ -62,6 +66,10 @@ func (c *scenario) build(t *testing.T) *sandbox {
 	}
 	s.dir = s.path(c.Cwd)
 	fixture.Must(t, os.MkdirAll(s.dir, 0o755))
+	c.args = nil
+	for _, arg := range c.Args {
+		c.args = append(c.args, expand(arg))
+	}
 	if c.Project != nil {
 		c.Project = new(expand(*c.Project))
 	}
@@ -98,51 +106,117 @@ func TestResolutionCases(t *testing.T) {
 	}
 }
 
+// findingFiles holds the cases that say which findings a check must give.
+var findingFiles = []string{"findings.json", "reports.json", "fixes.json", "releases.json"}
+
+// words returns a command with the case's flags.
+func (c *scenario) words(command string) []string {
+	return append([]string{"cudapin", command, "--json", "--julia", "1.12.5"}, c.args...)
+}
+
 func TestFindingCases(t *testing.T) {
-	for _, c := range scenarios(t, "findings.json", "fixes.json") {
+	for _, c := range scenarios(t, findingFiles...) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			s := c.build(t)
-			before := fixture.Snapshot(t, s.root)
-			words := append([]string{"cudapin", "check", "--json", "--julia", "1.12.5"}, c.Args...)
-			o := s.run(words...)
+			files := fixture.Snapshot(t, s.root)
+			o := s.run(c.words("check")...)
 			r := s.report(o)
 			has := func(code string) bool { return slices.Contains(codes(r), code) }
-			if slices.ContainsFunc(c.Want, func(code string) bool { return !has(code) }) || slices.ContainsFunc(c.Not, has) ||
-				c.Exit != nil && *c.Exit != o.status || r.OK != (o.status == 0) || o.stderr != "" {
+			lacksOne := slices.ContainsFunc(c.Want, func(code string) bool { return !has(code) })
+			hasOtherStatus := (c.Exit != nil && *c.Exit != o.status) || r.OK != (o.status == 0)
+			if lacksOne || slices.ContainsFunc(c.Not, has) || hasOtherStatus || o.stderr != "" {
 				t.Errorf("want %v and not %v; got status %d:\n%s%s", c.Want, c.Not, o.status, o.stdout, o.stderr)
 			}
-			if fixture.Snapshot(t, s.root) != before {
+			if c.Plan != nil && !slices.Equal(r.Plan, c.Plan) {
+				t.Errorf("the plan is %q, want %q", r.Plan, c.Plan)
+			}
+			if fixture.Snapshot(t, s.root) != files {
 				t.Error("check changed a file")
 			}
-			for i, f := range r.Findings {
-				// The fix that downloads is run by the fetch script.
-				if f.Fix != nil && !strings.HasPrefix(*f.Fix, "cudapin fetch") {
-					c.tryFix(t, words, i)
-				}
-			}
+			runPlan(s, &c, r)
+			runFixTwice(c.build(t), &c, r)
 		})
 	}
 }
 
-// tryFix runs one finding's fix on a fresh copy of the case, and then the check in the same shell.
-func (c *scenario) tryFix(t *testing.T, words []string, index int) {
-	t.Helper()
-	s := c.build(t)
-	before := s.report(s.run(words...))
-	f := before.Findings[index]
-	o := s.run("sh", "-c", "{ "+*f.Fix+"\n} >&2 && "+shellenv.Command(words...))
-	tally := func(r *report.Report, code string) int {
-		return len(slices.DeleteFunc(codes(r), func(other string) bool { return other != code }))
+// runPlan runs a report's plan in one shell, and then the check again.
+func runPlan(s *sandbox, c *scenario, before *report.Report) {
+	s.Helper()
+	script := ""
+	for _, command := range before.Plan {
+		if needsOtherTools(command) {
+			return
+		}
+		script += "{ " + command + "\n} >&2 && "
 	}
-	if after := s.report(o); tally(after, f.Code) >= tally(before, f.Code) || tally(after, "file-invalid") > 0 {
-		t.Errorf("%s did not mend %s:\n%s", *f.Fix, f.Code, o.stdout)
+	o := s.run("sh", "-c", script+shellenv.Command(c.words("check")...))
+	after := s.report(o)
+	assertNoHarm(s, before, after)
+	for _, finding := range before.Findings {
+		if finding.Fix == nil || finding.Severity == report.Note {
+			continue
+		}
+		if !slices.Contains(before.Plan, *finding.Fix) {
+			s.Errorf("the fix of %s is not in the plan %q", finding.Code, before.Plan)
+		}
+		if countOf(after, finding.Code) >= countOf(before, finding.Code) {
+			s.Errorf("%q did not mend %s:\n%s", before.Plan, finding.Code, o.stdout)
+		}
 	}
 }
 
+// needsOtherTools holds for the commands that download or unload. The scripts of fetch and the site's recipe run those.
+func needsOtherTools(command string) bool {
+	return slices.ContainsFunc([]string{"cudapin fetch", "module ", "pip ", "conda ", "apt"}, func(prefix string) bool {
+		return strings.HasPrefix(command, prefix)
+	})
+}
+
+// runFixTwice asserts that fix does no harm, exits as check then does, and has nothing to do a second time.
+func runFixTwice(s *sandbox, c *scenario, before *report.Report) {
+	s.Helper()
+	files := fixture.Snapshot(s, s.root)
+	s.run(append(c.words("fix"), "--dry-run")...)
+	if fixture.Snapshot(s, s.root) != files {
+		s.Error("fix --dry-run changed a file")
+	}
+
+	fixed := s.run(c.words("fix")...)
+	checked := s.run(c.words("check")...)
+	assertNoHarm(s, before, s.report(checked))
+	if fixed.status != checked.status {
+		s.Errorf("fix gave status %d, and check then %d:\n%s%s", fixed.status, checked.status, fixed.stderr, checked.stdout)
+	}
+	if before.Advice != "" && fixture.Snapshot(s, s.root) != files {
+		s.Error("fix changed a file although no pin can work")
+	}
+
+	files = fixture.Snapshot(s, s.root)
+	if again := s.run(c.words("fix")...); fixture.Snapshot(s, s.root) != files {
+		s.Errorf("a second fix changed a file:\n%s", again.stdout)
+	}
+}
+
+func assertNoHarm(s *sandbox, before, after *report.Report) {
+	s.Helper()
+	for _, finding := range after.Findings {
+		if finding.Severity == report.Error && countOf(before, finding.Code) == 0 {
+			s.Errorf("%q raised a new error: %s", before.Plan, finding.Message)
+		}
+	}
+	if before.Runtime.Local && !after.Runtime.Local {
+		s.Errorf("%q lost local mode", before.Plan)
+	}
+}
+
+func countOf(r *report.Report, code string) int {
+	return len(slices.DeleteFunc(codes(r), func(other string) bool { return other != code }))
+}
+
 func TestEveryRuleHasACase(t *testing.T) {
-	wanted := []string{"project-missed"} // which only exec reports; see its script
-	for _, c := range scenarios(t, "findings.json", "fixes.json") {
+	wanted := []string{"project-missed"} // Only exec reports it; see that script.
+	for _, c := range scenarios(t, findingFiles...) {
 		wanted = append(wanted, c.Want...)
 	}
 	for _, rule := range check.Rules {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -8,19 +9,21 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 func checkCommand() command {
-	return command{name: "check", summary: "fail if the pin will not work on this machine", flags: checkFlags(), run: runCheck,
-		about: `Prints findings on standard error, and nothing when all is well. It never writes
-and never touches the network. Exits 1 on an error, or under --strict on a warning.
+	return command{name: "check", summary: "fail if this project will not get a working CUDA on this node", flags: checkFlags(), run: runCheck,
+		about: `Prints the findings and then the plan that mends them, on standard error, and nothing
+when all is well. It never writes and never touches the network. Exits 1 on an error,
+or under --strict on a warning. --driver and --gpu also take what nvidia-smi --query-gpu
+prints for driver_version, and for name or compute_cap.
 
 Examples:
   cudapin check --strict --require '>=12.2 <13'
-  cudapin check --driver 535.104.05 --gpu sm_70    # judge a compute node from a login node
+  cudapin check --driver 535.104.05 --gpu V100    # judge a compute node from a login node
   cudapin check --for xla`}
 }
 
@@ -29,9 +32,10 @@ func checkFlags(more ...cli.Flag) []cli.Flag {
 		toggle("strict", "let warnings fail the check too [$CUDAPIN_STRICT]"),
 		repeated("ignore", "leave out the findings with this `CODE`; repeat it or use commas [$CUDAPIN_IGNORE]"),
 		option("require", "the version must lie in `RANGE`, such as 12.4 or '>=12.2 <13' [$CUDAPIN_REQUIRE]"),
+		toggle("require-gpu", "fail where no driver works, as in a container started without its GPU [$CUDAPIN_REQUIRE_GPU]"),
 		forFlag(),
 		option("driver", "judge by the driver `VERSION` of the compute node [$CUDAPIN_DRIVER]"),
-		repeated("gpu", "judge by the compute node's `GPU`, such as sm_80; repeat it or use commas [$CUDAPIN_GPU]"))...)
+		repeated("gpu", "judge by the compute node's `GPU`, such as A100 or sm_80; repeat it or use commas [$CUDAPIN_GPU]"))...)
 }
 
 // checkOptions is what check's flags say.
@@ -60,7 +64,10 @@ func (c *call) policy() (policy check.Policy, err error) {
 	if policy.For, err = c.consumer(); err != nil {
 		return policy, err
 	}
-	if policy.Strict, err = c.strict(); err != nil {
+	if policy.Strict, err = c.switchedOn("strict"); err != nil {
+		return policy, err
+	}
+	if policy.RequireGPU, err = c.switchedOn("require-gpu"); err != nil {
 		return policy, err
 	}
 	policy.Ignore = c.words("ignore")
@@ -79,16 +86,13 @@ func (c *call) policy() (policy check.Policy, err error) {
 
 func (c *call) declared() (declared check.Declared, err error) {
 	if text := c.setting("driver"); text != "" {
-		if declared.Driver, err = detect.ParseDriver(text); err != nil {
+		if declared.Driver, err = check.ParseDriver(text); err != nil {
 			return declared, usagef("--driver: %w", err)
 		}
 	}
-	for _, text := range c.words("gpu") {
-		gpu, err := check.ParseGPU(text)
-		if err != nil {
-			return declared, usagef("--gpu: %w", err)
-		}
-		declared.GPUs = append(declared.GPUs, gpu)
+	gpus := cmp.Or(strings.Join(c.StringSlice("gpu"), ","), c.variable("gpu"))
+	if declared.GPUs, err = check.ParseGPUs(gpus); err != nil {
+		return declared, usagef("--gpu: %w", err)
 	}
 	return declared, nil
 }
@@ -112,16 +116,17 @@ func hostName() string {
 	return name
 }
 
-func (c *call) strict() (bool, error) {
-	switch text := strings.ToLower(c.variable("strict")); {
-	case c.IsSet("strict") || text == "":
-		return c.Bool("strict"), nil
+// switchedOn reads a flag that takes no value, or else its variable.
+func (c *call) switchedOn(flag string) (bool, error) {
+	switch text := strings.ToLower(c.variable(flag)); {
+	case c.IsSet(flag) || text == "":
+		return c.Bool(flag), nil
 	case slices.Contains([]string{"1", "true", "yes", "on"}, text):
 		return true, nil
 	case slices.Contains([]string{"0", "false", "no", "off"}, text):
 		return false, nil
 	}
-	return false, usagef("CUDAPIN_STRICT must be 1 or 0, not %q", c.variable("strict"))
+	return false, usagef("%s must be 1 or 0, not %q", variableOf(flag), c.variable(flag))
 }
 
 func runCheck(c *call) error {
@@ -134,28 +139,26 @@ func runCheck(c *call) error {
 
 // gate checks, and prints the findings or the report.
 func (c *call) gate(opts checkOptions) error {
-	judged, err := opts.evaluate()
+	result, err := opts.evaluate()
 	if err != nil {
 		return err
 	}
-	result := judged.Report(hostName())
+	plan := solve.Solve(result)
 	if c.Bool("json") {
 		// Nothing goes to standard error, where fleet would take it for a dead node's.
-		err = c.out.json(result)
+		err = c.out.json(plan.Report(hostName()))
 	} else {
-		for _, f := range result.Findings {
-			c.say(labelOf(f.Severity), "%s [%s]", f.Message, f.Code)
-			if f.Fix != nil {
-				c.say(fixLabel, "%s", *f.Fix)
-			}
-		}
+		c.noteUnusedManifest(result)
+		printPlan(c.err, plan)
 	}
-	if err == nil && !result.OK {
+	if err == nil && !result.OK() {
 		return errNo
 	}
 	return err
 }
 
-func labelOf(severity report.Severity) styled {
-	return map[report.Severity]styled{report.Error: errorLabel, report.Warning: warningLabel, report.Note: noteLabel}[severity]
+func (c *call) noteUnusedManifest(result *check.Result) {
+	if note := result.UnusedManifest(); note != "" {
+		c.say(noteLabel, "%s", note)
+	}
 }

@@ -9,7 +9,6 @@ import (
 
 // explanation is what status --explain adds.
 type explanation struct {
-	Project *string          `json:"project"`
 	Julia   prefs.Julia      `json:"julia"`
 	Layers  []explainedLayer `json:"layers"`
 	Skipped []explainedSkip  `json:"skipped"`
@@ -36,7 +35,7 @@ type explainedValue struct {
 	Lost bool `json:"lost"`
 }
 
-func explain(config *prefs.Config) *explanation {
+func explanationOf(config *prefs.Config) *explanation {
 	convert := func(values []prefs.Value) []explainedValue {
 		list := []explainedValue{}
 		for _, v := range values {
@@ -44,7 +43,7 @@ func explain(config *prefs.Config) *explanation {
 		}
 		return list
 	}
-	e := &explanation{Project: report.Known(config.Project), Julia: config.Julia, Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
+	e := &explanation{Julia: config.Julia, Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
 	for _, l := range config.Layers {
 		e.Layers = append(e.Layers, explainedLayer{l.Entry, report.Known(l.Path), l.Exists, convert(l.Values)})
 	}

@@ -62,7 +62,7 @@ func run(args []string, sysRoot string) int {
 	// Not os.Getwd, which prefers $PWD: Julia searches upwards from the real directory.
 	p.dir, _ = syscall.Getwd()
 	p.out = &stream{file: os.Stdout, buffer: bufio.NewWriter(os.Stdout), env: p.env}
-	p.err = &stream{file: os.Stderr, after: p.out, env: p.env}
+	p.err = &stream{file: os.Stderr, after: p.out, env: p.env, prefix: "cudapin: "}
 
 	p.watchSlowPaths()
 	name, err := p.dispatch(args[1:])

@@ -21,6 +21,7 @@ type stream struct {
 	buffer *bufio.Writer // nil to write at once
 	after  *stream       // flushed first, to keep the order on a shared terminal
 	env    map[string]string
+	prefix string // starts each labelled line
 }
 
 // Write passes on text that is safe already.
@@ -158,8 +159,14 @@ var (
 )
 
 func (p *process) say(label styled, format string, args ...any) {
-	p.err.printf("cudapin: %s: %s\n", label, fmt.Sprintf(format, args...))
+	p.err.prose(label, fmt.Sprintf(format, args...))
 }
+
+// prose prints a labelled sentence.
+func (s *stream) prose(label styled, text string) { s.command(label, text) }
+
+// command prints a labelled line that is to be pasted.
+func (s *stream) command(label styled, text string) { s.printf("%s%s: %s\n", s.prefix, label, text) }
 
 func size(bytes int64) string {
 	value, unit := float64(bytes), "B"

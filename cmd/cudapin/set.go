@@ -1,12 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -15,9 +15,11 @@ func setCommand() command {
 	return command{name: "set", args: "[VERSION]", most: 1, summary: "write the pin", run: runSet,
 		flags: withCommon(append(pinFlags(),
 			toggle("export", "write into Project.toml, which is shared, and not LocalPreferences.toml"),
+			repeated("drop-key", "remove a misspelt `KEY` from the CUDA packages' tables"),
 			toggle("tests", "also make Pkg.test see the pin"))...),
 		about: `Changes only what is named, and leaves every other byte of the files as it is.
-The compiler gets the same pin as the runtime.
+The compiler gets the same pin as the runtime. It prints the errors and warnings
+that the new pin causes, and still exits 0.
 
 Examples:
   cudapin set 12.6               # Julia downloads CUDA 12.6, even where there is no driver
@@ -86,7 +88,8 @@ func (c *call) change(version string, opts detect.Options) (change prefs.Change,
 }
 
 func isEmpty(change prefs.Change) bool {
-	return change.Version == nil && !change.NoVersion && change.Local == nil && change.Compat == nil && !change.Legacy
+	return change.Version == nil && !change.NoVersion && change.Local == nil && change.Compat == nil &&
+		!change.Legacy && !change.Tests && len(change.DropKeys) == 0
 }
 
 // detector looks once, since a write is planned more than once.
@@ -109,81 +112,50 @@ func (c *call) detector(opts detect.Options) func() (prefs.Version, error) {
 }
 
 func runSet(c *call) error {
-	opts, err := c.prefsOptions()
+	// set has no flags for the node, but a site may have put it into check's variables.
+	opts, err := c.checkOptions()
 	if err != nil {
 		return err
 	}
-	before, err := prefs.Load(opts)
+	before, err := opts.evaluate()
 	if err != nil {
 		return err
 	}
-	change, err := c.change(c.Args().First(), c.detectOptions(before.Runtime.Version.Value))
+	config := before.Project.Config
+	typedVersion := c.Args().First()
+	change, err := c.change(typedVersion, c.detectOptions(config.Runtime.Version.Value))
 	if err != nil {
 		return err
 	}
 	change.Export = c.Bool("export")
 	change.Tests = c.Bool("tests")
-	if isEmpty(change) && !change.Tests {
+	change.DropKeys = c.StringSlice("drop-key")
+	if isEmpty(change) {
 		return usagef("set needs a version, or a flag such as --local")
 	}
-	testsBefore := before.Tests()
+
+	testsBefore := config.Tests()
 	ctx, stop := interruptible()
 	defer stop()
-	edit, err := prefs.Write(ctx, opts, change)
+	edit, err := prefs.Write(ctx, opts.prefs, change)
 	if err != nil {
 		return err
 	}
 	if err := c.printEdit(edit, nil); err != nil {
 		return err
 	}
+
 	c.warnOverridden(edit.Config, change)
-	c.noteLegacy(before, edit.Config, change)
+	c.noteLegacy(config, edit.Config, change)
 	if change.Tests {
 		c.noteTests(testsBefore, edit.Config.Tests())
 	} else {
 		c.warnTestsLeftBehind(edit)
 	}
-	c.noteProject(edit.Config)
+	c.noteSurprises(edit, change, typedVersion)
+	c.noteProject(edit)
+
+	after := check.Evaluate(before.Node, before.Project.With(edit.Config), before.Policy)
+	printPlan(c.err, solve.Solve(after).CausedSince(before))
 	return nil
-}
-
-// warnOverridden says where Julia will not see what was asked for.
-func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
-	pin := config.Runtime
-	if change.Only == prefs.Compiler {
-		pin = config.Compiler
-	}
-	warn := func(key string, winner prefs.Origin) {
-		if winner.File != "" {
-			c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", key, c.place(winner))
-		}
-	}
-	if v := change.Version; v != nil && pin.Version.Value != *v || change.NoVersion && pin.Version.State == prefs.Set {
-		warn("version", cmp.Or(pin.Version.Origin, pin.Legacy))
-	}
-	if change.Local != nil && *change.Local != pin.Local.Value || change.Legacy && !pin.Local.Value {
-		warn("local", pin.Local.Origin)
-	}
-	if change.Compat != nil && (config.Compat.State != prefs.Set || *change.Compat != config.Compat.Value) {
-		warn("compat", config.Compat.Origin)
-	}
-	own := config.Compiler
-	if named := change.Version != nil || change.Local != nil; named && change.Only == "" && wording.Pin(own) != wording.Pin(pin) {
-		warn("the compiler's pin", cmp.Or(own.Version.Origin, own.Local.Origin))
-	}
-}
-
-// recompile is what users must run where Julia's cache does not notice a change.
-const recompile = `julia -e 'Base.compilecache(Base.PkgId(Base.UUID("%s"), "%s"))'`
-
-func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
-	if !change.Legacy {
-		return
-	}
-	c.say(noteLabel, "CUDA.jl 4, 5 and 6 all read this form, at a cost: Julia does not recompile when only actual_version changes; "+
-		"CUDA.jl 4 does not learn the version; and CUDA.jl 5.8.3 to 5.9.1 log an error and, without a driver, select no compiler")
-	if old, now := before.Runtime, after.Runtime; old.Legacy.File != "" && old.Version.Value != now.Version.Value {
-		c.say(warningLabel, "only actual_version changed, so Julia will keep the old one. Every user must run this in each project (add --project), on a node with the toolkit:")
-		c.err.printf("  "+recompile+"\n", prefs.UUID(prefs.Runtime), prefs.Runtime)
-	}
 }

@@ -3,24 +3,32 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 func statusCommand() command {
-	return command{name: "status", summary: "show the pin, the toolkit, the driver and what is wrong", run: runStatus,
-		flags: checkFlags(toggle("explain", "list every layer, the values that lost, and the files that Julia skips")),
-		about: `The same report as check's, for people. Exits 1 only if Julia would reject a file.
+	return command{
+		name:    "status",
+		summary: "show which CUDA Julia will use, why, and what is wrong",
+		flags:   checkFlags(toggle("explain", "list every layer, the values that lost, and the files that Julia skips")),
+		run:     runStatus,
+		about: `The same report as check's, for people. It also says what could not be judged.
+Exits 1 only if Julia would reject a file.
 
 Examples:
   cudapin
-  cudapin status --explain --project ~/model`}
+  cudapin status --explain --project ~/model`,
+	}
 }
 
 func runStatus(c *call) error {
@@ -28,81 +36,138 @@ func runStatus(c *call) error {
 	if err != nil {
 		return err
 	}
-	judged, err := opts.evaluate()
+	result, err := opts.evaluate()
 	if err != nil {
 		return err
 	}
-	result := struct {
+	plan := solve.Solve(result)
+	status := struct {
 		*report.Report
+		Unchecked []string `json:"unchecked"`
 		*explanation
-	}{Report: judged.Report(hostName())}
+	}{Report: plan.Report(hostName()), Unchecked: append([]string{}, result.Unchecked()...)}
 	if c.Bool("explain") {
-		result.explanation = explain(judged.Project.Config)
+		status.explanation = explanationOf(result.Project.Config)
 	}
+
 	if c.Bool("json") {
-		err = c.out.json(result)
+		err = c.out.json(status)
 	} else {
-		c.out.table("", slices.Concat(c.projectRows(judged.Project.Config), c.pinRows(judged.Project.Config), c.machineRows(result.Report)))
-		c.printExplanation(result.explanation)
-		c.printFindings(result.Findings)
+		c.out.table("", c.statusRows(result, status.Report))
+		c.printExplanation(status.explanation)
+		c.printVerdict(plan, status.Unchecked)
 	}
-	if err == nil && slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Code == "file-invalid" }) {
+	if err == nil && result.Count(check.FileInvalid) > 0 {
 		return errNo
 	}
 	return err
 }
 
 func row(label, value, detail string) []styled {
-	return []styled{{label, bold}, plain(value), {detail, faint}}
+	return []styled{{text: label, colour: bold}, plain(value), {text: detail, colour: faint}}
 }
 
-const searchedNote = "Julia sees this project only with --project or JULIA_PROJECT"
-
-func (c *call) projectRows(config *prefs.Config) [][]styled {
-	rows := [][]styled{row("project", cmp.Or(config.Project, "none"), "")}
-	switch {
-	case config.ProjectFrom == "search":
-		rows = append(rows, []styled{{}, {"found by searching; " + searchedNote, faint}})
-	case config.ProjectFrom == "default" && config.Project != "":
-		rows = append(rows, []styled{{}, {"Julia's default environment", faint}})
+func (c *call) statusRows(result *check.Result, shaped *report.Report) [][]styled {
+	machine := [][]styled{c.toolkitRow(shaped.Toolkit), driverRow(shaped.Driver)}
+	if !result.IsForJulia() {
+		return machine
 	}
+	config := result.Project.Config
+	rows := [][]styled{outcomeRow(result.Outcome), c.projectRow(config), c.releasesRow(result.Releases()), c.juliaRow(config)}
+	rows = append(rows, c.pinRows(config, result.CompilerTableIsRead())...)
+	if result.CompatFromVariable() {
+		rows = append(rows, row("compat", c.env[check.CompatVariable], "from "+check.CompatVariable))
+	}
+	return append(rows, machine...)
+}
+
+func outcomeRow(outcome *check.Outcome) []styled {
+	const label = "Julia will use"
+	if outcome == nil {
+		return row(label, "not known", "")
+	}
+	return row(label, outcome.String(), outcome.Why)
+}
+
+func (c *call) projectRow(config *prefs.Config) []styled {
+	detail := ""
+	switch {
+	case config.Project == "":
+		return row("project", "none", "")
+	case config.ProjectFrom == prefs.FromSearch:
+		detail = "found by searching; Julia sees it only with --project"
+	case config.ProjectFrom == prefs.FromDefault:
+		detail = "Julia's default environment"
+	}
+	return row("project", c.short(config.Project), detail)
+}
+
+func (c *call) releasesRow(releases prefs.Releases) []styled {
+	if releases.Manifest == "" {
+		return row("CUDA.jl", "not known", "no Manifest")
+	}
+	version := cmp.Or(releases.Own["CUDACore"], releases.Own["CUDA"], "none")
+	detail := "from " + c.short(releases.Manifest)
+	if runtime := releases.Own[prefs.Runtime]; runtime != "" {
+		detail += ", with " + prefs.Runtime + " " + runtime
+	}
+	return row("CUDA.jl", version, detail)
+}
+
+func (c *call) juliaRow(config *prefs.Config) []styled {
 	from := "from " + c.short(config.Julia.From)
-	if config.Julia.From == "assumed" {
+	if config.Julia.From == prefs.JuliaAssumed {
 		from = "assumed: no Julia was found, so the newest rules apply"
 	}
-	return append(rows, row("julia", config.Julia.Version, from))
+	return row("julia", config.Julia.Version, from)
 }
 
 // source says where a setting stands, and whose layer that is.
 func (c *call) source(config *prefs.Config, state prefs.State, at prefs.Origin) string {
-	if state == prefs.Unset {
+	text := c.place(at)
+	switch state {
+	case prefs.Unset:
 		return "not set"
+	case prefs.Cleared:
+		text = "cleared at " + text
+	case prefs.Invalid:
+		text = "invalid at " + text
+	case prefs.Set:
 	}
-	text := map[prefs.State]string{prefs.Cleared: "cleared at ", prefs.Invalid: "invalid at "}[state] + c.place(at)
-	for _, layer := range config.Layers {
-		switch {
-		case filepath.Dir(layer.Path) != filepath.Dir(at.File) || layer.Path == config.Project:
-		case layer.Entry == "workspace":
-			return text + " (workspace)"
-		case strings.HasPrefix(layer.Entry, "@"):
-			return text + " (environment " + layer.Entry + ")"
-		default:
-			return text + " (site)"
-		}
+	if owner := ownerOf(config, at); owner != "" {
+		text += " (" + owner + ")"
 	}
 	return text
 }
 
-func (c *call) pinRows(config *prefs.Config) [][]styled {
-	run, own := config.Runtime, config.Compiler
-	compiler := "follows the runtime"
-	if !own.Follows {
-		compiler = c.source(config, prefs.Set, cmp.Or(own.Version.Origin, own.Local.Origin, own.Legacy))
+// ownerOf names the kind of layer that a place belongs to. It is "" for the project's own.
+func ownerOf(config *prefs.Config, at prefs.Origin) string {
+	for _, layer := range config.Layers {
+		switch {
+		case filepath.Dir(layer.Path) != filepath.Dir(at.File) || layer.Path == config.Project:
+		case layer.Entry == "workspace":
+			return "workspace"
+		case strings.HasPrefix(layer.Entry, "@"):
+			return "environment " + layer.Entry
+		default:
+			return "site"
+		}
 	}
+	return ""
+}
+
+func (c *call) pinRows(config *prefs.Config, withCompiler bool) [][]styled {
+	runtime, compiler := config.Runtime, config.Compiler
 	rows := [][]styled{
-		row("version", or(report.PinOf(run).Version, "none"), c.source(config, run.Version.State, run.Version.Origin)),
-		row("local", strconv.FormatBool(run.Local.Value), c.source(config, run.Local.State, run.Local.Origin)),
-		row("compiler", wording.Pin(own), compiler),
+		row("version", or(report.PinOf(runtime).Version, "none"), c.source(config, runtime.Version.State, runtime.Version.Origin)),
+		row("local", strconv.FormatBool(runtime.Local.Value), c.source(config, runtime.Local.State, runtime.Local.Origin)),
+	}
+	if withCompiler {
+		source := "follows the runtime"
+		if !compiler.Follows {
+			source = c.source(config, prefs.Set, cmp.Or(compiler.Version.Origin, compiler.Local.Origin, compiler.Legacy))
+		}
+		rows = append(rows, row("compiler", wording.Pin(compiler), source))
 	}
 	if compat := config.Compat; compat.State == prefs.Set {
 		rows = append(rows, row("compat", strconv.FormatBool(compat.Value), c.source(config, compat.State, compat.Origin)))
@@ -110,41 +175,53 @@ func (c *call) pinRows(config *prefs.Config) [][]styled {
 	return rows
 }
 
-func (c *call) machineRows(r *report.Report) [][]styled {
-	toolkit := row("toolkit", "none", "")
-	if t := r.Toolkit; t != nil {
-		toolkit = row("toolkit", or(t.Version, "unknown"), t.Root+", via "+t.FoundVia)
+func (c *call) toolkitRow(toolkit *report.Toolkit) []styled {
+	if toolkit == nil {
+		return row("toolkit", "none", "")
 	}
-	return [][]styled{toolkit, driverRow(r.Driver)}
+	return row("toolkit", or(toolkit.Version, "unknown"), c.short(toolkit.Root)+", via "+toolkit.FoundVia)
 }
 
-func driverRow(d *report.Driver) []styled {
+func driverRow(driver *report.Driver) []styled {
 	switch {
-	case d == nil:
+	case driver == nil:
 		return row("driver", "none", "")
-	case d.Stub:
-		return row("driver", "a stub", or(d.Path, ""))
+	case driver.Stub:
+		return row("driver", "a stub", or(driver.Path, ""))
 	}
 	var details []string
-	if d.CUDA != nil {
-		details = append(details, "for CUDA "+*d.CUDA)
+	if driver.CUDA != nil {
+		details = append(details, "for CUDA "+*driver.CUDA)
 	}
-	gpus := slices.Sorted(slices.Values(d.GPUs))
-	for _, gpu := range slices.Compact(slices.Clone(gpus)) {
-		n := len(slices.DeleteFunc(slices.Clone(gpus), func(other string) bool { return other != gpu }))
-		details = append(details, fmt.Sprintf("%d x sm_%s", n, strings.ReplaceAll(gpu, ".", "")))
+	counts := map[string]int{}
+	for _, gpu := range driver.GPUs {
+		counts[gpu]++
 	}
-	return row("driver", or(d.Version, "unknown"), strings.Join(append(details, or(d.Path, "as declared")), ", "))
+	for _, gpu := range slices.Sorted(maps.Keys(counts)) {
+		details = append(details, fmt.Sprintf("%d x sm_%s", counts[gpu], strings.ReplaceAll(gpu, ".", "")))
+	}
+	details = append(details, or(driver.Path, "as declared"))
+	return row("driver", or(driver.Version, "unknown"), strings.Join(details, ", "))
 }
 
-func (c *call) printFindings(findings []report.Finding) {
-	if len(findings) == 0 {
-		c.out.printf("\n%s\n", styled{"no findings", green})
+// printVerdict prints the findings, the plan, and what could not be judged.
+func (c *call) printVerdict(plan *solve.Plan, unchecked []string) {
+	groups := plan.Groups()
+	if len(groups) == 0 {
+		c.out.printf("\n%s\n", styled{text: "no findings", colour: green})
 	}
-	for _, f := range findings {
-		c.out.printf("\n%s: %s [%s]\n", labelOf(f.Severity), f.Message, f.Code)
-		if f.Fix != nil {
-			c.out.printf("  %s: %s\n", fixLabel, *f.Fix)
-		}
+	for _, group := range groups {
+		c.out.printf("\n")
+		printGroup(c.out, group)
+	}
+	if len(plan.Steps) > 0 || plan.Advice != "" {
+		c.out.printf("\n")
+		printSteps(c.out, plan)
+	}
+	if len(unchecked) > 0 {
+		c.out.printf("\n")
+	}
+	for _, text := range unchecked {
+		c.out.prose(styled{text: "not checked", colour: faint}, text)
 	}
 }

@@ -42,6 +42,12 @@ func setWords(change *prefs.Change) []string {
 	if change.Compat != nil {
 		words = append(words, onOff("compat", *change.Compat))
 	}
+	for _, key := range change.DropKeys {
+		words = append(words, "--drop-key="+key)
+	}
+	if change.Tests {
+		words = append(words, "--tests")
+	}
 	return words
 }
 

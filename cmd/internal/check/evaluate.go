@@ -1,14 +1,13 @@
 // Package check judges whether a project gets a working CUDA on a node.
 //
-// A [Node] is the machine and a [Project] is the preferences. [Evaluate] runs
-// the rules on one of each, so trying a fix or another project is a second call.
-// Nothing here writes a file or touches the network.
+// A [Node] is the machine and a [Project] is the preferences. [Evaluate] works
+// out the [Outcome] and runs the rules on one of each, so trying a fix or another
+// project is a second call. Nothing here writes a file or touches the network.
 package check
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -20,10 +19,14 @@ type Policy struct {
 	// For is the consumer that the user named, or nil.
 	For     *consumer.Consumer
 	Require *Range
+	// RequireGPU fails a node on which no driver works.
+	RequireGPU bool
 	// Strict lets warnings fail the check too.
 	Strict bool
 	// Ignore lists the codes of findings to leave out.
 	Ignore []string
+	// SkipDepots leaves artifacts and caches unjudged, for a project whose owner's depots are not known.
+	SkipDepots bool
 }
 
 // Finding is one thing that is wrong, or worth knowing.
@@ -33,15 +36,35 @@ type Finding struct {
 	Message  string
 	// At is the place in a file that the finding is about, if there is one.
 	At prefs.Origin
-	// Fix is what the rule proposes.
+	// Fix is what the rule proposes. Only the plan decides what is done.
 	Fix Fix
+
+	// Cause is shared by findings that are to be told as one.
+	Cause Cause
+	// Brief, if not empty, says without any place why a version will not do.
+	Brief string
+	// Needs, if not empty, names what would mend the finding where no pin can: a release, a driver or a toolkit.
+	Needs string
+	// DefeatsPin reports that no pin is worth writing while this finding stands.
+	DefeatsPin bool
 }
+
+// Cause is what several findings may have in common.
+type Cause int
+
+// The causes.
+const (
+	NoSharedCause Cause = iota
+	CauseVersion        // the version in use is the wrong one
+)
 
 // Result is the judgement of one project on one node.
 type Result struct {
-	Node     *Node
-	Project  *Project
-	Policy   Policy
+	Node    *Node
+	Project *Project
+	Policy  Policy
+	// Outcome is nil for CUDA.jl 3 and older, and for another consumer.
+	Outcome  *Outcome
 	Findings []Finding
 
 	facts *facts
@@ -50,20 +73,28 @@ type Result struct {
 // Evaluate runs the rules.
 func Evaluate(node *Node, project *Project, policy Policy) *Result {
 	f := gather(node, project, policy)
-	result := &Result{Node: node, Project: project, Policy: policy, facts: f}
+	result := &Result{Node: node, Project: project, Policy: policy, Outcome: f.outcome, facts: f}
 	for _, rule := range Rules {
-		// While Julia cannot read a file, nobody knows what the pin is.
-		mustWait := len(project.Config.Invalid) > 0 && !rule.holdsForAnyPin
-		if mustWait || slices.Contains(policy.Ignore, rule.Code) {
+		if !f.applies(rule) {
 			continue
 		}
 		for _, finding := range rule.find(f) {
 			finding.Code = rule.Code
 			finding.Severity = cmp.Or(finding.Severity, rule.Severity)
+			finding.DefeatsPin = rule.defeatsPin && finding.Severity == report.Error
 			result.Findings = append(result.Findings, finding)
 		}
 	}
 	return result
+}
+
+func (f *facts) applies(rule Rule) bool {
+	pinIsUnknown := len(f.config.Invalid) > 0
+	switch {
+	case pinIsUnknown && !rule.holdsForAnyPin, rule.onlyForJulia && !f.isForJulia():
+		return false
+	}
+	return !slices.Contains(f.policy.Ignore, rule.Code)
 }
 
 // OK reports whether the check passes.
@@ -73,21 +104,48 @@ func (r *Result) OK() bool {
 	})
 }
 
-// Report returns the result in the shape of its JSON.
+// Count returns the number of findings with a code.
+func (r *Result) Count(code string) int {
+	count := 0
+	for _, finding := range r.Findings {
+		if finding.Code == code {
+			count++
+		}
+	}
+	return count
+}
+
+// IsForJulia reports whether the consumer that was judged is CUDA.jl.
+func (r *Result) IsForJulia() bool { return r.facts.isForJulia() }
+
+// Releases returns the releases by which the project was judged.
+func (r *Result) Releases() prefs.Releases { return r.facts.releases }
+
+// CompilerTableIsRead reports whether the project's compiler JLL has preferences of its own.
+func (r *Result) CompilerTableIsRead() bool { return r.facts.compilerTableIsRead() }
+
+// CompatFromVariable reports whether [CompatVariable] is set, and no preference beats it.
+func (r *Result) CompatFromVariable() bool {
+	return r.Node.env(CompatVariable) != "" && !r.facts.compatKeyDecides()
+}
+
+// Report returns the result in the shape of its JSON. The plan adds the fixes.
 func (r *Result) Report(host string) *report.Report {
 	config := r.Project.Config
 	shaped := &report.Report{
 		Schema:   report.Schema,
 		Host:     report.Known(host),
 		OK:       r.OK(),
+		Project:  report.Known(config.Project),
+		Packages: r.facts.releases.Own,
+		Outcome:  r.Outcome.Report(),
 		Runtime:  report.PinOf(config.Runtime),
 		Compiler: report.PinOf(config.Compiler),
+		Compat:   r.facts.compat(),
 		Toolkit:  report.ToolkitOf(r.facts.toolkit),
 		Driver:   report.DriverOf(r.facts.driver),
 		Findings: []report.Finding{},
-	}
-	if config.Compat.State == prefs.Set {
-		shaped.Compat = &config.Compat.Value
+		Plan:     []string{},
 	}
 	for _, finding := range r.Findings {
 		shaped.Findings = append(shaped.Findings, report.Finding{
@@ -96,7 +154,6 @@ func (r *Result) Report(host string) *report.Report {
 			Message:  finding.Message,
 			File:     report.Known(finding.At.File),
 			Line:     report.Known(finding.At.Line),
-			Fix:      report.Known(strings.Join(r.Project.Commands(finding.Fix), " && ")),
 		})
 	}
 	return shaped

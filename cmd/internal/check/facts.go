@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
@@ -22,12 +23,23 @@ type facts struct {
 	consumer *consumer.Consumer
 	world    consumer.World
 
-	// pinned is the runtime's version, or zero.
-	pinned detect.Version
+	releases prefs.Releases
+	// packages lists the entries of the Manifest.
+	packages []prefs.Package
+	cudaJL   release.CUDAJL
+	hook     release.Runtime
+	// offered lists the versions for which the runtime has an artifact, oldest first.
+	offered []detect.Version
+
+	// pinned is the version that the files give the runtime, or zero.
+	pinned  detect.Version
+	reading reading
 	// localMode reports that Julia takes the system's toolkit and not an artifact.
 	localMode bool
-	// hookSees is the version that the JLL detects by itself. It is set only in local mode with no version.
+	// hookSees is the version that the JLL detects by itself, where it does so.
 	hookSees detect.Version
+	// outcome is nil for CUDA.jl 3 and older, and for another consumer.
+	outcome *Outcome
 
 	// toolkit is the one in effect on the node, or nil.
 	toolkit *detect.Toolkit
@@ -36,47 +48,116 @@ type facts struct {
 
 	toolkitFacts
 
-	inventory    *artifacts.Inventory
-	inventoryErr error
+	inventory *artifacts.Inventory
+	// unreadable is the error for a Manifest or an Artifacts.toml that cannot be read.
+	unreadable error
 }
 
 func gather(node *Node, project *Project, policy Policy) *facts {
-	config := project.Config
 	f := &facts{
 		node:      node,
 		project:   project,
 		policy:    policy,
-		config:    config,
+		config:    project.Config,
 		consumer:  cmp.Or(policy.For, consumer.Julia),
-		pinned:    detect.Version(config.Runtime.Version.Value),
-		localMode: config.Runtime.Local.Value,
+		pinned:    detect.Version(project.Config.Runtime.Version.Value),
 		inventory: &artifacts.Inventory{},
 	}
-	f.world = node.world(f.pinned, release.Version{})
-	f.toolkit = node.toolkit(f.world)
-
-	// The JLL detects CUDA 11 only where the driver works, which the GPUs here tell.
-	hookDetects := f.localMode && f.pinned.IsZero()
-	judgesOwnGPUs := node.declared.GPUs == nil && !slices.Contains(policy.Ignore, "gpu-unsupported")
-	f.ownDriver = node.ownDriver(hookDetects || judgesOwnGPUs)
-	f.driver = node.judgedDriver(f.ownDriver)
-	if hookDetects {
-		f.hookSees = consumer.HookVersion(f.world, f.ownDriver)
+	f.gatherReleases()
+	f.gatherNode()
+	if f.isForJulia() && f.cudaJL.ReadsPin {
+		f.gatherOutcome()
 	}
-
 	f.gatherToolkit()
-	if f.consumer == consumer.Julia && (f.localMode || !f.pinned.IsZero()) {
-		inventory, err := artifacts.Survey(config, artifacts.Options{Env: project.opts.Env})
-		f.inventory, f.inventoryErr = cmp.Or(inventory, f.inventory), err
-	}
 	return f
 }
+
+func (f *facts) gatherReleases() {
+	if f.isForJulia() {
+		f.releases, f.unreadable = f.config.Releases()
+	}
+	f.packages = f.releases.Packages
+	f.cudaJL = release.CUDAJLOf(f.releases.Versions.CUDA)
+	f.hook = release.RuntimeOf(f.releases.Versions.Runtime)
+	f.offered = versionsOf(f.hook.Toolkits(f.node.platform))
+	if f.cudaJL.ReadsPin {
+		f.reading = readPin(f.config.Runtime, f.hook)
+		f.localMode = f.reading.local
+	}
+}
+
+func (f *facts) gatherNode() {
+	f.world = f.node.world(f.pinned, f.releases.Versions.Discovery)
+	f.toolkit = f.node.toolkit(f.world)
+
+	// The JLL detects CUDA 11 only where the driver works, which the GPUs here tell.
+	judgesOwnGPUs := f.node.declared.GPUs == nil && !slices.Contains(f.policy.Ignore, "gpu-unsupported")
+	f.ownDriver = f.node.ownDriver(judgesOwnGPUs || f.hookDetects() || f.policy.RequireGPU)
+	f.driver = f.node.judgedDriver(f.ownDriver)
+	if f.hookDetects() {
+		f.hookSees = consumer.HookVersion(f.world, f.ownDriver)
+	}
+}
+
+// gatherOutcome predicts from the table, and again from the JLL's own list of
+// artifacts if its source is installed, since that is the better witness.
+func (f *facts) gatherOutcome() {
+	f.outcome = f.predict()
+	choosesNothing := f.outcome.Source == report.SourceNone && f.outcome.Because == report.BecauseDriver
+	if f.policy.SkipDepots || f.unreadable != nil || choosesNothing {
+		return
+	}
+	f.surveyDepots()
+	if len(f.inventory.Offered) == 0 {
+		return
+	}
+	surveyed := f.surveyedVersion()
+	f.offered = versionsOf(f.inventory.Offered)
+	f.outcome = f.predict()
+	if f.surveyedVersion() != surveyed {
+		f.surveyDepots()
+	}
+}
+
+// surveyedVersion is the version whose artifacts Julia will look for, or zero.
+func (f *facts) surveyedVersion() detect.Version {
+	return cmp.Or(f.reading.version, f.outcome.Version)
+}
+
+// surveyDepots finds the artifacts of the pin as this release reads it, or of the JLL's own choice.
+func (f *facts) surveyDepots() {
+	asRead := *f.config
+	asRead.Runtime.Local.Value = f.localMode
+	if version := f.surveyedVersion(); !version.IsZero() {
+		asRead.Runtime.Version.Value = prefs.Version(version)
+		asRead.Runtime.Version.State = prefs.Set
+	}
+	if asRead.Compiler.Follows {
+		asRead.Compiler.Version = asRead.Runtime.Version
+	}
+	inventory, err := artifacts.Survey(&asRead, artifacts.Options{Env: f.project.opts.Env})
+	if err != nil {
+		f.unreadable = err
+		return
+	}
+	f.inventory = inventory
+}
+
+func versionsOf[Version prefs.Version | release.CUDA](list []Version) []detect.Version {
+	converted := make([]detect.Version, len(list))
+	for i, version := range list {
+		converted[i] = detect.Version(version)
+	}
+	return converted
+}
+
+func (f *facts) isForJulia() bool { return f.consumer == consumer.Julia }
 
 // usesSystem reports whether the consumer takes its toolkit from this machine
 // and not from Julia's artifacts. Naming CUDA.jl with no pin asks whether it could.
 func (f *facts) usesSystem() bool {
 	asksWhetherItCould := f.policy.For != nil && f.pinned.IsZero()
-	return f.localMode || f.consumer != consumer.Julia || asksWhetherItCould
+	return f.localMode || !f.isForJulia() || asksWhetherItCould
 }
 
 // installed returns the toolkit's version, or zero.
@@ -85,6 +166,30 @@ func (f *facts) installed() detect.Version {
 		return detect.Version{}
 	}
 	return f.toolkit.Version
+}
+
+// hasOwnDriver reports whether a Julia that is started on this machine finds a driver.
+func (f *facts) hasOwnDriver() bool {
+	return f.ownDriver != nil && !f.ownDriver.Stub && !f.ownDriver.Unreachable
+}
+
+// juliaHasDriver reports the same of the judged node.
+func (f *facts) juliaHasDriver() bool { return f.node.declared.Driver != nil || f.hasOwnDriver() }
+
+// gpus returns the compute capabilities of the judged node, each once.
+func (f *facts) gpus() []detect.Version {
+	if f.driver == nil {
+		return nil
+	}
+	return slices.Compact(slices.SortedFunc(slices.Values(f.driver.GPUs), detect.Version.Compare))
+}
+
+// driverCUDA returns the CUDA version of the judged node's driver, or zero.
+func (f *facts) driverCUDA() detect.Version {
+	if f.driver == nil {
+		return detect.Version{}
+	}
+	return f.driver.CUDA
 }
 
 // fileLine spells a place in a file for a message.

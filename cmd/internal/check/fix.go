@@ -25,6 +25,12 @@ type Fix struct {
 	Fetch bool
 	// Manual is any other command for sh. Its effect cannot be tried beforehand.
 	Manual string
+
+	// AnyVersion asks for a version, or for another one, and leaves the choice to the plan.
+	AnyVersion bool
+	// ComesFirst marks a fix that only the user can make, and that changes what
+	// Julia reads. Until it is made, any pin would be a guess.
+	ComesFirst bool
 }
 
 // EnvChange is a change to the environment, with the command for sh that makes it.
@@ -52,7 +58,7 @@ func (f *facts) setVersion(version detect.Version) Fix {
 func (f *facts) setMode(local bool) Fix {
 	change := &prefs.Change{Local: &local}
 	switch {
-	case !local || !f.pinned.IsZero():
+	case !local || !f.pinned.IsZero() || !f.hook.ReadsLocal:
 	case !f.installed().IsZero():
 		change.Version = new(prefs.Version(f.installed()))
 	default:

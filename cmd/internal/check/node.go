@@ -3,23 +3,19 @@ package check
 import (
 	"slices"
 
+	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// Declared describes a compute node. What it gives replaces this machine's driver or GPUs.
-type Declared struct {
-	Driver *detect.Driver
-	GPUs   []detect.Version
-}
-
 // Node is the machine on which projects are judged. It knows no pin, and reads
 // each thing when it is first asked for. It is not safe for concurrent use.
 type Node struct {
 	base     consumer.World
 	declared Declared
+	platform release.Platform
 	// drivers holds this machine's driver, by whether its GPUs were asked for.
 	drivers map[bool]*detect.Driver
 	// toolkits holds the toolkit in effect, by the version that was preferred.
@@ -28,13 +24,14 @@ type Node struct {
 
 // NewNode returns a node that has read nothing yet. The options' Prefer is not used.
 func NewNode(opts detect.Options, declared Declared) *Node {
-	return newNode(consumer.NewWorld(opts), declared)
+	return newNode(consumer.NewWorld(opts), declared, release.PlatformOf(artifacts.HostPlatform()))
 }
 
-func newNode(base consumer.World, declared Declared) *Node {
+func newNode(base consumer.World, declared Declared, platform release.Platform) *Node {
 	return &Node{
 		base:     base,
 		declared: declared,
+		platform: platform,
 		drivers:  map[bool]*detect.Driver{},
 		toolkits: map[detect.Version]*detect.Toolkit{},
 	}
@@ -47,7 +44,7 @@ func (n *Node) With(change *EnvChange) *Node {
 		settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Unset})
 	}
 
-	changed := newNode(n.base.With(settings), n.declared)
+	changed := newNode(n.base.With(settings), n.declared, n.platform)
 	// Starting the driver is slow, so its answer is kept unless another libcuda may now be found.
 	if change.leavesAlone("LD_LIBRARY_PATH") {
 		changed.drivers = n.drivers
@@ -56,6 +53,11 @@ func (n *Node) With(change *EnvChange) *Node {
 }
 
 func (n *Node) env(name string) string { return n.base.Options.Env[name] }
+
+func (n *Node) lookupEnv(name string) (value string, isSet bool) {
+	value, isSet = n.base.Options.Env[name]
+	return value, isSet
+}
 
 // namedRoots returns the roots that the user gave with --toolkit.
 func (n *Node) namedRoots() []string { return n.base.Options.Roots }
@@ -103,7 +105,10 @@ func (n *Node) judgedDriver(own *detect.Driver) *detect.Driver {
 		return nil
 	}
 	if n.declared.GPUs != nil {
-		driver.GPUs = n.declared.GPUs
+		driver.GPUs = nil
+		for _, gpu := range n.declared.GPUs {
+			driver.GPUs = append(driver.GPUs, gpu.Capability)
+		}
 	}
 	return &driver
 }

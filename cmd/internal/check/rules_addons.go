@@ -10,8 +10,7 @@ func localStarves(f *facts) []Finding {
 	if !f.localMode || f.consumer != consumer.Julia {
 		return nil
 	}
-	// A Manifest that cannot be read is another rule's finding.
-	_, manifest, _ := f.config.Manifest()
+	manifest := f.packages
 
 	var findings []Finding
 	for _, gap := range f.inventory.Gaps {

@@ -2,12 +2,15 @@ package check
 
 import (
 	"cmp"
+	"fmt"
+	"strconv"
 
-	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // The rules about what the settings say.
@@ -17,127 +20,204 @@ type namedPin struct {
 	prefs.Pin
 }
 
-// pins returns the runtime's pin, and the compiler's if it has its own.
+// pins returns the runtime's pin, and the compiler's if it has one of its own that is read.
 func (f *facts) pins() []namedPin {
-	pins := []namedPin{{prefs.Runtime, f.config.Runtime}}
-	if !f.config.Compiler.Follows {
-		pins = append(pins, namedPin{prefs.Compiler, f.config.Compiler})
+	pins := []namedPin{{pkg: prefs.Runtime, Pin: f.config.Runtime}}
+	if !f.config.Compiler.Follows && f.compilerTableIsRead() {
+		pins = append(pins, namedPin{pkg: prefs.Compiler, Pin: f.config.Compiler})
 	}
 	return pins
 }
 
+func (f *facts) compilerTableIsRead() bool {
+	versions := f.releases.Versions
+	// Where the other releases are known, a compiler that is not is one that the project does not use.
+	_, isListed := f.releases.Own[prefs.Compiler]
+	othersAreKnown := !versions.Runtime.IsZero() || !f.cudaJL.ReadsPin
+	if versions.Compiler.IsZero() && !isListed && othersAreKnown {
+		return false
+	}
+	return release.CompilerOf(versions.Compiler).ReadsOwnTable
+}
+
 func versionInvalid(f *facts) (findings []Finding) {
-	for _, p := range f.pins() {
-		if v := p.Version; v.State == prefs.Invalid {
-			fix := cmp.Or(f.setVersion(cmp.Or(f.pinned, guessVersion(v.Text))), Fix{Pin: &prefs.Change{NoVersion: true}})
-			findings = append(findings, one(v.Origin, fix, `%s will log an error and drop the version %s (%s); it must be a string such as "12.4"`,
-				p.pkg, v.Text, f.fileLine(v.Origin))...)
+	for _, pin := range f.pins() {
+		version := pin.Version
+		if version.State != prefs.Invalid {
+			continue
 		}
+		fix := cmp.Or(f.setVersion(cmp.Or(f.pinned, guessVersion(version.Text))), Fix{AnyVersion: true})
+		findings = append(findings, one(version.Origin, fix, `%s cannot read the version %s (%s); it must be a string such as "12.4"`,
+			pin.pkg, version.Text, f.fileLine(version.Origin))...)
 	}
 	return findings
 }
 
 func localInvalid(f *facts) (findings []Finding) {
-	for _, p := range f.pins() {
-		if l := p.Local; l.State == prefs.Invalid {
-			findings = append(findings, one(l.Origin, f.setMode(f.localMode || guessBool(l.Text)),
-				`%s will log an error and take local = %s for false (%s); it must be "true" or "false"`, p.pkg, l.Text, f.fileLine(l.Origin))...)
+	for _, pin := range f.pins() {
+		local := pin.Local
+		if local.State != prefs.Invalid {
+			continue
 		}
+		fix := f.setMode(f.localMode || guessBool(local.Text))
+		findings = append(findings, one(local.Origin, fix, `%s will log an error and take local = %s for false (%s); it must be "true" or "false"`,
+			pin.pkg, local.Text, f.fileLine(local.Origin))...)
 	}
 	return findings
 }
 
+// CompatVariable turns the forward-compatible driver on or off where no preference does.
+const CompatVariable = "JULIA_CUDA_USE_COMPAT"
+
+// compatKeyDecides reports that CUDA_Driver_jll goes by its key compat, and not by the variable.
+func (f *facts) compatKeyDecides() bool {
+	state := f.config.Compat.State
+	return (state == prefs.Set || state == prefs.Invalid) && f.driverJLL().ReadsCompat
+}
+
+func (f *facts) driverJLL() release.Driver {
+	return release.DriverOf(f.releases.Versions.Driver, f.node.platform)
+}
+
+// compat returns whether the forward-compatible driver was turned on or off, or nil if neither.
+func (f *facts) compat() *bool {
+	if f.compatKeyDecides() {
+		if f.config.Compat.State == prefs.Invalid {
+			return nil
+		}
+		return &f.config.Compat.Value
+	}
+	if value, ok := prefs.ParseBool(f.node.env(CompatVariable)); ok {
+		return &value
+	}
+	return nil
+}
+
 func compatInvalid(f *facts) []Finding {
-	c := f.config.Compat
-	if c.State != prefs.Invalid {
+	if f.compat() != nil {
 		return nil
 	}
-	return one(c.Origin, Fix{Pin: &prefs.Change{Compat: new(guessBool(c.Text))}},
-		`%s cannot read compat = %s (%s); it must be "true" or "false"`, prefs.Driver, c.Text, f.fileLine(c.Origin))
+	if key := f.config.Compat; f.compatKeyDecides() {
+		fix := Fix{Pin: &prefs.Change{Compat: new(guessBool(key.Text))}}
+		return one(key.Origin, fix, `%s cannot read compat = %s (%s); it must be "true" or "false"`, prefs.Driver, key.Text, f.fileLine(key.Origin))
+	}
+	text, isSet := f.node.lookupEnv(CompatVariable)
+	if !isSet || !f.isForJulia() {
+		return nil
+	}
+	change := unset(CompatVariable)
+	if text != "" {
+		meant := strconv.FormatBool(guessBool(text))
+		change = &EnvChange{
+			Set:     []shellenv.Setting{{Name: CompatVariable, Op: shellenv.Set, Value: meant}},
+			Command: "export " + CompatVariable + "=" + meant,
+		}
+	}
+	return one(nowhere, Fix{Env: change}, "%s cannot read %s=%s; it must be true or false", prefs.Driver, CompatVariable, text)
 }
 
 func localBoolean(f *facts) []Finding {
-	l := f.config.Runtime.Local
-	if l.Text != "true" && l.Text != "false" {
+	local := f.config.Runtime.Local
+	if local.Text != "true" && local.Text != "false" {
 		return nil
 	}
-	return one(l.Origin, f.setMode(l.Value), "local = %s is not quoted (%s), which crashes the hooks of JLLs that depend on CUDA", l.Text, f.fileLine(l.Origin))
+	return one(local.Origin, f.setMode(local.Value), "local = %s is not quoted (%s), which crashes the hooks of JLLs that depend on CUDA",
+		local.Text, f.fileLine(local.Origin))
 }
 
 func legacyLocal(f *facts) []Finding {
-	for _, p := range f.pins() {
+	if !f.hook.ReadsLocal {
+		return nil // It is the only form that this release reads.
+	}
+	for _, pin := range f.pins() {
+		if pin.Legacy == nowhere {
+			continue
+		}
+		at, fix := pin.Legacy, f.setMode(pin.Local.Value)
+		isComplete := pin.Version.State == prefs.Set && pin.Local.State == prefs.Set && pin.Local.Text != `"local"`
 		switch {
-		case p.Legacy == nowhere:
-		case p.Version.State == prefs.Set && p.Local.State == prefs.Set && p.Local.Text != `"local"`:
-			findings := one(p.Legacy, Fix{}, "the pin is in the form that CUDA.jl 4 reads too (%s), so Julia does not recompile when only actual_version changes", f.fileLine(p.Legacy))
+		case !f.hook.ReadsLegacy:
+			return one(at, fix, `%s logs an error on version = "local" (%s), and does not read actual_version`, f.runtimeName(), f.fileLine(at))
+		case isComplete:
+			findings := one(at, Fix{}, "the pin is in the form that CUDA.jl 4 reads too (%s), so Julia does not recompile when only actual_version changes", f.fileLine(at))
 			findings[0].Severity = report.Note
 			return findings
-		default:
-			return one(p.Legacy, f.setMode(p.Local.Value), `version = "local" is the form of CUDA.jl 4 (%s); with it alone, JLLs that depend on CUDA still download`, f.fileLine(p.Legacy))
 		}
+		return one(at, fix, `version = "local" is the form of CUDA.jl 4 (%s); with it alone, JLLs that depend on CUDA still download`, f.fileLine(at))
 	}
 	return nil
 }
 
 func localCancelled(f *facts) []Finding {
-	p := f.config.Runtime
-	if p.Cancelled == nowhere {
+	pin := f.config.Runtime
+	if pin.Cancelled == nowhere {
 		return nil
 	}
-	by := cmp.Or(p.Local.Origin, p.Version.Origin, p.Cancelled)
+	by := cmp.Or(pin.Local.Origin, pin.Version.Origin, pin.Cancelled)
 	return one(by, f.setMode(true), "%s asks for local mode, but %s cancels that, so Julia will download a toolkit; if that is meant, say so with set --no-local",
-		f.fileLine(p.Cancelled), f.fileLine(by))
+		f.fileLine(pin.Cancelled), f.fileLine(by))
 }
 
 func compilerMismatch(f *facts) []Finding {
-	run, own := f.config.Runtime, f.config.Compiler
-	for _, p := range f.pins() {
-		if p.Version.State == prefs.Invalid || p.Local.State == prefs.Invalid {
-			return nil
-		}
-	}
-	if wording.Pin(run) == wording.Pin(own) {
+	if !f.compilerTableIsRead() {
 		return nil
 	}
-	at := cmp.Or(own.Version.Origin, own.Local.Origin)
-	if run.Version.Value == own.Version.Value {
-		at = cmp.Or(own.Local.Origin, at)
+	for _, pin := range f.pins() {
+		if pin.Version.State == prefs.Invalid || pin.Local.State == prefs.Invalid {
+			return nil // Their own rules report these.
+		}
 	}
-	fix := cmp.Or(f.setVersion(cmp.Or(f.pinned, detect.Version(own.Version.Value))), f.setMode(f.localMode))
-	return one(at, fix, "the runtime's pin is %q, but the compiler's own table says %q (%s), and the two are never merged", wording.Pin(run), wording.Pin(own), f.fileLine(at))
+	runtime, compiler := f.config.Runtime, f.config.Compiler
+	fix := cmp.Or(f.setVersion(cmp.Or(f.pinned, detect.Version(compiler.Version.Value))), f.setMode(f.localMode))
+
+	if compiler.Follows {
+		if release.CompilerOf(f.releases.Versions.Compiler).FollowsRuntime || runtime.Equal(prefs.Pin{}) {
+			return nil
+		}
+		at := cmp.Or(runtime.Version.Origin, runtime.Local.Origin)
+		return one(at, fix, "the runtime's pin is %q (%s), but %s %s reads only its own table, and has none",
+			wording.Pin(runtime), f.fileLine(at), prefs.Compiler, f.releases.Versions.Compiler)
+	}
+	if runtime.Equal(compiler) {
+		return nil
+	}
+	at := cmp.Or(compiler.Version.Origin, compiler.Local.Origin)
+	if runtime.Version.Value == compiler.Version.Value {
+		at = cmp.Or(compiler.Local.Origin, at)
+	}
+	return one(at, fix, "the runtime's pin is %q, but the compiler's own table says %q (%s), and the two are never merged",
+		wording.Pin(runtime), wording.Pin(compiler), f.fileLine(at))
 }
 
 // lacksVersion leaves an invalid version to its own rule.
 func (f *facts) lacksVersion() bool {
-	state := f.config.Runtime.Version.State
-	return state == prefs.Unset || state == prefs.Cleared
+	return f.reading.version.IsZero() && f.config.Runtime.Version.State != prefs.Invalid
 }
 
 func versionUnpinned(f *facts) []Finding {
 	switch at := f.config.Runtime.Local.Origin; {
-	case !f.lacksVersion():
+	case !f.lacksVersion() || !f.cudaJL.ReadsPin:
 		return nil
-	case f.localMode && !f.hookSees.IsZero():
-		return one(at, f.setVersion(f.hookSees), "local mode (%s) with no version: Julia will cache the %s that it finds now, and keep it when the toolkit changes",
-			f.fileLine(at), f.hookSees)
-	case !f.localMode && f.consumer == consumer.Julia && (f.ownDriver == nil || f.ownDriver.Stub):
-		// With no driver named, 12.9 runs on the most machines: drivers from 525, GPUs from sm_50 on.
-		advice := f.newest(func(v detect.Version) bool { return f.node.declared.Driver != nil || v.Major <= 12 })
-		return one(nowhere, f.setVersion(advice), "no version is pinned and there is no driver here, so Julia will cache that there is no CUDA")
+	case f.hookDetects() && !f.hookSees.IsZero():
+		return one(at, Fix{AnyVersion: true}, "local mode (%s) with no version: Julia caches the version that it finds when it precompiles, and keeps it when the toolkit changes",
+			f.fileLine(at))
+	case !f.localMode && f.isForJulia() && !f.hasOwnDriver():
+		return one(nowhere, Fix{AnyVersion: true}, "no version is pinned and there is no driver here, so Julia will cache that there is no CUDA")
 	}
 	return nil
 }
 
 func versionUnknown(f *facts) []Finding {
-	if !f.lacksVersion() || !f.localMode || !f.hookSees.IsZero() {
+	if !f.lacksVersion() || !f.hookDetects() || !f.hookSees.IsZero() {
 		return nil
 	}
 	at := f.config.Runtime.Local.Origin
 	if f.installed().IsZero() {
-		return one(at, Fix{}, "local mode (%s) with no version, and nothing here to detect one from: Julia will cache that there is no CUDA; "+
-			"pin the compute nodes' version with cudapin set VERSION", f.fileLine(at))
+		findings := one(at, Fix{}, "local mode (%s) with no version, and nothing here to detect one from: Julia will cache that there is no CUDA", f.fileLine(at))
+		findings[0].Needs = "the compute nodes' version: cudapin set VERSION"
+		return findings
 	}
-	return one(at, f.setVersion(f.installed()), "local mode (%s) with no version, and Julia's own hook cannot detect the %s at %s: it will cache that there is no CUDA",
+	return one(at, Fix{AnyVersion: true}, "local mode (%s) with no version, and Julia's own hook cannot detect the %s at %s: it will cache that there is no CUDA",
 		f.fileLine(at), f.installed(), f.toolkit.Root)
 }
 
@@ -146,31 +226,56 @@ func drift(f *facts) []Finding {
 		return nil
 	}
 	at := f.config.Runtime.Version.Origin
-	findings := one(at, f.setVersion(f.installed()), "pinned to %s (%s), but the toolkit is %s (%s)", f.pinned, f.fileLine(at), f.installed(), f.toolkit.Root)
-	if f.wanted != f.toolkit {
-		findings[0].Message += "; cudapin env would switch to the pinned one at " + f.wanted.Root
+	finding := Finding{
+		Message: fmt.Sprintf("pinned to %s (%s), but the toolkit is %s (%s)", f.pinned, f.fileLine(at), f.installed(), f.toolkit.Root),
+		At:      at,
+		Fix:     Fix{AnyVersion: true},
+		Cause:   CauseVersion,
 	}
-	return findings
+	if f.wanted != f.toolkit {
+		finding.Message += "; the pinned one is at " + f.wanted.Root
+		finding.Fix.Env = f.envFix(f.wanted).Env
+	}
+	return []Finding{finding}
 }
 
 func requireUnmet(f *facts) []Finding {
-	if f.policy.Require == nil {
+	required := f.policy.Require
+	if required == nil {
 		return nil
 	}
-	at, installed := f.config.Runtime.Version.Origin, detect.Version{}
-	fix := f.setVersion(f.newest(f.policy.Require.Holds))
-	if f.usesSystem() {
-		if installed, fix = f.installed(), (Fix{}); f.policy.Require.Holds(installed) {
-			fix = f.setVersion(installed)
-		}
+	finding := Finding{Fix: Fix{AnyVersion: true}, Cause: CauseVersion, Brief: required.String() + " is required"}
+	switch inUse := f.versionInUse(); {
+	case f.usesSystem() && !f.installed().IsZero() && !required.Holds(f.installed()):
+		finding.Message = fmt.Sprintf("the toolkit is %s (%s), but %s is required", f.installed(), f.toolkit.Root, required)
+		finding.Needs = "a toolkit in the range " + required.String()
+	case !f.pinned.IsZero() && !required.Holds(f.pinned):
+		finding.At = f.config.Runtime.Version.Origin
+		finding.Message = fmt.Sprintf("pinned to %s (%s), but %s is required", f.pinned, f.fileLine(finding.At), required)
+	case f.pinned.IsZero() && inUse.IsZero():
+		finding.Message = fmt.Sprintf("no version is pinned, but %s is required", required)
+	case f.pinned.IsZero() && !required.Holds(inUse):
+		finding.Message = fmt.Sprintf("no version is pinned, so Julia will take %s, but %s is required", inUse, required)
+	default:
+		return nil
 	}
-	switch {
-	case !installed.IsZero() && !f.policy.Require.Holds(installed):
-		return one(nowhere, Fix{}, "the toolkit is %s (%s), but %s is required", installed, f.toolkit.Root, f.policy.Require)
-	case !f.pinned.IsZero() && !f.policy.Require.Holds(f.pinned):
-		return one(at, fix, "pinned to %s (%s), but %s is required", f.pinned, f.fileLine(at), f.policy.Require)
-	case f.pinned.IsZero() && installed.IsZero():
-		return one(nowhere, fix, "no version is pinned, but %s is required", f.policy.Require)
+	return []Finding{finding}
+}
+
+func testUnpinned(f *facts) []Finding {
+	tests := f.config.Tests()
+	var fix Fix
+	advice := ""
+	switch tests.State {
+	case prefs.NoTests, prefs.TestsPinned, prefs.TestsNothingToSee:
+		return nil
+	case prefs.TestsUnpinned:
+		fix.Pin = &prefs.Change{Tests: true}
+	case prefs.TestsOverridden:
+		advice = "; unless that is meant, cudapin set --tests makes the tests follow the project"
+	case prefs.TestsUnreachable:
+		advice = "; the tests can get only a pin that is the project's own: cudapin set VERSION --tests"
+	case prefs.TestsInvalid:
 	}
-	return nil
+	return one(tests.Origin, fix, "Pkg.test will not see the pin: %s (%s)%s", tests.Reason, f.fileLine(tests.Origin), advice)
 }

@@ -21,10 +21,18 @@ func toolkitMissing(f *facts) []Finding {
 		return denial
 	}
 	at := f.config.Runtime.Local.Origin
-	if len(f.node.namedRoots()) > 0 {
-		return one(at, Fix{}, "local mode (%s), but there is no toolkit at %s", f.fileLine(at), wording.List(f.node.namedRoots()))
+	where := "here, which is normal on a login node; cudapin detect --verbose shows the search"
+	switch roots := f.node.namedRoots(); {
+	case len(roots) > 0:
+		where = "at " + wording.List(roots)
+	case f.hasOwnDriver() || f.policy.RequireGPU:
+		where = "here, so CUDA.jl cannot start; cudapin detect --verbose shows the search"
 	}
-	return one(at, Fix{}, "local mode (%s), but there is no toolkit here, which is normal on a login node; cudapin detect --verbose shows the search", f.fileLine(at))
+	findings := one(at, Fix{}, "local mode (%s), but there is no toolkit %s", f.fileLine(at), where)
+	if f.policy.RequireGPU {
+		findings[0].Severity = report.Error
+	}
+	return findings
 }
 
 // toolkitDenial is the error to give in place of "missing" where this user may not read the toolkit.

@@ -13,16 +13,53 @@ const Schema = 1
 // Report is the result of a check. It is kept short, because srun passes a
 // line on in one piece only up to 1024 bytes.
 type Report struct {
-	Schema   int       `json:"schema"`
-	Host     *string   `json:"host"`
-	OK       bool      `json:"ok"`
-	Runtime  Pin       `json:"runtime"`
-	Compiler Pin       `json:"compiler"`
-	Compat   *bool     `json:"compat"`
-	Toolkit  *Toolkit  `json:"toolkit"`
-	Driver   *Driver   `json:"driver"`
-	Findings []Finding `json:"findings"`
+	Schema int     `json:"schema"`
+	Host   *string `json:"host"`
+	OK     bool    `json:"ok"`
+	// Project is the project file.
+	Project *string `json:"project"`
+	// Packages gives the Manifest's versions of CUDA.jl's own packages and JLLs.
+	Packages map[string]string `json:"packages"`
+	Outcome  *Outcome          `json:"outcome"`
+	Runtime  Pin               `json:"runtime"`
+	Compiler Pin               `json:"compiler"`
+	Compat   *bool             `json:"compat"`
+	Toolkit  *Toolkit          `json:"toolkit"`
+	Driver   *Driver           `json:"driver"`
+	Findings []Finding         `json:"findings"`
+	// Plan lists the commands for sh that mend the findings, in order.
+	Plan []string `json:"plan"`
+	// Advice is there only where no pin can work, and says what would.
+	Advice string `json:"advice,omitempty"`
 }
+
+// Outcome is what Julia will use.
+type Outcome struct {
+	Source  Source  `json:"source"`
+	Version *string `json:"version"`
+	Because Because `json:"because"`
+}
+
+// Source is where Julia's toolkit comes from.
+type Source string
+
+// The sources.
+const (
+	SourceArtifact Source = "artifact"
+	SourceLocal    Source = "local"
+	SourceNone     Source = "none"
+)
+
+// Because is what decides an outcome.
+type Because string
+
+// What can decide an outcome.
+const (
+	BecausePin       Because = "pin"
+	BecauseDriver    Because = "driver"
+	BecauseLibcudart Because = "libcudart"
+	BecauseCache     Because = "cache"
+)
 
 // Pin is one package's preferences. Version is never a detected value.
 type Pin struct {
@@ -66,7 +103,7 @@ type Finding struct {
 	Message  string   `json:"message"`
 	File     *string  `json:"file"`
 	Line     *int     `json:"line"`
-	// Fix is a command for sh after which the finding is gone.
+	// Fix is the plan's command that mends the finding. A note may have one of its own.
 	Fix *string `json:"fix"`
 }
 

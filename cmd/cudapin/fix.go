@@ -1,0 +1,92 @@
+package main
+
+import (
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/solve"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+func fixCommand() command {
+	return command{
+		name:    "fix",
+		summary: "mend the project's pin so that check passes, or say why no pin can",
+		flags:   checkFlags(dryRunFlag()),
+		run:     runFix,
+		about: `Makes the changes of check's plan to this project's files, and prints the steps
+that are left for you. It never edits a site, never leaves local mode and downloads
+nothing. If no pin can work it changes nothing, and names what would. Exits 0 if
+check with the same flags then passes.
+
+Examples:
+  cudapin fix --dry-run
+  cudapin fix --driver 550 --gpu V100    # on a login node: the newest CUDA that works there`,
+	}
+}
+
+func runFix(c *call) error {
+	opts, err := c.checkOptions()
+	if err != nil {
+		return err
+	}
+	before, err := opts.evaluate()
+	if err != nil {
+		return err
+	}
+	plan := solve.Solve(before)
+
+	edit := &prefs.Edit{Config: before.Project.Config}
+	left := plan
+	if plan.Pin != nil {
+		change := *plan.Pin
+		change.DryRun = c.Bool("dry-run")
+		ctx, stop := interruptible()
+		defer stop()
+		if edit, err = prefs.Write(ctx, opts.prefs, change); err != nil {
+			return err
+		}
+		left = solve.Solve(check.Evaluate(before.Node, before.Project.With(edit.Config), before.Policy))
+	}
+
+	if err := c.printFixed(edit, plan, left); err != nil {
+		return err
+	}
+	if !left.Result.OK() {
+		return errNo
+	}
+	return nil
+}
+
+// printFixed reports what was done by one plan, and what a second plan still has to do.
+func (c *call) printFixed(edit *prefs.Edit, done, left *solve.Plan) error {
+	if c.Bool("json") {
+		after := left.Report(hostName())
+		return c.out.json(struct {
+			editReport
+			OK       bool             `json:"ok"`
+			Outcome  *report.Outcome  `json:"outcome"`
+			Findings []report.Finding `json:"findings"`
+			Plan     []string         `json:"plan"`
+			Advice   string           `json:"advice,omitempty"`
+		}{
+			editReport: c.reportEdit(edit, nil),
+			OK:         after.OK,
+			Outcome:    after.Outcome,
+			Findings:   after.Findings,
+			Plan:       after.Plan,
+			Advice:     after.Advice,
+		})
+	}
+
+	c.printFiles(edit, nil)
+	if done.Pin != nil && !c.Bool("dry-run") {
+		c.out.table("", [][]styled{outcomeRow(left.Result.Outcome)})
+	}
+	if done.Why != "" && done.Pin.Version != nil {
+		c.say(noteLabel, "chose CUDA %s: %s", done.Pin.Version, done.Why)
+	}
+	c.noteListed(edit)
+	c.noteUnusedManifest(left.Result)
+	printPlan(c.err, left)
+	return nil
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// What set and site tell the user about a write.
+
+// warnOverridden says where Julia will not see what was asked for.
+func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
+	warn := func(key string, winner prefs.Origin) {
+		if winner.File != "" {
+			c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", key, c.place(winner))
+		}
+	}
+	pin := config.Runtime
+	if change.Only == prefs.Compiler {
+		pin = config.Compiler
+	}
+
+	hasOtherVersion := change.Version != nil && pin.Version.Value != *change.Version
+	keepsVersion := change.NoVersion && pin.Version.State == prefs.Set
+	if hasOtherVersion || keepsVersion {
+		warn("version", cmp.Or(pin.Version.Origin, pin.Legacy))
+	}
+	hasOtherMode := change.Local != nil && *change.Local != pin.Local.Value
+	if hasOtherMode || (change.Legacy && !pin.Local.Value) {
+		warn("local", pin.Local.Origin)
+	}
+	if change.Compat != nil && (config.Compat.State != prefs.Set || *change.Compat != config.Compat.Value) {
+		warn("compat", config.Compat.Origin)
+	}
+	namesBothPins := (change.Version != nil || change.Local != nil) && change.Only == ""
+	if compiler := config.Compiler; namesBothPins && !compiler.Equal(pin) {
+		warn("the compiler's pin", cmp.Or(compiler.Version.Origin, compiler.Local.Origin))
+	}
+}
+
+// recompile is what users must run where Julia's cache does not notice a change.
+const recompile = `julia -e 'Base.compilecache(Base.PkgId(Base.UUID("%s"), "%s"))'`
+
+func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
+	if !change.Legacy {
+		return
+	}
+	c.say(noteLabel, "CUDA.jl 4, 5 and 6 all read this form, at a cost: Julia does not recompile when only actual_version changes; "+
+		"CUDA.jl 4 does not learn the version; and CUDA.jl 5.8.3 to 5.9.1 log an error and, without a driver, select no compiler")
+	if old, now := before.Runtime, after.Runtime; old.Legacy.File != "" && old.Version.Value != now.Version.Value {
+		c.say(warningLabel, "only actual_version changed, so Julia will keep the old one. Every user must run this in each project (add --project), on a node with the toolkit:")
+		c.err.printf("  "+recompile+"\n", prefs.UUID(prefs.Runtime), prefs.Runtime)
+	}
+}
+
+// noteListed says why the project file has changed too.
+func (c *call) noteListed(edit *prefs.Edit) {
+	if len(edit.Listed) > 0 && !c.Bool("dry-run") {
+		c.say(noteLabel, "keep the new lines under [extras] in %s: Julia reads the pin only with them", c.short(edit.Config.Project))
+	}
+}
+
+// noteSurprises points out what a user may not have meant by a change.
+func (c *call) noteSurprises(edit *prefs.Edit, change prefs.Change, typedVersion string) {
+	config := edit.Config
+	if typedVersion != "" && !strings.Contains(typedVersion, ".") {
+		c.say(noteLabel, "%s means CUDA %s, not the newest %s.x; cudapin fix can choose a version", typedVersion, change.Version, typedVersion)
+	}
+	local := config.Runtime.Local
+	isInherited := local.Value && filepath.Dir(local.Origin.File) != filepath.Dir(config.Project)
+	if isInherited && change.Version != nil {
+		c.say(noteLabel, "local mode is inherited from %s, so Julia downloads nothing; add --no-local to use its artifacts", c.source(config, prefs.Set, local.Origin))
+	}
+	if at := config.ReadOnly(); at.File != "" && len(edit.Files) > 0 {
+		c.say(noteLabel, "%s says readonly = true; that binds only Pkg, so the pin is written all the same", c.place(at))
+	}
+}
+
+// noteProject says what it takes for Julia to see the project that was written.
+func (c *call) noteProject(edit *prefs.Edit) {
+	switch config := edit.Config; {
+	case !config.OnLoadPath():
+		c.say(warningLabel, "JULIA_LOAD_PATH leaves out %s, so Julia will not see it; an empty entry brings the defaults back", c.short(config.Project))
+	case len(edit.Files) == 0:
+	case config.ProjectFrom == prefs.FromSearch:
+		c.say(noteLabel, "Julia sees this pin only with --project")
+	case config.ProjectFrom == prefs.FromDefault:
+		c.say(noteLabel, "no project is active, so this is Julia's default environment, which every project inherits from")
+	}
+}

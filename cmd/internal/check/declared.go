@@ -1,0 +1,95 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cudapin/cudapin/detect"
+)
+
+// Declared describes a compute node. What it gives replaces this machine's driver or GPUs.
+type Declared struct {
+	Driver *detect.Driver
+	GPUs   []GPU
+}
+
+// GPU is a GPU that the user named.
+type GPU struct {
+	Capability detect.Version
+	// IsDesktop reports a product that is known not to be of the data-centre line.
+	IsDesktop bool
+}
+
+// values splits a flag's text into lines and at commas, and drops the header that nvidia-smi prints with --format=csv.
+func values(text string) []string {
+	var list []string
+	for value := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ',' }) {
+		value = strings.TrimSpace(value)
+		if !slices.Contains([]string{"", "name", "compute_cap", "driver_version"}, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}
+
+// ParseDriver reads the value of --driver. nvidia-smi prints the driver once for each GPU, so it may be repeated.
+func ParseDriver(text string) (*detect.Driver, error) {
+	list := slices.Compact(values(text))
+	if len(list) != 1 {
+		return nil, fmt.Errorf("%q is not one driver version, such as 550.54.14", text)
+	}
+	return detect.ParseDriver(list[0])
+}
+
+// ParseGPUs reads the values of --gpu: compute capabilities and product names.
+// Commas and new lines separate them, and so do blanks where each word is a GPU by itself.
+func ParseGPUs(text string) ([]GPU, error) {
+	var gpus []GPU
+	for _, value := range values(text) {
+		if each, ok := parseEachWord(value); ok {
+			gpus = append(gpus, each...)
+			continue
+		}
+		gpu, ok := parseProduct(value)
+		if !ok {
+			return nil, fmt.Errorf("%q is neither a compute capability, such as sm_80, nor a known product, such as A100; "+
+				"nvidia-smi --query-gpu=compute_cap --format=csv,noheader prints the capability", value)
+		}
+		gpus = append(gpus, gpu)
+	}
+	return gpus, nil
+}
+
+func parseEachWord(value string) (gpus []GPU, ok bool) {
+	for word := range strings.FieldsSeq(value) {
+		gpu, ok := parseCapability(word)
+		if !ok {
+			gpu, ok = parseProduct(word)
+		}
+		if !ok {
+			return nil, false
+		}
+		gpus = append(gpus, gpu)
+	}
+	// "Orin Nano" is one product, though each word names one.
+	return gpus, !strings.Contains(strings.ToLower(value), " nano")
+}
+
+// parseCapability reads sm_80, sm_90a, compute_80, 80 or 8.0.
+func parseCapability(text string) (GPU, bool) {
+	digits := strings.ToLower(text)
+	for _, prefix := range []string{"sm", "compute", "cc", "_"} {
+		digits = strings.TrimPrefix(digits, prefix)
+	}
+	digits = strings.TrimRight(digits, "af")
+	if major, minor, dotted := strings.Cut(digits, "."); dotted && len(minor) == 1 {
+		digits = major + minor
+	}
+	number, err := strconv.Atoi(digits)
+	if err != nil || number < 30 || number > 299 {
+		return GPU{}, false
+	}
+	return GPU{Capability: cuda(number/10, number%10)}, true
+}

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/cudapin/cudapin/detect"
+)
+
+// product is a line of NVIDIA's products with one compute capability.
+type product struct {
+	capability detect.Version
+	names      string
+	desktop    bool
+}
+
+// products follows NVIDIA's list of CUDA GPUs. The first name that matches a
+// word wins, so "Orin" stands before "Nano".
+var products = []product{
+	{capability: cuda(3, 5), names: "K20 K40"},
+	{capability: cuda(3, 7), names: "K80"},
+	{capability: cuda(5, 0), names: "M10"},
+	{capability: cuda(5, 2), names: "M4 M6 M40 M60"},
+	{capability: cuda(6, 0), names: "P100"},
+	{capability: cuda(6, 1), names: "P4 P6 P40"},
+	{capability: cuda(7, 0), names: "V100"},
+	{capability: cuda(7, 5), names: "T4"},
+	{capability: cuda(8, 0), names: "A30 A100 A800"},
+	{capability: cuda(8, 6), names: "A2 A10 A16 A40"},
+	{capability: cuda(8, 9), names: "L2 L4 L20 L40 L40S"},
+	{capability: cuda(9, 0), names: "H20 H100 H200 H800 GH200"},
+	{capability: cuda(10, 0), names: "B100 B200 GB200"},
+	{capability: cuda(10, 3), names: "B300 GB300"},
+	{capability: cuda(12, 0), names: "Blackwell"},
+
+	{capability: cuda(8, 6), names: "A400 A1000 A2000 A4000 A4500 A5000 A5500 A6000", desktop: true},
+	{capability: cuda(8, 9), names: "Ada", desktop: true},
+	{capability: cuda(12, 1), names: "GB10", desktop: true},
+
+	{capability: cuda(11, 0), names: "Thor", desktop: true},
+	{capability: cuda(8, 7), names: "Orin", desktop: true},
+	{capability: cuda(7, 2), names: "Xavier", desktop: true},
+	{capability: cuda(6, 2), names: "TX2", desktop: true},
+	{capability: cuda(5, 3), names: "TX1 Nano", desktop: true},
+}
+
+// geForceSeries gives the compute capability by a GeForce's series: 40 for the RTX 4090.
+var geForceSeries = map[int]detect.Version{
+	9: cuda(5, 2), 10: cuda(6, 1), 16: cuda(7, 5), 20: cuda(7, 5), 30: cuda(8, 6), 40: cuda(8, 9), 50: cuda(12, 0),
+}
+
+// GPUNames lists the names of products that --gpu takes as one word.
+func GPUNames() []string {
+	var names []string
+	for _, line := range products {
+		names = append(names, strings.Fields(line.names)...)
+	}
+	return names
+}
+
+// parseProduct reads a name as people type it or as nvidia-smi prints it, such as "Tesla V100-SXM2-32GB".
+func parseProduct(text string) (GPU, bool) {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for _, line := range products {
+		for name := range strings.FieldsSeq(strings.ToLower(line.names)) {
+			// Letters after the number name a variant, as in V100S and A10G.
+			matches := func(word string) bool { return word == name || strings.TrimRightFunc(word, unicode.IsLetter) == name }
+			if slices.ContainsFunc(words, matches) {
+				return GPU{Capability: line.capability, IsDesktop: line.desktop}, true
+			}
+		}
+	}
+	return parseGeForce(strings.Join(words, ""))
+}
+
+// parseGeForce reads "rtx4090", "geforcegtx1080ti" or a bare series, as in "rtx40".
+func parseGeForce(name string) (GPU, bool) {
+	if strings.Contains(name, "quadrortx") {
+		return GPU{Capability: cuda(7, 5), IsDesktop: true}, true
+	}
+	for _, brand := range []string{"rtx", "gtx", "geforce"} {
+		_, rest, found := strings.Cut(name, brand)
+		digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+		series, err := strconv.Atoi(digits)
+		if !found || err != nil {
+			continue
+		}
+		if series >= 100 {
+			// A GeForce's number ends in 30 to 90. Round ones, such as the RTX 4000, span several generations.
+			if model := series % 100; model < 30 {
+				return GPU{}, false
+			}
+			series /= 100
+		}
+		capability, known := geForceSeries[series]
+		return GPU{Capability: capability, IsDesktop: true}, known
+	}
+	return GPU{}, false
+}

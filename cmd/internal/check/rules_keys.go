@@ -1,0 +1,104 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// The rule about keys that nothing reads.
+
+// keysShown keeps a whole foreign file, pasted under a CUDA header, from filling the screen.
+const keysShown = 20
+
+func keyUnknown(f *facts) (findings []Finding) {
+	for _, layer := range f.config.Layers {
+		for _, value := range layer.Values {
+			if len(findings) == keysShown {
+				return findings
+			}
+			findings = append(findings, f.unreadKey(layer, value)...)
+		}
+	}
+	return findings
+}
+
+func realKeysOf(pkg string) []string {
+	if pkg == prefs.Driver {
+		return []string{"compat"}
+	}
+	return []string{"version", "local", "actual_version"}
+}
+
+func (f *facts) unreadKey(layer prefs.Layer, value prefs.Value) []Finding {
+	at := value.Origin
+	switch {
+	case value.Key == "__clear__":
+		if strings.HasPrefix(value.Text, `["`) || value.Text == "[]" {
+			return nil
+		}
+		return one(at, Fix{}, "__clear__ does nothing unless it is a list of strings (%s)", f.fileLine(at))
+	case value.Lost:
+		return nil
+	case strings.HasSuffix(value.Key, "_path"):
+		return nil // JLLWrappers reads one for each product, such as libcublas_path.
+	case !slices.Contains(realKeysOf(value.Package), value.Key):
+		return []Finding{f.misspelt(layer, value)}
+	case value.Key == "compat" && !f.driverJLL().ReadsCompat:
+		return one(at, Fix{}, "%s %s does not read compat (%s); it takes only the variable %s",
+			prefs.Driver, f.releases.Versions.Driver, f.fileLine(at), CompatVariable)
+	case value.Key == "actual_version" && value.Package == prefs.Runtime && f.config.Runtime.Version.State == prefs.Unset:
+		return one(at, f.setVersion(guessVersion(value.Text)), `actual_version is read only beside version = "local" (%s); the key is "version"`, f.fileLine(at))
+	}
+	return nil
+}
+
+// keyOwners names the package that reads a key, for one that stands in another's table.
+var keyOwners = map[string]string{
+	"compat":         prefs.Driver,
+	"version":        prefs.Runtime,
+	"local":          prefs.Runtime,
+	"local_compiler": "CUDA, or from 6.1 on to CUDACore",
+}
+
+func (f *facts) misspelt(layer prefs.Layer, value prefs.Value) Finding {
+	finding := Finding{At: value.Origin, Message: fmt.Sprintf("nothing reads the key %q of %s (%s)", value.Key, value.Package, f.fileLine(value.Origin))}
+	key := strings.ToLower(value.Key[:min(len(value.Key), 64)])
+	realKeys := realKeysOf(value.Package)
+	if owner, known := keyOwners[key]; known && !slices.Contains(realKeys, key) {
+		finding.Message += "; it belongs to " + owner
+		return finding
+	}
+
+	distance := func(realKey string) int {
+		if strings.Contains(key, realKey) {
+			return 1
+		}
+		return levenshtein.ComputeDistance(key, realKey)
+	}
+	nearest := slices.MinFunc(realKeys, func(a, b string) int { return distance(a) - distance(b) })
+	finding.Message += fmt.Sprintf("; the nearest real key is %q", nearest)
+
+	isTaken := slices.ContainsFunc(layer.Values, func(other prefs.Value) bool { return other.Package == value.Package && other.Key == nearest })
+	if distance(nearest) > 2 || isTaken || layer.Path != f.config.Project {
+		return finding
+	}
+	corrected := value
+	corrected.Key = nearest
+	if meant := intentOf(corrected); nearest == "version" || nearest == "actual_version" || isBoolean(value.Text) {
+		finding.Fix = f.write(meant)
+	}
+	if finding.Fix.Pin != nil {
+		finding.Fix.Pin.DropKeys = []string{value.Key}
+	}
+	return finding
+}
+
+// isBoolean reports whether a value was meant as yes or no, and so loses nothing when it is written as one.
+func isBoolean(text string) bool {
+	return guessBool(text) || slices.Contains([]string{"false", "f", "no", "n", "off", "0"}, strings.ToLower(strings.Trim(text, `" `)))
+}

@@ -1,0 +1,90 @@
+package check
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/cudapin/cudapin/artifacts"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
+)
+
+// Unchecked says what could not be judged, so that "no findings" is never more than is known.
+func (r *Result) Unchecked() []string {
+	f := r.facts
+	var list []string
+	if f.isForJulia() {
+		list = append(list, f.uncheckedReleases()...)
+	}
+	return append(list, f.uncheckedNode()...)
+}
+
+// UnusedManifest says that the project's only Manifest is for another Julia, or is "".
+func (r *Result) UnusedManifest() string { return r.facts.unusedManifest() }
+
+func (f *facts) unusedManifest() string {
+	if !f.isForJulia() || f.releases.Manifest != "" {
+		return ""
+	}
+	var names []string
+	for _, path := range f.config.UnusedManifests() {
+		names = append(names, filepath.Base(path))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Julia %s does not use %s, so the newest CUDA.jl is assumed; --julia names another Julia", f.config.Julia.Version, wording.List(names))
+}
+
+func (f *facts) uncheckedReleases() []string {
+	var list []string
+	switch unused := f.unusedManifest(); {
+	case unused != "":
+		list = append(list, "the project's releases: "+unused)
+	case f.releases.Manifest == "":
+		list = append(list, "the project's releases: there is no Manifest, so the newest CUDA.jl is assumed")
+	case len(f.releases.Own) == 0:
+		list = append(list, "the project's releases: the Manifest has no CUDA.jl, so the newest is assumed")
+	case !f.cudaJL.ReadsPin:
+		list = append(list, "which CUDA Julia will use: "+f.cudaJLName()+" chooses when it runs, and cudapin knows it from 4.0 on")
+	case f.cudaJL.NewerThanTable:
+		list = append(list, "the limits of "+f.cudaJLName()+": it is newer than this cudapin, so the newest rules known apply")
+	case f.hook.NewerThanTable:
+		list = append(list, "the limits of "+f.runtimeName()+": it is newer than this cudapin, so the newest rules known apply")
+	}
+
+	var notInstalled []string
+	for _, source := range f.inventory.Sources {
+		if source.State == artifacts.Missing {
+			notInstalled = append(notInstalled, source.Package)
+		}
+	}
+	if len(notInstalled) > 0 {
+		list = append(list, "the artifacts of packages that are not installed: "+wording.List(notInstalled))
+	}
+
+	choosesByDriver := f.outcome != nil && f.outcome.Source == report.SourceArtifact && f.outcome.Because == report.BecauseDriver
+	if choosesByDriver && !f.hook.LooksAtGPUs && f.forwardCompatibleMayServe(f.driverCUDA().Major+1) {
+		list = append(list, "the forward-compatible driver of CUDA_Driver_jll: if it starts on this node, Julia takes a newer CUDA; a pin settles it")
+	}
+	return list
+}
+
+func (f *facts) uncheckedNode() []string {
+	hasDriver, hasGPUs := !f.driverCUDA().IsZero(), len(f.gpus()) > 0
+	var list []string
+	switch {
+	case !hasDriver && !hasGPUs:
+		list = append(list, "the driver and the GPU: none is known here; --driver and --gpu name a compute node's")
+	case !hasDriver:
+		list = append(list, "the driver: none is known here; --driver names a compute node's")
+	case !hasGPUs:
+		list = append(list, "the GPU: none is known here; --gpu names a compute node's")
+	}
+	for _, gpu := range f.gpus() {
+		if !supportOf(gpu).isKnown() {
+			list = append(list, smName(gpu)+": this cudapin does not know which toolkits support it")
+		}
+	}
+	return list
+}

@@ -1,0 +1,68 @@
+package solve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// advise says what would work where no pin can. closest is the best that the search reached.
+func advise(start, closest *check.Result) string {
+	if !start.IsForJulia() {
+		return "no pin can mend this"
+	}
+	var needs []string
+	for _, finding := range closest.Findings {
+		if finding.DefeatsPin && finding.Needs != "" && !slices.Contains(needs, finding.Needs) {
+			needs = append(needs, finding.Needs)
+		}
+	}
+	var ways []string
+	if len(needs) > 0 {
+		ways = append(ways, wording.List(needs))
+	}
+	ways = append(ways, otherMode(start)...)
+	if len(ways) == 0 {
+		return "no pin can mend this: no CUDA that the project can use suits this node"
+	}
+	return "no pin can mend this; it takes " + strings.Join(ways, ", or ")
+}
+
+// otherMode names the ways out that lead through the other mode. The plan never takes them by itself.
+func otherMode(start *check.Result) []string {
+	change := &prefs.Change{Local: new(!start.IsLocal())}
+	if !start.IsLocal() {
+		if start.Installed().IsZero() {
+			return nil
+		}
+		change.Version = new(prefs.Version(start.Installed()))
+	}
+	edit, err := start.Project.Config.Try(*change)
+	if err != nil {
+		return nil
+	}
+	switched := check.Evaluate(start.Node, start.Project.With(edit.Config), start.Policy)
+	best := newSearch(switched, true).run()
+	if slices.ContainsFunc(best.result.Findings, defeatsPin) || best.result.Outcome == nil || best.result.Outcome.Source == report.SourceNone {
+		return nil
+	}
+
+	version := best.result.Outcome.Version
+	if version.IsZero() {
+		return nil
+	}
+	change.Version = new(prefs.Version(version))
+	command := start.Project.Commands(check.Fix{Pin: change})[0]
+	if !start.IsLocal() {
+		return []string{"the toolkit that is installed here: " + command}
+	}
+	artifacts := "Julia's own artifacts: " + command
+	if !slices.ContainsFunc(start.Findings, func(finding check.Finding) bool { return finding.DefeatsPin && finding.Cause == check.CauseVersion }) {
+		return []string{artifacts}
+	}
+	return []string{"another toolkit, such as a module of CUDA " + version.String(), artifacts}
+}

@@ -1,0 +1,73 @@
+package solve
+
+import (
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+)
+
+// Group is the findings that have one cause, the gravest first.
+type Group struct {
+	Findings []check.Finding
+	// Fix is the command of a note, which is no step of the plan. It is "" otherwise.
+	Fix string
+}
+
+// Groups returns the findings as they are to be told. Two have one cause if
+// both blame the version, or if the same step by the user mends both.
+func (p *Plan) Groups() []Group {
+	type cause struct {
+		shared check.Cause
+		step   string
+	}
+	var groups []Group
+	positions := map[cause]int{}
+	for i, finding := range p.Result.Findings {
+		key := cause{shared: finding.Cause}
+		if finding.Cause == check.NoSharedCause && slices.Contains(p.Steps, Step{Command: p.fixes[i]}) {
+			key.step = p.fixes[i]
+		}
+		position, seen := positions[key]
+		if !seen || key == (cause{}) {
+			position = len(groups)
+			positions[key] = position
+			groups = append(groups, Group{})
+		}
+		group := &groups[position]
+		group.Findings = append(group.Findings, finding)
+		if finding.Severity == report.Note && !slices.Contains(p.Commands(), p.fixes[i]) {
+			group.Fix = p.fixes[i]
+		}
+	}
+
+	gravestFirst := []report.Severity{report.Error, report.Warning, report.Note}
+	for _, group := range groups {
+		slices.SortStableFunc(group.Findings, func(a, b check.Finding) int {
+			return slices.Index(gravestFirst, a.Severity) - slices.Index(gravestFirst, b.Severity)
+		})
+	}
+	return groups
+}
+
+// CausedSince returns the part of a plan that is about a change of the pin: the
+// errors and warnings that were not there before, and those about the pin itself.
+func (p *Plan) CausedSince(before *check.Result) *Plan {
+	result := *p.Result
+	result.Findings = nil
+	part := &Plan{Result: &result, Advice: p.Advice}
+	for i, finding := range p.Result.Findings {
+		wasThere := slices.ContainsFunc(before.Findings, func(old check.Finding) bool { return old.Message == finding.Message })
+		isAboutPin := finding.Cause == check.CauseVersion || finding.DefeatsPin
+		if finding.Severity != report.Note && (isAboutPin || !wasThere) {
+			result.Findings = append(result.Findings, finding)
+			part.fixes = append(part.fixes, p.fixes[i])
+		}
+	}
+	for _, step := range p.Steps {
+		if slices.Contains(part.fixes, step.Command) {
+			part.Steps = append(part.Steps, step)
+		}
+	}
+	return part
+}

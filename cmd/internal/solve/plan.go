@@ -1,0 +1,162 @@
+// Package solve turns the findings of a check into one plan that mends them.
+//
+// Rules only propose. Each proposal is tried in memory and judged by all the
+// rules, so no step of a plan raises an error or undoes another.
+package solve
+
+import (
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Plan is what to do about the findings of one result.
+type Plan struct {
+	// Result is the judgement that the plan starts from.
+	Result *check.Result
+	Steps  []Step
+	// Pin is the change to the project's files, or nil. "cudapin fix" writes it.
+	Pin *prefs.Change
+	// Why says why the plan pins the version that it does, if it had a choice.
+	Why string
+	// Advice, if not empty, says that no pin can work, and what would.
+	Advice string
+
+	// fixes holds the command that mends each finding of Result, or "".
+	fixes []string
+}
+
+// Step is one command for sh.
+type Step struct {
+	Command string
+	// IsAutomatic reports that "cudapin fix" does this step itself.
+	IsAutomatic bool
+}
+
+// Solve returns the plan for a result. With no errors and no warnings it is empty, and costs nothing.
+func Solve(result *check.Result) *Plan {
+	plan := &Plan{Result: result, fixes: make([]string, len(result.Findings))}
+	plan.offerFixesOfNotes()
+	if plan.addWhatComesFirst() {
+		return plan
+	}
+
+	best := newSearch(result, mayChangePin(result)).run()
+	if slices.ContainsFunc(best.result.Findings, defeatsPin) {
+		plan.Advice = advise(result, best.result)
+		best = newSearch(result, false).run()
+	}
+	plan.addTried(best)
+	plan.addUntried(best.result)
+	return plan
+}
+
+func defeatsPin(finding check.Finding) bool { return finding.DefeatsPin }
+
+// offerFixesOfNotes leaves each note its own fix. A note fails no check, so the plan does not act on it.
+func (p *Plan) offerFixesOfNotes() {
+	for i, finding := range p.Result.Findings {
+		if commands := p.Result.Project.Commands(finding.Fix); finding.Severity == report.Note && len(commands) == 1 {
+			p.fixes[i] = commands[0]
+		}
+	}
+}
+
+// addWhatComesFirst reports whether the user must change what Julia reads
+// before anything else can be planned. Those steps are then the whole plan.
+func (p *Plan) addWhatComesFirst() (found bool) {
+	for i, finding := range p.Result.Findings {
+		if !finding.Fix.ComesFirst {
+			continue
+		}
+		found = true
+		if finding.Fix.Pin != nil && !isHarmless(p.Result, *finding.Fix.Pin) {
+			continue
+		}
+		for _, command := range p.Result.Project.Commands(finding.Fix) {
+			p.add(Step{Command: command})
+			p.fixes[i] = command
+		}
+	}
+	return found
+}
+
+// addTried adds the steps that the search has judged: the pin, then the environment.
+func (p *Plan) addTried(best *state) {
+	project := p.Result.Project
+	node := p.Result.Node
+	if best.pin != nil {
+		p.Pin, p.Why = best.pin, best.why
+		project = best.result.Project
+		command := p.Result.Project.Commands(check.Fix{Pin: best.pin})[0]
+		p.add(Step{Command: command, IsAutomatic: true})
+		p.credit(command, best.at(node, project))
+	}
+	for _, change := range best.env {
+		node = node.With(change)
+		p.add(Step{Command: change.Command})
+		p.credit(change.Command, best.at(node, project))
+	}
+}
+
+// credit makes a command the fix of each finding that is gone afterwards.
+func (p *Plan) credit(command string, after *check.Result) {
+	for i, finding := range p.Result.Findings {
+		isFewer := after.Count(finding.Code) < p.Result.Count(finding.Code)
+		remains := slices.ContainsFunc(after.Findings, func(other check.Finding) bool { return other.Message == finding.Message })
+		if isFewer && !remains && (p.fixes[i] == "" || finding.Severity == report.Note) {
+			p.fixes[i] = command
+		}
+	}
+}
+
+// addUntried adds what remains and cannot be tried in memory. The download comes last, since it is for the final pin.
+func (p *Plan) addUntried(after *check.Result) {
+	addFor := func(code, command string) {
+		p.add(Step{Command: command})
+		for i, finding := range p.Result.Findings {
+			if finding.Code == code && p.fixes[i] == "" && slices.Contains(p.Result.Project.Commands(finding.Fix), command) {
+				p.fixes[i] = command
+			}
+		}
+	}
+	for _, finding := range after.Findings {
+		if finding.Fix.Manual != "" && finding.Severity != report.Note && !finding.Fix.ComesFirst {
+			addFor(finding.Code, finding.Fix.Manual)
+		}
+	}
+	for _, finding := range after.Findings {
+		// Gigabytes for a pin that cannot work would be wasted.
+		if finding.Fix.Fetch && p.Advice == "" {
+			addFor(finding.Code, p.Result.Project.Command("fetch"))
+		}
+	}
+}
+
+func (p *Plan) add(step Step) {
+	if !slices.Contains(p.Steps, step) {
+		p.Steps = append(p.Steps, step)
+	}
+}
+
+// Commands returns the commands of the steps, in order. It is never nil.
+func (p *Plan) Commands() []string {
+	commands := []string{}
+	for _, step := range p.Steps {
+		commands = append(commands, step.Command)
+	}
+	return commands
+}
+
+// Report returns the result with the plan, in the shape of its JSON.
+func (p *Plan) Report(host string) *report.Report {
+	shaped := p.Result.Report(host)
+	shaped.Plan = p.Commands()
+	shaped.Advice = p.Advice
+	for i, command := range p.fixes {
+		shaped.Findings[i].Fix = report.Known(command)
+	}
+	return shaped
+}

@@ -1,0 +1,75 @@
+package solve
+
+import (
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// score counts what is still wrong. Fewer keys and newer versions win by being tried first.
+type score struct{ errors, warnings int }
+
+func (s score) isBetterThan(other score) bool {
+	return s.errors < other.errors || (s.errors == other.errors && s.warnings < other.warnings)
+}
+
+func (s *search) score(tried *state) score {
+	var counted score
+	for _, finding := range tried.result.Findings {
+		switch {
+		case finding.Code == check.ArtifactMissing:
+			// fetch cures it, whichever version is pinned.
+		case finding.Code == check.ToolkitMissing && finding.Severity == report.Warning && !s.start.HasDriver():
+			// It is normal on a login node, and no reason to keep a local mode from working.
+		case finding.Severity == report.Error:
+			counted.errors++
+		case finding.Severity == report.Warning:
+			counted.warnings++
+		}
+	}
+	return counted
+}
+
+// isAllowed reports whether a state does no harm.
+func (s *search) isAllowed(tried *state) bool {
+	if doesHarm(s.start, tried.result) {
+		return false
+	}
+	if tried.pin == nil || len(tried.env) == 0 {
+		return true
+	}
+	// "cudapin fix" writes the pin and leaves the environment to the user, so the pin must be harmless alone.
+	return !doesHarm(s.start, check.Evaluate(s.start.Node, tried.result.Project, s.start.Policy))
+}
+
+// doesHarm reports whether a change has removed the pin, left local mode or raised a new error.
+func doesHarm(before, after *check.Result) bool {
+	old, changed := before.Project.Config.Runtime, after.Project.Config.Runtime
+	if old.Local.Value && !changed.Local.Value {
+		return true
+	}
+	if old.Version.State == prefs.Set && changed.Version.State != prefs.Set {
+		return true
+	}
+	if len(before.Project.Config.Invalid) > 0 {
+		return false // The errors that were waiting behind an invalid file are not new.
+	}
+	return slices.ContainsFunc(after.Findings, func(finding check.Finding) bool {
+		return finding.Severity == report.Error && !hasError(before, finding.Code)
+	})
+}
+
+func hasError(result *check.Result, code string) bool {
+	return slices.ContainsFunc(result.Findings, func(finding check.Finding) bool {
+		return finding.Code == code && finding.Severity == report.Error
+	})
+}
+
+// isHarmless tries a change that is meant for a site or another environment.
+// Only the project's own files can be changed in memory, so it is tried there.
+func isHarmless(result *check.Result, change prefs.Change) bool {
+	edit, err := result.Project.Config.Try(change)
+	return err != nil || !doesHarm(result, check.Evaluate(result.Node, result.Project.With(edit.Config), result.Policy))
+}

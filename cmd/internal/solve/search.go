@@ -1,0 +1,165 @@
+package solve
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// state is the project and the node after some changes, with their judgement.
+type state struct {
+	// pin holds all changes to the files as one, or is nil.
+	pin *prefs.Change
+	env []*check.EnvChange
+	// why says why pin has the version that it has, if that was chosen.
+	why    string
+	result *check.Result
+}
+
+// at judges a project on a node, and spares the work if the state has done so.
+func (s *state) at(node *check.Node, project *check.Project) *check.Result {
+	if len(s.env) == 0 {
+		return s.result
+	}
+	return check.Evaluate(node, project, s.result.Policy)
+}
+
+// search improves on a result, one move at a time.
+type search struct {
+	start        *check.Result
+	mayChangePin bool
+}
+
+func newSearch(start *check.Result, mayChangePin bool) *search {
+	return &search{start: start, mayChangePin: mayChangePin}
+}
+
+// mayChangePin is false for a site, which only its admin changes.
+func mayChangePin(result *check.Result) bool {
+	proposesPin := slices.ContainsFunc(result.Findings, func(finding check.Finding) bool {
+		return finding.Fix.Pin != nil || finding.Fix.AnyVersion
+	})
+	return !proposesPin || !site.IsGenerated(filepath.Dir(result.Project.Config.Project))
+}
+
+// run ends, because every move lowers the score. What the files already say
+// comes first; then the environment, which changes no key; and only then a version of the search's own.
+func (s *search) run() *state {
+	current := &state{result: s.start}
+	for {
+		next := s.bestProposal(current, func(fix check.Fix) bool { return fix.Pin != nil && s.mayChangePin })
+		if next == nil {
+			next = s.bestProposal(current, func(fix check.Fix) bool { return fix.Pin == nil && fix.Env != nil })
+		}
+		if next == nil && s.mayChangePin {
+			next = s.ifBetter(s.bestVersion(current), current)
+		}
+		if next == nil {
+			return current
+		}
+		current = next
+	}
+}
+
+// bestProposal tries the findings' own fixes of one kind, and returns the best if it is an improvement.
+func (s *search) bestProposal(current *state, isOfKind func(check.Fix) bool) (best *state) {
+	for _, finding := range current.result.Findings {
+		fix := finding.Fix
+		if finding.Severity == report.Note || fix.ComesFirst || !isOfKind(fix) {
+			continue
+		}
+		tried := s.try(current, fix.Pin, fix.Env)
+		if tried == nil {
+			continue
+		}
+		// What the files meant may be a version that does not work here.
+		if fix.Pin != nil {
+			tried = cmp.Or(s.ifBetter(s.bestVersion(tried), tried), tried)
+		}
+		best = cmp.Or(s.ifBetter(tried, cmp.Or(best, current)), best)
+	}
+	return best
+}
+
+// bestVersion tries the candidates if a finding asks for another version. It returns nil if none is allowed.
+func (s *search) bestVersion(current *state) (best *state) {
+	if !slices.ContainsFunc(current.result.Findings, func(finding check.Finding) bool { return finding.Fix.AnyVersion }) {
+		return nil
+	}
+	// objection is what stood against the candidate that was tried last.
+	objection := ""
+	for _, candidate := range current.result.Candidates() {
+		tried := s.try(current, &prefs.Change{Version: new(prefs.Version(candidate.Version))}, nil)
+		// Listing the JLL may bring an ignored local mode to life, for which this is no candidate.
+		if tried == nil || tried.result.IsLocal() != current.result.IsLocal() {
+			continue
+		}
+		if s.isAllowed(tried) && (best == nil || s.score(tried).isBetterThan(s.score(best))) {
+			tried.why = cmp.Or(objection, candidate.Why)
+			best = tried
+		}
+		versionIsAtFault := false
+		for _, finding := range tried.result.Findings {
+			if finding.Cause == check.CauseVersion {
+				versionIsAtFault = true
+				objection = cmp.Or(finding.Brief, objection)
+			}
+		}
+		if best == tried && !versionIsAtFault {
+			break // No other version can do better.
+		}
+	}
+	return best
+}
+
+// try makes a further change in memory. Either part may be nil. It returns nil if the files cannot be edited.
+func (s *search) try(current *state, pin *prefs.Change, env *check.EnvChange) *state {
+	next := &state{pin: current.pin, env: current.env, why: current.why}
+	node, project := current.result.Node, current.result.Project
+	if pin != nil {
+		next.pin = merge(current.pin, pin)
+		edit, err := s.start.Project.Config.Try(*next.pin)
+		if err != nil {
+			return nil
+		}
+		project = project.With(edit.Config)
+	}
+	if env != nil {
+		next.env = append(slices.Clone(current.env), env)
+		node = node.With(env)
+	}
+	next.result = check.Evaluate(node, project, s.start.Policy)
+	return next
+}
+
+// merge returns one change that does what two do. Where they differ, the later one wins.
+func merge(earlier, later *prefs.Change) *prefs.Change {
+	merged := *later
+	if earlier == nil {
+		return &merged
+	}
+	merged.Version = cmp.Or(later.Version, earlier.Version)
+	merged.NoVersion = merged.Version == nil && (later.NoVersion || earlier.NoVersion)
+	merged.Local = cmp.Or(later.Local, earlier.Local)
+	merged.Compat = cmp.Or(later.Compat, earlier.Compat)
+	merged.DropKeys = slices.Concat(earlier.DropKeys, later.DropKeys)
+	return &merged
+}
+
+// ifBetter returns tried if it is allowed and beats another state, and otherwise nil.
+func (s *search) ifBetter(tried, other *state) *state {
+	if tried == nil || !s.isAllowed(tried) {
+		return nil
+	}
+	// While a file is invalid the other rules wait, so the scores cannot be compared.
+	mendsFile := tried.result.Count(check.FileInvalid) < other.result.Count(check.FileInvalid)
+	if mendsFile || !s.isAllowed(other) || s.score(tried).isBetterThan(s.score(other)) {
+		return tried
+	}
+	return nil
+}
