@@ -132,7 +132,11 @@ func (c *call) world() (consumer.World, *prefs.Config, error) {
 	if err != nil {
 		return consumer.World{}, nil, err
 	}
-	return consumer.NewWorld(c.detectOptions(config.Runtime.Version.Value)), config, nil
+	world := consumer.NewWorld(c.detectOptions(config.Runtime.Version.Value))
+	// With a Manifest that cannot be read, the newest search is followed. check reports the file.
+	releases, _ := config.Releases()
+	world.Discovery = releases.Versions.Discovery
+	return world, config, nil
 }
 
 // consumer returns nil if none is named.

@@ -22,6 +22,10 @@ type scenario struct {
 	Files, Env, Libcudart, Links map[string]string
 	Toolkits                     map[string]string
 	Touch, Args, Want, Not       []string
+	// Manifest maps the names of packages to their versions.
+	Manifest map[string]string
+	// Loads maps a release of Discovery to the version that it loaded.
+	Loads map[string]*string
 	// Plan, if not nil, is the whole plan.
 	Plan    []string
 	Project *string
@@ -50,6 +54,9 @@ func (c *scenario) build(t *testing.T) *sandbox {
 	expand := strings.NewReplacer("$ROOT", s.root, "/usr/bin:/bin", s.env["PATH"], "$LISTING", fixture.Listing).Replace
 	for name, content := range c.Files {
 		s.write(name, expand(content))
+	}
+	if c.Manifest != nil {
+		s.write(c.Cwd+"/Manifest.toml", fixture.Manifest(c.Manifest))
 	}
 	for name, version := range c.Toolkits {
 		fixture.Toolkit(t, s.path(name), version)

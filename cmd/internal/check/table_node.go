@@ -43,7 +43,7 @@ var toolkitRules = []Rule{
 	{
 		Code:     "component-misplaced",
 		Severity: report.Warning,
-		Doc:      "The consumer needs something that lies where it does not look. With `--for` it is an error.",
+		Doc:      "The consumer needs something that lies where it does not look, or under a name that it does not try. With `--for` it is an error.",
 		Cure:     "Join the toolkit with `cudapin link`, and lead to that with `cudapin env`.",
 		find:     componentMisplaced,
 	},
