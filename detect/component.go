@@ -34,10 +34,14 @@ func (m *Machine) Find(component string, dirs ...string) string {
 	if s == nil {
 		return ""
 	}
+	isUsable := m.disk.isFile
+	if s.kind == program {
+		isUsable = m.disk.isProgram
+	}
 	for _, dir := range dirs {
 		for _, name := range m.disk.list(dir).files(component) {
 			path := filepath.Join(dir, name)
-			if s.kind == program && m.disk.isProgram(path) || s.kind != program && m.disk.isFile(path) {
+			if isUsable(path) {
 				return path
 			}
 		}
@@ -96,30 +100,39 @@ func (m *Machine) findUnder(prefixes []string, component string, places []string
 func (t *Toolkit) Components() []Component {
 	list := []Component{}
 	for _, c := range Catalog() {
-		if c.Path = t.Find(c.Name); c.Path == "" {
-			continue
+		c.Path = t.Find(c.Name)
+		if c.Path != "" {
+			c.Size = t.machine.sizeOf(c)
+			list = append(list, c)
 		}
-		if dir := nsightTree(c.Path); c.Group == "nsight" && dir != "" {
-			c.Size = treeSize(dir)
-		} else if info := t.machine.disk.stat(c.Path); info != nil {
-			c.Size = info.Size()
-		}
-		list = append(list, c)
 	}
 	return list
+}
+
+func (m *Machine) sizeOf(c Component) int64 {
+	if dir := nsightTree(c.Path); c.Group == "nsight" && dir != "" {
+		return treeSize(dir)
+	}
+	if info := m.disk.stat(c.Path); info != nil {
+		return info.Size()
+	}
+	return 0
 }
 
 // nsightTree returns the directory that an Nsight program has to itself, or "".
 func nsightTree(program string) string {
 	dir := strings.TrimSuffix(filepath.Dir(program), string(filepath.Separator)+"bin")
-	own := func(dir string) bool { return strings.Contains(strings.ToLower(filepath.Base(dir)), "nsight") }
-	if slices.ContainsFunc([]string{dir, filepath.Dir(dir)}, own) {
+	if isNamedNsight(dir) || isNamedNsight(filepath.Dir(dir)) {
 		return dir
 	}
 	return ""
 }
 
-// treeSize leaves out what cannot be read.
+func isNamedNsight(dir string) bool {
+	return strings.Contains(strings.ToLower(filepath.Base(dir)), "nsight")
+}
+
+// treeSize adds up the files beneath dir, leaving out what cannot be read.
 func treeSize(dir string) (size int64) {
 	_ = filepath.WalkDir(dir+string(filepath.Separator), func(_ string, e fs.DirEntry, _ error) error {
 		if e != nil && e.Type().IsRegular() {

@@ -23,6 +23,11 @@ type disk struct {
 	denied  []string // the paths that gave "permission denied", in order
 }
 
+func newDisk() *disk {
+	return &disk{dirs: map[string]*listing{}, infos: map[string]fs.FileInfo{}}
+}
+
+// listing is the content of one directory.
 type listing struct {
 	entries []fs.DirEntry // sorted by name
 	err     error
@@ -41,15 +46,35 @@ func (d *disk) list(dir string) *listing {
 	return l
 }
 
+// entry returns nil if the directory has nothing of this name.
 func (l *listing) entry(name string) fs.DirEntry {
-	i, found := slices.BinarySearchFunc(l.entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	i, found := slices.BinarySearchFunc(l.entries, name, func(e fs.DirEntry, name string) int {
+		return strings.Compare(e.Name(), name)
+	})
 	if !found {
 		return nil
 	}
 	return l.entries[i]
 }
 
-// closed reports that the directory may be entered though it cannot be listed.
+// files returns the names that a component has here, the preferred one first.
+func (l *listing) files(component string) []string {
+	if l.components != nil {
+		return l.components[component]
+	}
+	l.components = map[string][]string{}
+	for _, e := range l.entries {
+		if s := identify(e.Name()); s != nil && !e.IsDir() {
+			l.components[s.Name] = append(l.components[s.Name], e.Name())
+		}
+	}
+	for _, names := range l.components {
+		slices.SortStableFunc(names, byPreference)
+	}
+	return l.components[component]
+}
+
+// closed is true if this user may not list the directory. Entering it may still be allowed.
 func (l *listing) closed() bool { return errors.Is(l.err, fs.ErrPermission) }
 
 // stat follows links, and returns nil for anything that cannot be reached.
@@ -83,7 +108,7 @@ func (d *disk) noteDenial(path string, err error) {
 	}
 }
 
-// isFile never holds for a FIFO or a device, which therefore are never opened.
+// isFile is true for a regular file or a link to one. It keeps FIFOs and devices from being opened.
 func (d *disk) isFile(path string) bool {
 	if l := d.dirs[filepath.Dir(path)]; l != nil {
 		if e := l.entry(filepath.Base(path)); e != nil && e.Type().IsRegular() {
@@ -96,27 +121,18 @@ func (d *disk) isFile(path string) bool {
 
 func (d *disk) isProgram(path string) bool {
 	info := d.stat(path)
-	return info != nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows" || strings.HasSuffix(path, ".exe"))
+	if info == nil || !info.Mode().IsRegular() {
+		return false
+	}
+	isForWindows := runtime.GOOS == "windows" || strings.HasSuffix(path, ".exe")
+	return isForWindows || info.Mode()&0o111 != 0
 }
 
 // glob returns what a slash-separated pattern names beneath dir, which is taken
 // literally. Where a step has several matches, the highest version comes first.
 func (d *disk) glob(dir, pattern string) []string {
 	step, rest, more := strings.Cut(pattern, "/")
-	var paths []string
-	switch {
-	case step == "." || step == "..":
-		paths = []string{filepath.Join(dir, step)}
-	case strings.ContainsAny(step, "*?["):
-		for _, e := range d.list(dir).entries {
-			if ok, _ := filepath.Match(step, e.Name()); ok {
-				paths = append(paths, filepath.Join(dir, e.Name()))
-			}
-		}
-		slices.SortStableFunc(paths, func(a, b string) int { return slices.Compare(numbersOf(b), numbersOf(a)) })
-	case d.list(dir).entry(step) != nil, d.list(dir).closed() && d.stat(filepath.Join(dir, step)) != nil:
-		paths = []string{filepath.Join(dir, step)}
-	}
+	paths := d.globStep(dir, step)
 	if !more {
 		return paths
 	}
@@ -127,10 +143,40 @@ func (d *disk) glob(dir, pattern string) []string {
 	return deeper
 }
 
-// numbersOf returns the first version in a file's name.
-func numbersOf(path string) []int {
+// globStep matches one element of a pattern.
+func (d *disk) globStep(dir, step string) []string {
+	if step == "." || step == ".." {
+		return []string{filepath.Join(dir, step)}
+	}
+	l := d.list(dir)
+	if !strings.ContainsAny(step, "*?[") {
+		exists := l.entry(step) != nil || (l.closed() && d.stat(filepath.Join(dir, step)) != nil)
+		if !exists {
+			return nil
+		}
+		return []string{filepath.Join(dir, step)}
+	}
+
+	var paths []string
+	for _, e := range l.entries {
+		if matches, _ := filepath.Match(step, e.Name()); matches {
+			paths = append(paths, filepath.Join(dir, e.Name()))
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b string) int {
+		return slices.Compare(firstVersionOf(b), firstVersionOf(a))
+	})
+	return paths
+}
+
+// firstVersionOf returns the numbers of the first version in a file's name: 12 and 4 for cuda-12.4.
+func firstVersionOf(path string) []int {
 	name := filepath.Base(path)
-	return numbers(name[max(strings.IndexAny(name, "0123456789"), 0):])
+	start := strings.IndexAny(name, "0123456789")
+	if start < 0 {
+		return nil
+	}
+	return numbers(name[start:])
 }
 
 // read returns the start of a regular file, or nil: these files are only hints.
@@ -143,7 +189,7 @@ func (d *disk) read(path string, limit int64) []byte {
 		return nil
 	}
 	defer f.Close()
-	// Sized beforehand, since fresh memory is the dearest thing in so short a run.
+	// Allocate once: growing the buffer is slow at start-up.
 	var data bytes.Buffer
 	if info, err := f.Stat(); err == nil {
 		data.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
@@ -152,8 +198,8 @@ func (d *disk) read(path string, limit int64) []byte {
 	return data.Bytes()
 }
 
-// lacksCudart says why a directory has no usable libcudart.
-func (d *disk) lacksCudart(dir string) string {
+// whyNoCudart says why a directory has no usable libcudart.
+func (d *disk) whyNoCudart(dir string) string {
 	l := d.list(dir)
 	switch {
 	case errors.Is(l.err, fs.ErrNotExist):

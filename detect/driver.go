@@ -205,10 +205,6 @@ func (m *Machine) tryDriver(via, path string) bool {
 	return true
 }
 
-func (m *Machine) noteDriver(via, path, result string) {
-	m.places = append(m.places, Place{For: "driver", Via: via, Path: path, Result: result})
-}
-
 // kernelDriver reads "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54.14  Thu Feb 22 ...".
 // It returns the zero Driver if no module is loaded.
 func (m *Machine) kernelDriver() Driver {

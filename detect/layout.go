@@ -32,9 +32,9 @@ var layouts = []layout{
 	{name: "pip-cu13", at: "nvidia/cu[0-9][0-9]", parts: []string{"../cudnn", "../nccl", "../../cutensor", "../../cuquantum"}},
 	{name: "pip-cu12", has: "cuda_runtime", parts: []string{"*", "../cutensor", "../cuquantum"}},
 	// CUDA_Runtime_Discovery.jl and users' listings. Cray's cudatoolkit modules point into this tree.
-	{name: "nvhpc", at: "cuda/" + release, has: "../../math_libs", parts: []string{"../../math_libs/$V", "../../profilers"}},
+	{name: "nvhpc", at: "cuda/" + versionPattern, has: "../../math_libs", parts: []string{"../../math_libs/$V", "../../profilers"}},
 	{name: "nvhpc", at: "cuda", has: "../math_libs", parts: []string{"../math_libs", "../profilers"}},
-	{name: "nvhpc", at: "cuda/" + release, has: "../../compilers", parts: []string{"../../profilers"}},
+	{name: "nvhpc", at: "cuda/" + versionPattern, has: "../../compilers", parts: []string{"../../profilers"}},
 	{name: "cray", at: "nvidia/cudatoolkit*/*"},
 	{name: "spack", has: ".spack"},
 	{name: "easybuild", has: "easybuild"},
@@ -44,7 +44,7 @@ var layouts = []layout{
 	{name: "conda-forge", has: "conda-meta/cuda-cudart_*"},
 	{name: "conda-nvidia", has: "conda-meta"},
 	{name: "debian", at: "usr", has: "lib/*-linux-gnu", parts: []string{"lib/nvidia-cuda-toolkit", "lib/cuda", "lib"}},
-	{name: "windows", at: "CUDA/v" + release},
+	{name: "windows", at: "CUDA/v" + versionPattern},
 	// Arch's PKGBUILD.
 	{name: "arch", at: "opt/cuda"},
 	// NVIDIA's installer and packages, of which the debs keep Nsight in /opt/nvidia.
@@ -54,29 +54,33 @@ var layouts = []layout{
 	{name: "plain"},
 }
 
-const release = "[0-9]*.[0-9]*"
+// versionPattern matches a directory such as 12.4.
+const versionPattern = "[0-9]*.[0-9]*"
 
 // A route leads from a directory that a search arrives at to the root of a toolkit.
-type route struct{ at, to string }
+type route struct {
+	at string // a pattern for the end of that directory's path
+	to string // a pattern for the way from there
+}
 
 // ascents lead from a part of a toolkit to its root.
 var ascents = []route{
-	{"nvidia/cuda_runtime", ".."},
-	{"nvidia/cuda_nvcc", ".."},
-	{"lib/nvidia-cuda-toolkit", "../.."},
-	{"usr/lib/cuda", "../.."},
-	{"targets/*-linux", "../.."},
-	{"Library", ".."},
+	{at: "nvidia/cuda_runtime", to: ".."},
+	{at: "nvidia/cuda_nvcc", to: ".."},
+	{at: "lib/nvidia-cuda-toolkit", to: "../.."},
+	{at: "usr/lib/cuda", to: "../.."},
+	{at: "targets/*-linux", to: "../.."},
+	{at: "Library", to: ".."},
 }
 
 // descents lead from a directory without libcudart to the toolkits that it holds or belongs to.
 var descents = []route{
-	{"*", "cuda/" + release},
-	{"cuda", release},
-	{"compilers", "../cuda/" + release},
-	{"nvidia", "cu[0-9][0-9]"},
-	{"*", "nvidia/cu[0-9][0-9]"},
-	{"*", "nvidia"},
+	{at: "*", to: "cuda/" + versionPattern},
+	{at: "cuda", to: versionPattern},
+	{at: "compilers", to: "../cuda/" + versionPattern},
+	{at: "nvidia", to: "cu[0-9][0-9]"},
+	{at: "*", to: "nvidia/cu[0-9][0-9]"},
+	{at: "*", to: "nvidia"},
 }
 
 // sitePackages leads from a Python environment to its wheels.
@@ -147,6 +151,7 @@ func prefixOf(dir string) string {
 	return dir
 }
 
+// ascend returns the root of the toolkit that dir is a part of, or else dir.
 func (m *Machine) ascend(dir string) string {
 	if dir == m.system("/") {
 		return m.system("/usr") // which the loader's cache spells as /lib, and PATH as /bin
@@ -161,9 +166,12 @@ func (m *Machine) ascend(dir string) string {
 
 func (m *Machine) layoutOf(root string) *layout {
 	i := slices.IndexFunc(layouts, func(l layout) bool {
-		return (l.at == "" || endsWith(root, l.at)) && (l.has == "" || len(m.disk.glob(root, l.has)) > 0)
+		if l.at != "" && !endsWith(root, l.at) {
+			return false
+		}
+		return l.has == "" || len(m.disk.glob(root, l.has)) > 0
 	})
-	return &layouts[i]
+	return &layouts[i] // the last row fits everything
 }
 
 // prefixesOf returns root and the other prefixes that its layout joins to it.
@@ -185,11 +193,16 @@ func (m *Machine) siblings(root string) []string {
 	for _, name := range slices.Concat(rootVariables, []string{"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CMAKE_PREFIX_PATH"}) {
 		for _, dir := range m.pathList(name) {
 			prefix := prefixOf(dir)
-			isCUDA := func(r row) bool { return strings.Contains(filepath.Base(prefix), "-"+r.nix+"-") }
-			if filepath.Dir(prefix) == filepath.Dir(root) && slices.ContainsFunc(catalog, isCUDA) {
+			if filepath.Dir(prefix) == filepath.Dir(root) && isNixPackageOfCUDA(prefix) {
 				found = append(found, prefix)
 			}
 		}
 	}
 	return found
+}
+
+func isNixPackageOfCUDA(prefix string) bool {
+	return slices.ContainsFunc(catalog, func(r row) bool {
+		return strings.Contains(filepath.Base(prefix), "-"+r.packages.Nix+"-")
+	})
 }

@@ -3,6 +3,7 @@ package detect
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 const (
@@ -34,28 +35,37 @@ func parseCache(data []byte) *loaderCache {
 	if size > uint64(len(data)-cacheHeaderSize) {
 		return &loaderCache{}
 	}
-	return &loaderCache{data, data[cacheHeaderSize:][:size]}
+	return &loaderCache{data: data, entries: data[cacheHeaderSize:][:size]}
 }
 
 // lookup returns the paths of this processor's libraries whose names start with prefix.
 func (c *loaderCache) lookup(prefix string) []string {
-	text := func(offset []byte) []byte {
-		return c.data[min(uint64(binary.NativeEndian.Uint32(offset)), uint64(len(c.data))):]
-	}
-	flags := host.cacheFlags
+	const longestPath = 4096
 	var paths []string
-	for e := c.entries; len(e) > 0; e = e[cacheEntrySize:] {
-		if binary.NativeEndian.Uint32(e) != flags || !bytes.HasPrefix(text(e[4:]), []byte(prefix)) {
+	for entry := range slices.Chunk(c.entries, cacheEntrySize) {
+		flags, nameOffset, pathOffset := entry[0:4], entry[4:8], entry[8:12]
+		if binary.NativeEndian.Uint32(flags) != host.cacheFlags || !bytes.HasPrefix(c.from(nameOffset), []byte(prefix)) {
 			continue
 		}
-		rest := text(e[8:])
-		if path, _, ended := bytes.Cut(rest[:min(len(rest), 4096)], []byte{0}); ended {
+		rest := c.from(pathOffset)
+		path, _, ended := bytes.Cut(rest[:min(len(rest), longestPath)], []byte{0})
+		if ended {
 			paths = append(paths, string(path))
 		}
 	}
 	return paths
 }
 
+// from returns the cache from an offset on, or nothing if that lies beyond its end.
+func (c *loaderCache) from(offset []byte) []byte {
+	start := uint64(binary.NativeEndian.Uint32(offset))
+	if start > uint64(len(c.data)) {
+		return nil
+	}
+	return c.data[start:]
+}
+
+// cached is lookup in this machine's cache.
 func (m *Machine) cached(prefix string) []string {
 	if m.disk.cache == nil {
 		m.disk.cache = parseCache(m.disk.read(m.system(cachePath), cacheLimit))

@@ -8,8 +8,13 @@ import (
 	"slices"
 )
 
-// loaderVariable lists the directories that the loader searches first.
-var loaderVariable = map[bool]string{false: "LD_LIBRARY_PATH", true: "PATH"}[runtime.GOOS == "windows"]
+// loaderVariable names the variable whose directories the loader searches first.
+var loaderVariable = func() string {
+	if runtime.GOOS == "windows" {
+		return "PATH"
+	}
+	return "LD_LIBRARY_PATH"
+}()
 
 // Program returns the path of a program on PATH, or "".
 func (m *Machine) Program(name string) string {
@@ -21,7 +26,8 @@ func (m *Machine) Program(name string) string {
 	return ""
 }
 
-// programIn asks for each name, since listing /usr/bin would cost more.
+// programIn returns the first of the programs that dir has, or "". It asks for
+// each name, since listing /usr/bin would cost more.
 func (m *Machine) programIn(dir string, names ...string) string {
 	for _, name := range names {
 		if runtime.GOOS == "windows" {
@@ -85,7 +91,7 @@ func (m *Machine) LoaderNames(component string) []string {
 	return unique(names)
 }
 
-// candidates yields each path at which the loader tries a name, after what led there.
+// candidates yields each path at which the loader tries a name, with the source that leads there.
 func (m *Machine) candidates(name string) iter.Seq2[string, string] {
 	return func(yield func(via, path string) bool) {
 		for _, dir := range m.pathList(loaderVariable) {
@@ -113,11 +119,14 @@ func (m *Machine) systemLibraryDirs() []string {
 		return m.Glob(m.abs(m.opts.Env["SYSTEMROOT"]), "[Ss]ystem32")
 	}
 	var dirs []string
-	multiarch := "lib/" + host.name + "-linux-gnu"
-	for _, dir := range []string{"/usr/" + multiarch, "/" + multiarch, "/usr/lib64", "/lib64", "/usr/lib", "/lib"} {
-		info := m.disk.stat(m.system(dir))
-		if info != nil && !slices.ContainsFunc(dirs, func(seen string) bool { return os.SameFile(m.disk.stat(seen), info) }) {
-			dirs = append(dirs, m.system(dir))
+	multiarch := "/lib/" + host.name + "-linux-gnu"
+	for _, dir := range []string{"/usr" + multiarch, multiarch, "/usr/lib64", "/lib64", "/usr/lib", "/lib"} {
+		dir = m.system(dir)
+		info := m.disk.stat(dir)
+		// On many systems /lib is a link to /usr/lib.
+		isRepeat := slices.ContainsFunc(dirs, func(seen string) bool { return os.SameFile(m.disk.stat(seen), info) })
+		if info != nil && !isRepeat {
+			dirs = append(dirs, dir)
 		}
 	}
 	return dirs

@@ -11,7 +11,6 @@ package detect
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -47,7 +46,7 @@ type Machine struct {
 
 // New returns a Machine that has read nothing yet.
 func New(opts Options) *Machine {
-	return &Machine{opts: opts, disk: &disk{dirs: map[string]*listing{}, infos: map[string]os.FileInfo{}}}
+	return &Machine{opts: opts, disk: newDisk()}
 }
 
 // WithEnv returns the same machine as a process with another environment sees it.
@@ -63,21 +62,6 @@ func (m *Machine) WithOptions(opts Options) *Machine {
 	return &Machine{opts: opts, disk: m.disk}
 }
 
-// Place is one step of a search.
-type Place struct {
-	// For is "toolkit" or "driver".
-	For string `json:"for"`
-	// Via is the variable or other source that led here.
-	Via string `json:"via"`
-	// Path is empty if the source led nowhere.
-	Path string `json:"path"`
-	// Result says what was found, or why the place was passed over.
-	Result string `json:"result"`
-}
-
-// Searched returns the places looked at so far, in order.
-func (m *Machine) Searched() []Place { return unique(slices.Clone(m.places)) }
-
 // abs returns "" for an empty path, and for a relative one when there is no working directory.
 func (m *Machine) abs(path string) string {
 	switch {
@@ -90,6 +74,7 @@ func (m *Machine) abs(path string) string {
 	}
 }
 
+// system returns where a system path such as /etc/ld.so.cache lies for this machine.
 func (m *Machine) system(path string) string {
 	return filepath.Join(m.opts.SysRoot, path)
 }
@@ -98,7 +83,8 @@ func (m *Machine) system(path string) string {
 func (m *Machine) pathList(name string) []string {
 	var dirs []string
 	for _, dir := range filepath.SplitList(m.opts.Env[name]) {
-		if dir = m.abs(cmp.Or(dir, ".")); dir != "" {
+		dir = m.abs(cmp.Or(dir, "."))
+		if dir != "" {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -21,7 +21,8 @@ func (o *object) readPE(r io.ReaderAt) {
 		return
 	}
 	resources, _ := io.ReadAll(io.LimitReader(section.Open(), metadataLimit))
-	_, info, _ := bytes.Cut(resources, []byte{0xbd, 0x04, 0xef, 0xfe})
+	signature := []byte{0xbd, 0x04, 0xef, 0xfe}
+	_, info, _ := bytes.Cut(resources, signature)
 	if len(info) < 12 {
 		return
 	}

@@ -100,7 +100,8 @@ func (p *Process) find(parent *dynamic.Loaded, name string) string {
 		m.disk.list(dir) // which then answers for every name
 	}
 	for _, path := range parent.Candidates(name, p.libraryPath) {
-		if path = m.abs(path); path != "" && m.isNative(path) {
+		path = m.abs(path)
+		if path != "" && m.isNative(path) {
 			return path
 		}
 	}

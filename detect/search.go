@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // rootVariables name a toolkit's root. The first four are those of CUDA.jl, in
@@ -13,10 +12,15 @@ import (
 var rootVariables = []string{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "NVHPC_ROOT",
 	"NVHPC_CUDA_HOME", "CRAY_CUDATOOLKIT_DIR", "CUDATOOLKIT_HOME", "EBROOTCUDA"}
 
-// defaultRoots are where installers put toolkits: a directory, and a pattern beneath it.
-var defaultRoots = [][2]string{
-	{"/usr/local", "cuda"}, {"/opt", "cuda"}, {"/usr/local", "cuda-[0-9]*"}, {"/opt", "cuda-[0-9]*"},
-	{"/opt", "nvidia/hpc_sdk/Linux_*/" + release},
+// installDir is where installers put toolkits: a directory, and a pattern beneath it.
+type installDir struct{ dir, pattern string }
+
+var installDirs = []installDir{
+	{dir: "/usr/local", pattern: "cuda"},
+	{dir: "/opt", pattern: "cuda"},
+	{dir: "/usr/local", pattern: "cuda-[0-9]*"},
+	{dir: "/opt", pattern: "cuda-[0-9]*"},
+	{dir: "/opt", pattern: "nvidia/hpc_sdk/Linux_*/" + versionPattern},
 }
 
 // Toolkit returns the toolkit in effect, or nil. It is the first that has a
@@ -45,50 +49,18 @@ func (m *Machine) Toolkits() []*Toolkit {
 	return list
 }
 
-// Denied returns a path that this user may not read and that may hide a toolkit
-// or a part of one, or "". It is the first that has been met so far in the toolkit
-// in effect, or in a root that the search tried before it. Ask for it once something
-// turns out to be missing.
-func (m *Machine) Denied() string {
-	toolkit := m.Toolkit()
-	var roots []string
-	if toolkit != nil {
-		roots = slices.Clone(toolkit.Prefixes)
-	}
-	for _, place := range m.places {
-		// A list of directories may name any that is private, such as /root/bin.
-		fromList := strings.HasSuffix(place.Via, "PATH") && !slices.Contains(rootVariables, place.Via)
-		if place.For == "toolkit" && place.Path != "" && !fromList {
-			roots = append(roots, place.Path)
-		}
-	}
-
-	for _, path := range m.disk.denied {
-		holdsPath := func(root string) bool {
-			return path == root || strings.HasPrefix(path, root+string(filepath.Separator))
-		}
-		if !slices.ContainsFunc(roots, holdsPath) {
-			continue
-		}
-		// A toolkit works even if its root can only be entered, and not listed.
-		if toolkit == nil || !slices.Contains(toolkit.Prefixes, path) {
-			return path
-		}
-	}
-	return ""
-}
-
 func (m *Machine) search() iter.Seq[*Toolkit] {
 	return func(yield func(*Toolkit) bool) {
 		if len(m.opts.Roots) > 0 {
-			if t := m.given(); t != nil {
+			if t := m.toolkitFromRoots(); t != nil {
 				yield(t)
 			}
 			return
 		}
 		s := &search{Machine: m, yield: yield}
-		for _, step := range []func(){s.variables, s.programs, s.loader, s.defaults, s.python} {
-			if step(); s.done {
+		for _, step := range []func(){s.tryVariables, s.tryPrograms, s.tryLoader, s.tryDefaults, s.tryPython} {
+			step()
+			if s.done {
 				return
 			}
 		}
@@ -104,27 +76,30 @@ type search struct {
 
 func (s *search) note(via, path, result string) {
 	if !s.done {
-		s.places = append(s.places, Place{"toolkit", via, path, result})
+		s.noteToolkit(via, path, result)
 	}
 }
 
-// try offers the toolkits that path leads to. If there are none, why says so.
-func (s *search) try(via, path string, why func(string) string) {
+// try offers the toolkits that path leads to. If there are none, it notes what whyNot says.
+func (s *search) try(via, path string, whyNot func(path string) string) {
 	if s.done {
 		return
 	}
-	found := s.arrive(path)
+	found := s.toolkitsAt(path)
 	if len(found) == 0 {
-		s.note(via, path, why(path))
+		s.note(via, path, whyNot(path))
 	}
 	for _, t := range found {
 		t.FoundVia = via
 		s.note(via, path, t.summary())
-		s.done = s.done || !s.yield(t)
+		if !s.done && !s.yield(t) {
+			s.done = true
+		}
 	}
 }
 
-func (s *search) variable(name string) string {
+// pathIn returns the path that a variable holds, or "".
+func (s *search) pathIn(name string) string {
 	path := s.abs(s.opts.Env[name])
 	if path == "" {
 		s.note(name, "", "not set")
@@ -132,15 +107,15 @@ func (s *search) variable(name string) string {
 	return path
 }
 
-func (s *search) variables() {
+func (s *search) tryVariables() {
 	for _, name := range rootVariables {
-		if root := s.variable(name); root != "" {
-			s.try(name, root, s.lacksToolkit)
+		if root := s.pathIn(name); root != "" {
+			s.try(name, root, s.whyNoToolkit)
 		}
 	}
 }
 
-func (s *search) programs() {
+func (s *search) tryPrograms() {
 	for _, dir := range s.pathList("PATH") {
 		if s.done {
 			return
@@ -153,22 +128,25 @@ func (s *search) programs() {
 	}
 }
 
-func (s *search) library(via, dir string) {
+func (s *search) tryLibraryDir(via, dir string) {
 	if s.done {
 		return
 	}
-	if path := s.Find("cudart", dir); path == "" {
-		s.note(via, dir, s.disk.lacksCudart(dir))
-	} else if o := s.disk.inspect(path); o.foreign {
-		s.note(via, path, o.defect.Error())
-	} else {
-		s.try(via, path, nil)
+	path := s.Find("cudart", dir)
+	if path == "" {
+		s.note(via, dir, s.disk.whyNoCudart(dir))
+		return
 	}
+	if library := s.disk.inspect(path); library.foreign {
+		s.note(via, path, library.defect.Error())
+		return
+	}
+	s.try(via, path, s.whyNoToolkit)
 }
 
-func (s *search) loader() {
+func (s *search) tryLoader() {
 	for _, dir := range s.pathList(loaderVariable) {
-		s.library(loaderVariable, dir)
+		s.tryLibraryDir(loaderVariable, dir)
 	}
 	if s.done {
 		return
@@ -181,49 +159,49 @@ func (s *search) loader() {
 		s.note("ld.so.cache", s.system(cachePath), "no libcudart")
 	}
 	for _, dir := range unique(dirs) {
-		s.library("ld.so.cache", dir)
+		s.tryLibraryDir("ld.so.cache", dir)
 	}
 }
 
-func (s *search) defaults() {
-	places := slices.Clone(defaultRoots)
-	for i := range places {
-		places[i][0] = s.system(places[i][0])
+func (s *search) tryDefaults() {
+	var dirs []installDir
+	for _, d := range installDirs {
+		dirs = append(dirs, installDir{dir: s.system(d.dir), pattern: d.pattern})
 	}
-	if dir := s.abs(s.opts.Env["PROGRAMFILES"]); dir != "" {
-		places = append(places, [2]string{dir, "NVIDIA GPU Computing Toolkit/CUDA/v[0-9]*"})
+	if programFiles := s.abs(s.opts.Env["PROGRAMFILES"]); programFiles != "" {
+		dirs = append(dirs, installDir{dir: programFiles, pattern: "NVIDIA GPU Computing Toolkit/CUDA/v[0-9]*"})
 	}
-	for _, p := range places {
+	for _, d := range dirs {
 		if s.done {
 			return
 		}
-		roots := s.Glob(p[0], p[1])
+		roots := s.Glob(d.dir, d.pattern)
 		if len(roots) == 0 {
-			s.note("default", filepath.Join(p[0], p[1]), "no such directory")
+			s.note("default", filepath.Join(d.dir, d.pattern), "no such directory")
 		}
 		for _, root := range roots {
-			s.try("default", root, s.lacksToolkit)
+			s.try("default", root, s.whyNoToolkit)
 		}
 	}
 	if !s.done {
 		for _, dir := range s.systemLibraryDirs() {
-			s.library("default", dir)
+			s.tryLibraryDir("default", dir)
 		}
 	}
 }
 
-func (s *search) python() {
+func (s *search) tryPython() {
 	for _, name := range []string{"CONDA_PREFIX", "VIRTUAL_ENV"} {
-		prefix := s.variable(name)
+		prefix := s.pathIn(name)
 		if prefix == "" {
 			continue
 		}
-		s.try(name, prefix, s.lacksToolkit)
+		s.try(name, prefix, s.whyNoToolkit)
 		for _, dir := range s.Glob(prefix, sitePackages...) {
-			s.try(name, dir, s.lacksToolkit)
+			s.try(name, dir, s.whyNoToolkit)
 		}
 	}
 	for _, dir := range s.pathList("PYTHONPATH") {
-		s.try("PYTHONPATH", dir, s.lacksToolkit)
+		s.try("PYTHONPATH", dir, s.whyNoToolkit)
 	}
 }

@@ -51,37 +51,40 @@ func (t *Toolkit) Call() (Version, error) {
 // At returns the toolkit that a path belongs to, or nil. The path is a root,
 // a libcudart, or a program such as nvcc. FoundVia is left empty.
 func (m *Machine) At(path string) *Toolkit {
-	if found := m.arrive(m.abs(path)); len(found) > 0 {
+	if found := m.toolkitsAt(m.abs(path)); len(found) > 0 {
 		return found[0]
 	}
 	return nil
 }
 
-// arrive returns the toolkits that a path leads to, the preferred one first.
-func (m *Machine) arrive(path string) []*Toolkit {
+// toolkitsAt returns the toolkits that a path leads to, the preferred one first.
+func (m *Machine) toolkitsAt(path string) []*Toolkit {
 	if path == "" {
 		return nil
 	}
 	s := identify(filepath.Base(path))
 	if s == nil || !m.disk.isFile(path) {
-		return m.within(path)
+		return m.toolkitsUnder(path)
 	}
 	if s.Name == "cudart" {
 		root := m.ascend(prefixOf(filepath.Dir(path)))
-		return []*Toolkit{m.toolkit(root, m.prefixesOf(root), path)}
+		return []*Toolkit{m.newToolkit(root, m.prefixesOf(root), path)}
 	}
 	// A lone link in /usr/local/bin or ~/bin says nothing of the directory that it lies in.
-	if m.Find("nvcc.profile", filepath.Dir(path)) == "" {
-		if real := resolve(path); filepath.Dir(real) != resolve(filepath.Dir(path)) {
-			if found := m.within(prefixOf(filepath.Dir(real))); len(found) > 0 {
+	dir := filepath.Dir(path)
+	if m.Find("nvcc.profile", dir) == "" {
+		targetDir := filepath.Dir(resolve(path))
+		if targetDir != resolve(dir) {
+			if found := m.toolkitsUnder(prefixOf(targetDir)); len(found) > 0 {
 				return found
 			}
 		}
 	}
-	return m.within(prefixOf(filepath.Dir(path)))
+	return m.toolkitsUnder(prefixOf(dir))
 }
 
-func (m *Machine) within(dir string) []*Toolkit {
+// toolkitsUnder returns the toolkit that dir is or belongs to, or else those that it holds.
+func (m *Machine) toolkitsUnder(dir string) []*Toolkit {
 	for _, root := range unique([]string{m.ascend(dir), dir}) {
 		if t := m.rootedAt(root); t != nil {
 			return []*Toolkit{t}
@@ -98,12 +101,15 @@ func (m *Machine) within(dir string) []*Toolkit {
 			}
 		}
 	}
-	if i := slices.IndexFunc(found, func(t *Toolkit) bool { return t.Version == m.opts.Prefer }); i > 0 {
-		found = slices.Concat(found[i:i+1], found[:i], found[i+1:])
+	preferred := slices.IndexFunc(found, func(t *Toolkit) bool { return t.Version == m.opts.Prefer })
+	if preferred > 0 {
+		first := found[preferred]
+		found = slices.Insert(slices.Delete(found, preferred, preferred+1), 0, first)
 	}
 	return found
 }
 
+// rootedAt returns nil if there is no libcudart under root.
 func (m *Machine) rootedAt(root string) *Toolkit {
 	prefixes := m.prefixesOf(root)
 	cudart := m.findCudart(prefixes)
@@ -112,30 +118,35 @@ func (m *Machine) rootedAt(root string) *Toolkit {
 	}
 	// A variable that names the library directory is a common slip.
 	if filepath.Dir(cudart) == root && prefixOf(root) != root {
-		return m.arrive(cudart)[0]
+		return m.toolkitsAt(cudart)[0]
 	}
-	return m.toolkit(root, prefixes, cudart)
+	return m.newToolkit(root, prefixes, cudart)
 }
 
-// given returns the toolkit of Options.Roots, or nil if they hold no component at all.
-func (m *Machine) given() *Toolkit {
-	var roots, prefixes []string
+// toolkitFromRoots returns the toolkit of Options.Roots, or nil if they hold no component at all.
+func (m *Machine) toolkitFromRoots() *Toolkit {
+	var firstRoot string // of the first that has a libcudart
+	var prefixes []string
 	for _, root := range m.opts.Roots {
 		root = m.abs(root)
-		place := Place{"toolkit", "--toolkit", root, ""}
+		result := ""
 		if t := m.At(root); t != nil {
-			roots, prefixes, place.Result = append(roots, t.Root), append(prefixes, t.Prefixes...), t.summary()
+			firstRoot = cmp.Or(firstRoot, t.Root)
+			prefixes = append(prefixes, t.Prefixes...)
+			result = t.summary()
 		} else if root != "" {
-			prefixes, place.Result = append(prefixes, m.prefixesOf(root)...), m.lacksToolkit(root)
+			prefixes = append(prefixes, m.prefixesOf(root)...)
+			result = m.whyNoToolkit(root)
 		}
-		m.places = append(m.places, place)
+		m.noteToolkit("--toolkit", root, result)
 	}
 	if len(prefixes) == 0 {
 		return nil
 	}
+
 	prefixes = unique(prefixes)
 	cudart := m.findCudart(prefixes)
-	t := m.toolkit(append(roots, prefixes[0])[0], prefixes, cudart)
+	t := m.newToolkit(cmp.Or(firstRoot, prefixes[0]), prefixes, cudart)
 	if cudart == "" && len(t.Components()) == 0 {
 		return nil
 	}
@@ -143,11 +154,13 @@ func (m *Machine) given() *Toolkit {
 	return t
 }
 
-func (m *Machine) toolkit(root string, prefixes []string, cudart string) *Toolkit {
+// newToolkit reads the version. The path of libcudart may be "".
+func (m *Machine) newToolkit(root string, prefixes []string, cudart string) *Toolkit {
 	t := &Toolkit{Root: root, Prefixes: prefixes, Layout: m.layoutOf(root).name, machine: m}
 	if cudart != "" {
 		t.object = m.disk.inspect(cudart)
-		t.Libcudart, t.Defect = t.object.resolved(), t.object.defect
+		t.Libcudart = t.object.resolved()
+		t.Defect = t.object.defect
 	}
 	t.Version, t.VersionFrom = t.version()
 	return t
@@ -172,22 +185,10 @@ func (t *Toolkit) version() (Version, string) {
 			return v, "filename"
 		}
 	}
-	for v := range t.recordedVersions() {
-		if !v.IsZero() && (major == 0 || v.Major == major) {
-			return v, "metadata"
-		}
+	if v := t.recordedVersion(major); !v.IsZero() {
+		return v, "metadata"
 	}
 	return Version{}, ""
-}
-
-// versionInFilename returns zero for a bare SONAME. From CUDA 11 on, one SONAME
-// serves a whole major, and that of 11 ends in ".11.0".
-func versionInFilename(filename string) Version {
-	n := sonameNumbers(filename)
-	if len(n) < 2 || slices.Equal(n, []int{11, 0}) {
-		return Version{}
-	}
-	return Version{Major: n[0], Minor: n[1]}
 }
 
 func (t *Toolkit) summary() string {
@@ -197,12 +198,12 @@ func (t *Toolkit) summary() string {
 	return "CUDA " + t.Version.String() + ", " + t.Libcudart
 }
 
-// lacksToolkit says why no toolkit was found at root.
-func (m *Machine) lacksToolkit(root string) string {
+// whyNoToolkit says why no toolkit was found at root.
+func (m *Machine) whyNoToolkit(root string) string {
 	for _, dir := range m.Glob(root, libraryPlaces...) {
 		if l := m.disk.list(dir); l.err != nil || len(l.files("cudart")) > 0 {
-			return dir + ": " + m.disk.lacksCudart(dir)
+			return dir + ": " + m.disk.whyNoCudart(dir)
 		}
 	}
-	return m.disk.lacksCudart(root)
+	return m.disk.whyNoCudart(root)
 }
