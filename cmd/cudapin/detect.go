@@ -3,14 +3,16 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 )
 
 func detectCommand() command {
-	return command{name: "detect", summary: "find toolkits and the driver", run: runDetect,
+	return command{
+		name:    "detect",
+		summary: "find toolkits and the driver",
+		run:     runDetect,
 		flags: withCommon(
 			toggle("all", "list every toolkit, the one in effect first"),
 			toggle("components", "list each component with its size and licence"),
@@ -20,150 +22,203 @@ func detectCommand() command {
 
 Examples:
   cudapin detect --all
-  cudapin detect --components --toolkit /opt/cuda`}
+  cudapin detect --components --toolkit /opt/cuda`,
+	}
 }
 
-type detected struct {
+type detectResult struct {
+	Schema   int               `json:"schema"`
+	Toolkits []detectedToolkit `json:"toolkits"`
+	Driver   *report.Driver    `json:"driver"`
+	Searched []detect.Place    `json:"searched,omitempty"`
+}
+
+type detectedToolkit struct {
 	*report.Toolkit
 	Layout     string             `json:"layout"`
 	Prefixes   []string           `json:"prefixes"`
 	Defect     *string            `json:"defect"`
-	Call       *called            `json:"call,omitempty"`
+	Call       *callResult        `json:"call,omitempty"`
 	Components []detect.Component `json:"components,omitzero"`
 }
 
-// called is the outcome of --call.
-type called struct {
+// callResult is what --call found.
+type callResult struct {
 	Version *string `json:"version"`
 	Error   *string `json:"error"`
 	Agrees  *bool   `json:"agrees"`
 }
 
 func runDetect(c *call) error {
-	w, _, err := c.world()
+	world, _, err := c.world()
 	if err != nil {
 		return err
 	}
+	machine := world.Machine
 	var toolkits []*detect.Toolkit
 	if c.Bool("all") {
-		toolkits = w.Machine.Toolkits()
-	} else if t := w.Machine.Toolkit(); t != nil {
+		toolkits = machine.Toolkits()
+	} else if t := machine.Toolkit(); t != nil {
 		toolkits = append(toolkits, t)
 	}
-	result := struct {
-		Schema   int            `json:"schema"`
-		Toolkits []detected     `json:"toolkits"`
-		Driver   *report.Driver `json:"driver"`
-		Searched []detect.Place `json:"searched,omitempty"`
-	}{Schema: report.Schema, Toolkits: []detected{}, Driver: report.DriverOf(w.Machine.Driver())}
+
+	result := detectResult{Schema: report.Schema, Toolkits: []detectedToolkit{}, Driver: report.DriverOf(machine.Driver())}
 	for _, t := range toolkits {
-		d := detected{Toolkit: report.ToolkitOf(t), Layout: t.Layout, Prefixes: t.Prefixes}
-		if t.Defect != nil {
-			d.Defect = new(t.Defect.Error())
-		}
-		if c.Bool("call") {
-			c.callLibrary(t, &d)
-		}
-		if c.Bool("components") {
-			d.Components = t.Components()
-		}
-		result.Toolkits = append(result.Toolkits, d)
+		result.Toolkits = append(result.Toolkits, c.describeToolkit(t))
 	}
 	if c.Bool("verbose") {
-		result.Searched = w.Machine.Searched()
+		result.Searched = machine.Searched()
 	}
+
 	if c.Bool("json") {
-		err = c.out.json(result)
-	} else {
-		c.printSearch(result.Searched)
-		for i, d := range result.Toolkits {
-			c.printToolkit(d, i == 0 && c.Bool("all"))
+		if err := c.out.json(result); err != nil {
+			return err
 		}
-		c.out.table("", [][]styled{slices.Replace(driverRow(result.Driver), 0, 1, styled{"driver   ", bold})})
+	} else {
+		c.printDetected(result)
 	}
-	if err == nil && len(toolkits) == 0 {
-		return noToolkit(w.Options)
+	if len(toolkits) == 0 {
+		return noToolkit(world.Options)
 	}
-	return err
+	return nil
 }
 
-// callLibrary lets the call's answer stand, since that is the one that Julia gets.
-func (c *call) callLibrary(t *detect.Toolkit, d *detected) {
+func (c *call) describeToolkit(t *detect.Toolkit) detectedToolkit {
+	d := detectedToolkit{Toolkit: report.ToolkitOf(t), Layout: t.Layout, Prefixes: t.Prefixes}
+	if t.Defect != nil {
+		d.Defect = new(t.Defect.Error())
+	}
+	if c.Bool("call") {
+		d.Call = c.callLibcudart(t)
+		// The call's answer stands, since that is the one that Julia gets.
+		if d.Call.Version != nil {
+			d.Version = d.Call.Version
+			d.VersionFrom = new("call")
+		}
+	}
+	if c.Bool("components") {
+		d.Components = t.Components()
+	}
+	return d
+}
+
+// callLibcudart warns if the call fails or disagrees with the files.
+func (c *call) callLibcudart(t *detect.Toolkit) *callResult {
 	v, err := t.Call()
 	if err != nil {
-		d.Call = &called{Error: report.Known(err.Error())}
 		c.say(warningLabel, "cannot call the libcudart of %s: %v", t.Root, err)
-		return
+		return &callResult{Error: new(err.Error())}
 	}
-	d.Call = &called{Version: report.Known(v.String()), Agrees: new(v == t.Version)}
 	if v != t.Version {
 		c.say(warningLabel, "the call and the %s disagree: %s returns %s, but reads as %s", t.VersionFrom, t.Libcudart, v, t.Version)
 	}
-	d.Version, d.VersionFrom = d.Call.Version, new("call")
+	return &callResult{Version: new(v.String()), Agrees: new(v == t.Version)}
+}
+
+func (c *call) printDetected(result detectResult) {
+	c.printSearch(result.Searched)
+	for i, d := range result.Toolkits {
+		c.printToolkit(d, i == 0 && c.Bool("all"))
+	}
+	row := driverRow(result.Driver)
+	row[0] = toolkitLabel("driver")
+	c.out.table("", [][]styled{row})
+}
+
+// toolkitLabel pads a label, so that the driver's row lines up with the toolkits'.
+func toolkitLabel(text string) styled {
+	return styled{text: fmt.Sprintf("%-9s", text), colour: bold}
 }
 
 func (c *call) printSearch(places []detect.Place) {
 	for _, subject := range []string{"toolkit", "driver"} {
 		var rows [][]styled
-		for _, p := range places {
-			if p.For == subject {
-				rows = append(rows, cells(p.Via, strings.TrimPrefix(p.Path+": ", ": ")+p.Result))
+		for _, place := range places {
+			if place.For != subject {
+				continue
 			}
+			text := place.Result
+			if place.Path != "" {
+				text = place.Path + ": " + text
+			}
+			rows = append(rows, cells(place.Via, text))
 		}
 		if len(rows) > 0 {
-			c.out.printf("%s\n", styled{"searched for the " + subject, bold})
+			c.out.printf("%s\n", styled{text: "searched for the " + subject, colour: bold})
 			c.out.table("  ", rows)
 			c.out.printf("\n")
 		}
 	}
 }
 
-func (c *call) printToolkit(d detected, wins bool) {
-	line := func(label, text string) []styled { return []styled{{label, bold}, plain(text)} }
-	title := line("toolkit  ", d.Root)
-	if wins {
-		title = append(title, styled{"(in effect)", green})
+func (c *call) printToolkit(d detectedToolkit, markInEffect bool) {
+	row := func(label, text string) []styled { return []styled{toolkitLabel(label), plain(text)} }
+	title := row("toolkit", d.Root)
+	if markInEffect {
+		title = append(title, styled{text: "(in effect)", colour: green})
 	}
 	version := "unknown"
 	if d.Version != nil {
 		version = *d.Version + ", from " + or(d.VersionFrom, "")
 	}
-	rows := [][]styled{title, line("version", version), line("libcudart", or(d.Libcudart, "none")), line("found via", d.FoundVia), line("layout", d.Layout)}
+	rows := [][]styled{
+		title,
+		row("version", version),
+		row("libcudart", or(d.Libcudart, "none")),
+		row("found via", d.FoundVia),
+		row("layout", d.Layout),
+	}
 	for _, prefix := range d.Prefixes {
 		if prefix != d.Root {
-			rows = append(rows, line("also", prefix))
+			rows = append(rows, row("also", prefix))
 		}
 	}
 	if d.Defect != nil {
-		rows = append(rows, []styled{{"defect", red}, plain(*d.Defect)})
+		rows = append(rows, []styled{{text: "defect", colour: red}, plain(*d.Defect)})
 	}
 	c.out.table("", rows)
 	c.out.printf("\n")
 	if d.Components != nil {
 		c.printComponents(d.Components)
+		c.printGroupSizes(d.Components)
 	}
 }
 
+// sizeColumn aligns a size to the right.
+func sizeColumn(bytes int64) string { return fmt.Sprintf("%9s", size(bytes)) }
+
 func (c *call) printComponents(components []detect.Component) {
-	right := func(bytes int64) string { return fmt.Sprintf("%9s", size(bytes)) }
 	rows := [][]styled{heading("component", "group", "     size", "redistributable", "path")}
+	for _, component := range components {
+		redistributable := "no"
+		if component.Redistributable {
+			redistributable = "yes"
+		}
+		rows = append(rows, cells(component.Name, component.Group, sizeColumn(component.Size), redistributable, component.Path))
+	}
+	c.out.table("  ", rows)
+	c.out.printf("\n")
+}
+
+func (c *call) printGroupSizes(components []detect.Component) {
+	const total = "total"
 	var groups []string
-	totals, free := map[string]int64{}, map[string]int64{}
-	for _, comp := range components {
-		rows = append(rows, cells(comp.Name, comp.Group, right(comp.Size), map[bool]string{true: "yes", false: "no"}[comp.Redistributable], comp.Path))
-		groups = append(groups, comp.Group)
-		for _, key := range []string{comp.Group, "total"} {
-			if totals[key] += comp.Size; comp.Redistributable {
-				free[key] += comp.Size
+	all, redistributable := map[string]int64{}, map[string]int64{}
+	for _, component := range components {
+		if !slices.Contains(groups, component.Group) {
+			groups = append(groups, component.Group)
+		}
+		for _, group := range []string{component.Group, total} {
+			all[group] += component.Size
+			if component.Redistributable {
+				redistributable[group] += component.Size
 			}
 		}
 	}
-	c.out.table("  ", rows)
-	rows = [][]styled{heading("group", "     size", "redistributable")}
-	for _, group := range append(slices.Compact(groups), "total") {
-		rows = append(rows, cells(group, right(totals[group]), right(free[group])))
+	rows := [][]styled{heading("group", "     size", "redistributable")}
+	for _, group := range append(groups, total) {
+		rows = append(rows, cells(group, sizeColumn(all[group]), sizeColumn(redistributable[group])))
 	}
-	c.out.printf("\n")
 	c.out.table("  ", rows)
 	c.out.printf("\n")
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/needs"
@@ -11,110 +10,142 @@ import (
 )
 
 func needsCommand() command {
-	return command{name: "needs", args: "PATH...", least: 1, most: -1, run: runNeeds,
+	return command{
+		name:    "needs",
+		args:    "PATH...",
+		least:   1,
+		most:    -1,
 		summary: "list the CUDA components that binaries use",
 		flags:   withCommon(repeated("forbid", "exit 1 if they use `WHAT`: a component, or monolithic for an all-in-one package")),
+		run:     runNeeds,
 		about: `Reads the ELF dependencies of files or whole directories, without running them.
 Libraries that are loaded at run time, or linked statically, are not seen.
 
 Examples:
   cudapin needs build/solver
-  cudapin needs result/ --forbid monolithic`}
+  cudapin needs result/ --forbid monolithic`,
+	}
+}
+
+type needsResult struct {
+	Schema int `json:"schema"`
+	*needs.Result
 }
 
 func runNeeds(c *call) error {
-	known := []string{"monolithic"}
-	for _, component := range detect.Catalog() {
-		known = append(known, component.Name)
-	}
-	forbidden := c.words("forbid")
-	for _, name := range forbidden {
-		if err := choice("component", name, known); err != nil {
-			return err
-		}
-	}
-	w, _, err := c.world()
+	forbidden, err := c.forbiddenNames()
 	if err != nil {
 		return err
 	}
-	paths := c.Args().Slice()
-	for i := range paths {
-		if paths[i], err = c.abs(paths[i]); err != nil {
-			return err
-		}
-	}
-	r := needs.Scan(w.Options, paths)
-	if !c.Bool("json") {
-		c.printNeeds(r)
-	} else if err := c.out.json(struct {
-		Schema int `json:"schema"`
-		*needs.Result
-	}{report.Schema, r}); err != nil {
+	world, _, err := c.world()
+	if err != nil {
 		return err
 	}
-	for _, skip := range r.Skipped {
-		if skip.Failed {
-			c.say(errorLabel, "%s: %s", c.short(skip.Path), skip.Reason)
-			err = &failure{status: exitIO}
-		} else {
-			c.say(warningLabel, "%s: %s", c.short(skip.Path), skip.Reason)
+	var paths []string
+	for _, arg := range c.Args().Slice() {
+		path, err := c.abs(arg)
+		if err != nil {
+			return err
 		}
+		paths = append(paths, path)
 	}
-	if c.sayForbidden(r, forbidden) || err == nil && r.Files == 0 && len(r.Skipped) > 0 {
+
+	result := needs.Scan(world.Options, paths)
+	if c.Bool("json") {
+		if err := c.out.json(needsResult{Schema: report.Schema, Result: result}); err != nil {
+			return err
+		}
+	} else {
+		c.printNeeds(result)
+	}
+
+	readFailed := c.saySkipped(result.Skipped)
+	usesForbidden := c.sayForbidden(result, forbidden)
+	nothingWasELF := result.Files == 0 && len(result.Skipped) > 0
+	switch {
+	case usesForbidden:
+		return errNo
+	case readFailed:
+		return &failure{status: exitIO}
+	case nothingWasELF:
 		return errNo
 	}
-	return err
+	return nil
 }
 
-func (c *call) sayForbidden(r *needs.Result, forbidden []string) (found bool) {
-	if slices.Contains(forbidden, "monolithic") {
-		for _, lead := range r.MonolithicPaths {
-			found = true
-			c.say(errorLabel, "%s leads into a monolithic package: %s", c.short(lead.From), lead.Path)
+// forbiddenNames reads --forbid.
+func (c *call) forbiddenNames() ([]string, error) {
+	known := append([]string{needs.MonolithicName}, componentNames(detect.Catalog())...)
+	names := c.words("forbid")
+	for _, name := range names {
+		if err := choice("component", name, known); err != nil {
+			return nil, err
 		}
 	}
-	used := slices.Clone(r.Components)
-	for _, soname := range r.Missing {
-		component, _ := detect.Identify(soname)
-		component.Path = soname
-		used = append(used, component)
-	}
-	for _, component := range used {
-		if slices.Contains(forbidden, component.Name) {
-			found = true
-			c.say(errorLabel, "%s is forbidden, but needed: %s", component.Name, component.Path)
-		}
-	}
-	return found
+	return names, nil
 }
 
-func (c *call) printNeeds(r *needs.Result) {
+// saySkipped reports whether any of the files could not be read.
+func (c *call) saySkipped(skipped []needs.Skip) (readFailed bool) {
+	for _, skip := range skipped {
+		label := warningLabel
+		if skip.Failed {
+			label = errorLabel
+			readFailed = true
+		}
+		c.say(label, "%s: %s", c.short(skip.Path), skip.Reason)
+	}
+	return readFailed
+}
+
+// sayForbidden reports whether there was anything to say.
+func (c *call) sayForbidden(result *needs.Result, names []string) bool {
+	leads, components := result.Forbidden(names)
+	for _, lead := range leads {
+		c.say(errorLabel, "%s leads into a monolithic package: %s", c.short(lead.From), lead.Path)
+	}
+	for _, component := range components {
+		c.say(errorLabel, "%s is forbidden, but needed: %s", component.Name, component.Path)
+	}
+	return len(leads) > 0 || len(components) > 0
+}
+
+func (c *call) printNeeds(result *needs.Result) {
 	rows := [][]styled{heading("component", "     size", "nixpkgs", "conda-forge", "path")}
-	for _, comp := range r.Components {
-		rows = append(rows, cells(comp.Name, fmt.Sprintf("%9s", size(comp.Size)), comp.Packages.Nix, comp.Packages.Conda, comp.Path))
+	for _, found := range result.Components {
+		rows = append(rows, cells(found.Name, sizeColumn(found.Size), found.Packages.Nix, found.Packages.Conda, found.Path))
 	}
-	for _, soname := range r.Missing {
-		comp, _ := detect.Identify(soname)
-		rows = append(rows, append(cells(comp.Name, "", comp.Packages.Nix, comp.Packages.Conda), styled{soname + " is missing", yellow}))
+	for _, missing := range result.MissingComponents() {
+		row := cells(missing.Name, "", missing.Packages.Nix, missing.Packages.Conda)
+		rows = append(rows, append(row, styled{text: missing.Path + " is missing", colour: yellow}))
 	}
-	total := "no CUDA component"
 	if len(rows) > 1 {
 		c.out.table("", rows)
 		c.out.printf("\n")
-		total = count(len(rows)-1, "component") + ", " + size(r.Size)
 	}
-	if len(r.Components) > 0 && r.ToolkitSize != nil && *r.ToolkitSize >= max(r.Size, 1) {
-		total += fmt.Sprintf(" of the toolkit's %s (%d%%)", size(*r.ToolkitSize), 100*r.Size / *r.ToolkitSize)
-	}
-	if r.Driver {
-		total += ", and the driver"
-	}
-	c.out.printf("%s: %s\n", count(r.Files, "ELF file"), total)
-	for _, lead := range r.MonolithicPaths {
+
+	c.out.printf("%s: %s\n", count(result.Files, "ELF file"), needsSummary(result))
+	for _, lead := range result.MonolithicPaths {
 		c.out.printf("monolithic: %s, from %s\n", lead.Path, c.short(lead.From))
 	}
-	if len(r.Unresolved) > 0 {
-		c.out.printf("not found, so not followed: %s\n", strings.Join(r.Unresolved, ", "))
+	if len(result.Unresolved) > 0 {
+		c.out.printf("not found, so not followed: %s\n", strings.Join(result.Unresolved, ", "))
 	}
-	c.out.printf("%s\n", styled{"Libraries that are loaded at run time (dlopen) or linked statically are not seen.", faint})
+	c.out.printf("%s\n", styled{text: "Libraries that are loaded at run time (dlopen) or linked statically are not seen.", colour: faint})
+}
+
+func needsSummary(result *needs.Result) string {
+	summary := "no CUDA component"
+	if n := len(result.Components) + len(result.Missing); n > 0 {
+		summary = count(n, "component") + ", " + size(result.Size)
+	}
+	if len(result.Components) > 0 && result.ToolkitSize != nil {
+		if whole := *result.ToolkitSize; whole > 0 && whole >= result.Size {
+			summary += fmt.Sprintf(" of the toolkit's %s (%d%%)", size(whole), 100*result.Size/whole)
+		}
+	}
+	if result.Driver {
+		summary += ", and the driver"
+	}
+	return summary
 }
