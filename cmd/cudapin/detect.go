@@ -109,6 +109,9 @@ func (c *call) callLibcudart(t *detect.Toolkit) *callResult {
 		c.say(warningLabel, "cannot call the libcudart of %s: %v", t.Root, err)
 		return &callResult{Error: new(err.Error())}
 	}
+	if t.Version.IsZero() {
+		return &callResult{Version: new(v.String())} // there is nothing to agree with
+	}
 	if v != t.Version {
 		c.say(warningLabel, "the call and the %s disagree: %s returns %s, but reads as %s", t.VersionFrom, t.Libcudart, v, t.Version)
 	}
