@@ -98,6 +98,7 @@ func TestRealLastSiteReplacesTheOther(t *testing.T) {
 
 				const both = "module load julia-cuda/12.4 && module load newer/1"
 				s.wantEnvironment(system, both, newer)
+				s.wantEnvironment(system, "module load newer julia-cuda/12.4", older)
 				s.wantEnvironment(system, both+" && module load julia-cuda/12.4", older)
 				s.wantEnvironment(system, "module load julia-cuda/12.6 && module load newer/1", newer)
 				s.wantEnvironment(system, "module load julia-cuda/12.6 julia-cuda/12.4 julia-cuda/12.4", older)

@@ -26,7 +26,7 @@ func Ignored(env map[string]string, config *prefs.Config) (why, advice string) {
 	position := layerOf(config, loaded)
 	if position < 0 {
 		why = fmt.Sprintf("the site %s is loaded, but it is not on JULIA_LOAD_PATH, so Julia ignores its pin", loaded)
-		return why, "load the site again, after whatever sets JULIA_LOAD_PATH"
+		return why, "unload the site and load it again, after whatever sets JULIA_LOAD_PATH"
 	}
 	for _, layer := range config.Layers[:position] {
 		other := filepath.Dir(layer.Path)

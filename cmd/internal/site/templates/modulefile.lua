@@ -3,11 +3,13 @@ local site = @SITE@
 local default = "@:@v#.#:@stdlib"
 
 -- The site that is loaded last replaces the other, whether or not that is a module.
+-- A family would refuse instead where LMOD_AUTO_SWAP is off.
 if mode() == "load" then
   local module = os.getenv("__CUDAPIN_MODULE")
   if module and module ~= myModuleFullName() then
     LmodMessage(myModuleFullName() .. " replaces " .. module)
-    unload(module)
+    -- By the name that was typed too, or "module load A B" fails because A is not loaded.
+    unload(module, os.getenv("__CUDAPIN_MODULE_TYPED") or module)
   end
   local other = os.getenv("CUDAPIN_LOADED_SITE")
   if other and other ~= site then
@@ -15,6 +17,7 @@ if mode() == "load" then
   end
 end
 setenv("__CUDAPIN_MODULE", myModuleFullName())
+setenv("__CUDAPIN_MODULE_TYPED", myModuleUsrName())
 
 -- The site alone would hide the project and the standard library, so an empty
 -- load path gets the default first. On unloading, the same setenv unsets it.

@@ -59,12 +59,20 @@ if {[module-info mode load]} {
   # Lmod unloads only after this file has run, so work out whether that empties the load path.
   if {$before eq $other || ($before eq "$default:$other" && [cudapin_get __CUDAPIN_SET_LOAD_PATH] ne "")} { set before "" }
   if {$module ne "" && $module ne [module-info name]} {
-    # Without --not-req, Environment Modules would refuse to go back to the other.
-    if {[info exists ModuleTool] && !$lmod} { module unload --not-req $module } else { module unload $module }
+    if {$lmod} {
+      # By the name that was typed too, or "module load A B" fails because A is not loaded.
+      module unload $module {*}[cudapin_get __CUDAPIN_MODULE_TYPED]
+    } elseif {[info exists ModuleTool]} {
+      # Without --not-req, users could not go back to the other. Older releases lack it.
+      module unload --not-req $module
+    } else {
+      module unload $module
+    }
   }
   if {$other ne "" && $other ne $site} { remove-path JULIA_LOAD_PATH [cudapin_entry $other] }
 }
 if {[module-info mode remove]} { cudapin_unset __CUDAPIN_MODULE } else { setenv __CUDAPIN_MODULE [module-info name] }
+if {$lmod} { setenv __CUDAPIN_MODULE_TYPED [module-info specified] }
 
 # The site alone would hide the project and the standard library, so an empty
 # load path gets the default first. Unloading takes that away again.
