@@ -118,10 +118,10 @@ func outcomeCell(g *fleet.Group) string {
 	switch {
 	case g.Outcome == nil:
 		return ""
-	case g.Outcome.Source == "none":
+	case g.Outcome.Source == report.SourceNone:
 		return "no CUDA"
 	}
-	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + g.Outcome.Source)
+	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + string(g.Outcome.Source))
 }
 
 func pinCell(g *fleet.Group) string {

@@ -11,26 +11,19 @@ import (
 
 // Group is the nodes that share an outcome. Whatever they do not know is nil.
 type Group struct {
-	Hosts   []string `json:"hosts"`
-	OK      bool     `json:"ok"`
-	Pin     *string  `json:"pin"`
-	Local   bool     `json:"local"`
-	Toolkit *string  `json:"toolkit"`
-	Driver  *string  `json:"driver"`
-	Codes   []string `json:"codes"`
-	Outcome *Outcome `json:"outcome"`
+	Hosts   []string        `json:"hosts"`
+	OK      bool            `json:"ok"`
+	Pin     *string         `json:"pin"`
+	Local   bool            `json:"local"`
+	Toolkit *string         `json:"toolkit"`
+	Driver  *string         `json:"driver"`
+	Codes   []string        `json:"codes"`
+	Outcome *report.Outcome `json:"outcome"`
 	// GPUs are the different compute capabilities of a node.
 	GPUs []string `json:"gpus"`
 
 	// faults are the codes of the errors and warnings.
 	faults []string
-}
-
-// Outcome is what Julia will use on a node.
-type Outcome struct {
-	Source  string  `json:"source"`
-	Version *string `json:"version"`
-	Because string  `json:"because"`
 }
 
 // nodeReport is the part of a [report.Report] that tells nodes apart. The rest
@@ -43,7 +36,7 @@ type nodeReport struct {
 		Version *string
 		Local   bool
 	}
-	Outcome *Outcome
+	Outcome *report.Outcome
 	Toolkit *struct{ Version *string }
 	Driver  *struct {
 		Version, CUDA *string

@@ -19,6 +19,9 @@ import (
 // library. An empty entry stands for those, but does not survive unloading.
 // Hence each script spells out Julia's default first.
 //
+// The modulefiles unload another site themselves. A family would refuse the
+// second in Environment Modules, and in Lmod where LMOD_AUTO_SWAP is off.
+//
 //go:embed templates
 var templates embed.FS
 

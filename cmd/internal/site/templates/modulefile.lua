@@ -3,7 +3,6 @@ local site = @SITE@
 local default = "@:@v#.#:@stdlib"
 
 -- The site that is loaded last replaces the other, whether or not that is a module.
--- A family would refuse instead where LMOD_AUTO_SWAP is off.
 if mode() == "load" then
   local module = os.getenv("__CUDAPIN_MODULE")
   if module and module ~= myModuleFullName() then
