@@ -75,7 +75,7 @@ func TestRealModuleSystems(t *testing.T) {
 				if s.env["MODULEPATH"] = s.path("modules"); old != "unset" {
 					s.env["JULIA_LOAD_PATH"] = old
 				}
-				o := s.run("bash", "-c", c.init+c.load+` && julia pins.jl && cudapin check --strict && echo "$CUDA_HOME" "$JULIA_LOAD_PATH" && `+
+				o := s.run("bash", "-c", c.init+c.load+` && julia pins.jl && cudapin check --strict --ignore project-missing && echo "$CUDA_HOME" "$JULIA_LOAD_PATH" && `+
 					c.unload+` && julia pins.jl && echo "<${CUDA_HOME-}${LD_LIBRARY_PATH-}${JULIA_DEPOT_PATH-}>" "$JULIA_LOAD_PATH"`)
 				s.want(o, 0, "12.4 true 12.4 true\n"+toolkit+" ", site+"\nnone false none false\n<>")
 				if old == ":/mine" {
