@@ -148,7 +148,7 @@ func (c *call) gate(opts checkOptions) error {
 		// Nothing goes to standard error, where fleet would take it for a dead node's.
 		err = c.out.json(plan.Report(hostName()))
 	} else {
-		c.noteUnusedManifest(result)
+		c.noteCaveat(result)
 		printPlan(c.err, plan)
 	}
 	if err == nil && !result.OK() {
@@ -157,8 +157,8 @@ func (c *call) gate(opts checkOptions) error {
 	return err
 }
 
-func (c *call) noteUnusedManifest(result *check.Result) {
-	if note := result.UnusedManifest(); note != "" {
+func (c *call) noteCaveat(result *check.Result) {
+	if note := result.Caveat(); note != "" {
 		c.say(noteLabel, "%s", note)
 	}
 }

@@ -86,7 +86,7 @@ func (c *call) printFixed(edit *prefs.Edit, done, left *solve.Plan) error {
 		c.say(noteLabel, "chose CUDA %s: %s", done.Pin.Version, done.Why)
 	}
 	c.noteListed(edit)
-	c.noteUnusedManifest(left.Result)
+	c.noteCaveat(left.Result)
 	printPlan(c.err, left)
 	return nil
 }

@@ -69,6 +69,7 @@ func gather(node *Node, project *Project, policy Policy) *facts {
 		f.gatherOutcome()
 	}
 	f.gatherToolkit()
+	f.qualifyLocalOutcome()
 	return f
 }
 

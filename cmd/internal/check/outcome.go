@@ -26,7 +26,7 @@ type Outcome struct {
 func (o *Outcome) String() string {
 	name := "CUDA " + o.Version.String()
 	if o.Version.IsZero() {
-		name = "no known version"
+		name = "CUDA of unknown version"
 	}
 	switch o.Source {
 	case report.SourceNone:
@@ -123,6 +123,23 @@ func (f *facts) predictLocal() *Outcome {
 		outcome.Version = detect.Version{}
 	}
 	return outcome
+}
+
+// qualifyLocalOutcome says where the version that Julia believes in is not the one that it will load.
+func (f *facts) qualifyLocalOutcome() {
+	outcome := f.outcome
+	if outcome == nil || outcome.Source != report.SourceLocal || outcome.Why != "" {
+		return
+	}
+	switch installed := f.installed(); {
+	case f.toolkit == nil:
+		outcome.Why = "but there is no toolkit here"
+	case installed.IsZero() || installed == outcome.Version:
+	case outcome.Version.IsZero():
+		outcome.Why = "it takes whichever it finds, which here is " + installed.String()
+	default:
+		outcome.Why = "but the toolkit here is " + installed.String()
+	}
 }
 
 // hookDetects reports that the JLL asks the loader's libcudart for the version.

@@ -152,6 +152,8 @@ func (f *facts) releasesThat(accepts func(release.CUDAJL) bool) string {
 		return ""
 	case end == len(all):
 		return fmt.Sprintf("CUDA.jl %s or later", all[start].Version)
+	case start == 0:
+		return fmt.Sprintf("a CUDA.jl older than %s", all[end].Version)
 	}
 	return fmt.Sprintf("a CUDA.jl from %s on and older than %s", all[start].Version, all[end].Version)
 }

@@ -19,8 +19,18 @@ func (r *Result) Unchecked() []string {
 	return append(list, f.uncheckedNode()...)
 }
 
-// UnusedManifest says that the project's only Manifest is for another Julia, or is "".
-func (r *Result) UnusedManifest() string { return r.facts.unusedManifest() }
+// Caveat says why a silent check would mislead, or is "". Either the project's
+// only Manifest is for another Julia, or its CUDA.jl is too old to be judged.
+func (r *Result) Caveat() string {
+	if !r.facts.cudaJL.ReadsPin {
+		return r.facts.tooOldToJudge()
+	}
+	return r.facts.unusedManifest()
+}
+
+func (f *facts) tooOldToJudge() string {
+	return f.cudaJLName() + " chooses when it runs, and cudapin can tell which CUDA it gets only from 4.0 on"
+}
 
 func (f *facts) unusedManifest() string {
 	if !f.isForJulia() || f.releases.Manifest != "" {
@@ -46,7 +56,7 @@ func (f *facts) uncheckedReleases() []string {
 	case len(f.releases.Own) == 0:
 		list = append(list, "the project's releases: the Manifest has no CUDA.jl, so the newest is assumed")
 	case !f.cudaJL.ReadsPin:
-		list = append(list, "which CUDA Julia will use: "+f.cudaJLName()+" chooses when it runs, and cudapin knows it from 4.0 on")
+		list = append(list, "the outcome: "+f.tooOldToJudge())
 	case f.cudaJL.NewerThanTable:
 		list = append(list, "the limits of "+f.cudaJLName()+": it is newer than this cudapin, so the newest rules known apply")
 	case f.hook.NewerThanTable:

@@ -15,18 +15,23 @@ type Group struct {
 }
 
 // Groups returns the findings as they are to be told. Two have one cause if
-// both blame the version, or if the same step by the user mends both.
+// both blame the version, if both need the same release or driver, or if the
+// same step by the user mends both.
 func (p *Plan) Groups() []Group {
 	type cause struct {
 		shared check.Cause
-		step   string
+		remedy string
 	}
 	var groups []Group
 	positions := map[cause]int{}
 	for i, finding := range p.Result.Findings {
 		key := cause{shared: finding.Cause}
-		if finding.Cause == check.NoSharedCause && slices.Contains(p.Steps, Step{Command: p.fixes[i]}) {
-			key.step = p.fixes[i]
+		switch {
+		case finding.Cause != check.NoSharedCause:
+		case slices.Contains(p.Steps, Step{Command: p.fixes[i]}):
+			key.remedy = p.fixes[i]
+		default:
+			key.remedy = finding.Needs
 		}
 		position, seen := positions[key]
 		if !seen || key == (cause{}) {

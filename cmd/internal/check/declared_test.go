@@ -1,0 +1,60 @@
+package check
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestParseGPUs(t *testing.T) {
+	// A * marks a product that is known not to be of the data-centre line.
+	for text, want := range map[string]string{
+		"sm_80 sm_90a,8.6":                  "sm_80 sm_90 sm_86",
+		"compute_cap\r\n7.0\r\n12.0\r\n":    "sm_70 sm_120",
+		"v100 A100":                         "sm_70 sm_80",
+		"name\nTesla V100S-PCIE-32GB\n":     "sm_70",
+		"NVIDIA A100-SXM4-80GB\nTesla K80":  "sm_80 sm_37",
+		"NVIDIA H100 80GB HBM3":             "sm_90",
+		"NVIDIA GH200 480GB":                "sm_90",
+		"NVIDIA A10G,Tesla K40m,L40S,b200":  "sm_86 sm_35 sm_89 sm_100",
+		"NVIDIA GeForce RTX 4090":           "sm_89*",
+		"GeForce GTX 1080 Ti,GTX 980,rtx50": "sm_61* sm_52* sm_120*",
+		"RTX 30,GeForce GTX 1660 SUPER":     "sm_86* sm_75*",
+		"Quadro RTX 4000":                   "sm_75*",
+		"NVIDIA RTX 4000 Ada Generation":    "sm_89*",
+		"NVIDIA RTX A4000":                  "sm_86*",
+		"Orin (nvgpu),Jetson Nano":          "sm_87* sm_53*",
+		"Orin Nano,Jetson AGX Xavier":       "sm_87* sm_72*",
+		"RTX 4000":                          "error",
+		"Quadro P4000":                      "error",
+		"GTX 780":                           "error",
+		"sm_8":                              "error",
+		"MI300X":                            "error",
+	} {
+		gpus, err := ParseGPUs(text)
+		var names []string
+		for _, gpu := range gpus {
+			name := smName(gpu.Capability)
+			if gpu.IsDesktop {
+				name += "*"
+			}
+			names = append(names, name)
+		}
+		got := strings.Join(names, " ")
+		if err != nil {
+			got = "error"
+		}
+		if got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestParseDriverTakesALineForEachGPU(t *testing.T) {
+	driver, err := ParseDriver("driver_version\n550.54.14\r\n550.54.14\n")
+	if err != nil || driver.CUDA != cuda(12, 4) {
+		t.Errorf("got %+v, %v", driver, err)
+	}
+	if _, err := ParseDriver("550.54.14\n580.65.06"); err == nil {
+		t.Error("two drivers were taken for one")
+	}
+}
