@@ -3,6 +3,8 @@ package prefs
 import (
 	"fmt"
 	"path/filepath"
+
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // Tests says whether Pkg.test sees the project's pin. Pkg runs the tests in an
@@ -100,6 +102,16 @@ func (t *testEnvironment) projectPin(pkg string) Pin {
 func (t *testEnvironment) differs(pkg string, seen Pin) bool {
 	want := t.projectPin(pkg)
 	same := sameVersion(seen, want) && seen.Local.Value == want.Local.Value
+	if pkg == Compiler {
+		releases, _ := t.config.Releases() // unknown releases count as the newest
+		compiler := release.CompilerOf(releases.Versions.Compiler)
+		if !compiler.ReadsOwnTable {
+			return false
+		}
+		if !compiler.FollowsRuntime && seen.Follows != want.Follows {
+			same = false
+		}
+	}
 	return !same && t.canList(pkg)
 }
 

@@ -61,6 +61,11 @@ func withSite(files tree) tree {
 	return files
 }
 
+func withCompiler(version string, files tree) tree {
+	files["app/Manifest.toml"] = manifestOf(prefs.Runtime, prefs.Compiler) + "version = \"" + version + "\"\n"
+	return files
+}
+
 var testLayouts = []struct {
 	name          string
 	julia         string
@@ -168,6 +173,26 @@ var testLayouts = []struct {
 	{
 		name:   "a test project that lists the packages",
 		files:  tree{"app/test/Project.toml": fixture.Listing},
+		before: prefs.TestsPinned, after: prefs.TestsPinned,
+	},
+	{
+		name:   "a compiler that does not follow the runtime",
+		files:  withCompiler("0.5.0+0", tree{"app/test/Project.toml": "[extras]\n" + runtimeLine}),
+		before: prefs.TestsUnpinned, after: prefs.TestsPinned,
+		written: "test/Project.toml", text: "CUDA_Compiler_jll",
+	},
+	{
+		name:   "a compiler that follows the runtime",
+		files:  withCompiler("0.5.1+0", tree{"app/test/Project.toml": "[extras]\n" + runtimeLine}),
+		before: prefs.TestsPinned, after: prefs.TestsPinned,
+		written: "test/Project.toml", text: "CUDA_Compiler_jll",
+	},
+	{
+		name: "a compiler that does not read its table",
+		files: withCompiler("0.3.0+1", tree{
+			"app/test/Project.toml":          fixture.Listing,
+			"app/test/LocalPreferences.toml": "[CUDA_Compiler_jll]\nversion = \"11.8\"\n",
+		}),
 		before: prefs.TestsPinned, after: prefs.TestsPinned,
 	},
 	{
