@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/probe"
@@ -93,38 +92,4 @@ func versionText() string {
 		text += " (nodlopen)"
 	}
 	return text
-}
-
-// suggest returns a question about the nearest of names, or lists them if none is near.
-func suggest(word string, names []string, dashes string) string {
-	word = strings.ToLower(word[:min(len(word), 64)])
-	distance := func(name string) int {
-		name = strings.ToLower(name)
-		sorted := func(s string) string { return string(slices.Sorted(slices.Values([]byte(s)))) }
-		switch {
-		case sorted(name) == sorted(word): // letters swapped
-			return 1
-		case len(word) >= 3 && (strings.HasPrefix(name, word) || strings.HasPrefix(word, name)):
-			return 3
-		}
-		return 2 * levenshtein.ComputeDistance(word, name)
-	}
-	if len(names) > 0 {
-		nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-		if distance(nearest) <= 2*max(1, len(word)/3) || distance(nearest) == 3 {
-			return "did you mean " + dashes + nearest + "?"
-		}
-	}
-	if dashes != "" || len(names) > 16 {
-		return ""
-	}
-	return "choose from " + strings.Join(names, ", ")
-}
-
-// choice fails unless value is one of names.
-func choice(what, value string, names []string) error {
-	if slices.Contains(names, value) {
-		return nil
-	}
-	return usagef("unknown %s %q", what, value).with(suggest(value, names, ""))
 }

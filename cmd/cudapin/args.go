@@ -75,7 +75,11 @@ func (line *commandLine) fit(c command) error {
 		_, notBool := strconv.ParseBool(value)
 		switch {
 		case f == nil:
-			return usagef("%s has no flag --%s", c.name, name).with(suggest(name, known, "--"))
+			unknown := usagef("%s has no flag --%s", c.name, name)
+			if meant := nearest(name, known); meant != "" {
+				return unknown.with("did you mean --" + meant + "?")
+			}
+			return unknown
 		case takesValue(f) && value == "":
 			return usagef("--%s needs a value", name)
 		case !takesValue(f) && joined && notBool != nil:

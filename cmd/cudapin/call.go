@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,60 +20,6 @@ type call struct {
 	*cli.Context
 }
 
-func toggle(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
-}
-
-func option(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
-
-func repeated(name, usage string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
-}
-
-func jsonFlag() cli.Flag { return toggle("json", "print one object on one line") }
-
-func forFlag() cli.Flag {
-	return option("for", "the `CONSUMER` of the toolkit: cuda.jl (the default), numba, xla (or jax, tensorflow) or nvcc [$CUDAPIN_FOR]")
-}
-
-// withCommon adds the flags that say which project and which toolkit are meant.
-func withCommon(flags ...cli.Flag) []cli.Flag {
-	return append(flags,
-		option("project", "as julia --project=`P`; by default JULIA_PROJECT, else the nearest project upwards [$CUDAPIN_PROJECT]"),
-		toggle("no-project", "do not search for a project: the view of plain julia"),
-		option("julia", "apply the rules of Julia `X.Y`; by default those of the julia on PATH [$CUDAPIN_JULIA]"),
-		repeated("toolkit", "use the toolkit at `ROOT` and do not search; repeat it for a split toolkit [$CUDAPIN_TOOLKIT]"),
-		jsonFlag())
-}
-
-// variable returns the value of a flag's CUDAPIN_ variable. An empty one counts as unset.
-func (c *call) variable(flag string) string { return c.env[variableOf(flag)] }
-
-func variableOf(flag string) string {
-	return "CUDAPIN_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-func (c *call) setting(flag string) string { return cmp.Or(c.String(flag), c.variable(flag)) }
-
-// words returns a repeated flag's values, which commas and blanks also separate.
-func (c *call) words(flag string) []string {
-	text := cmp.Or(strings.Join(c.StringSlice(flag), ","), c.variable(flag))
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-// either reads --NAME and --no-NAME. It returns nil if neither is given.
-func (c *call) either(name string) (*bool, error) {
-	switch yes, no := c.IsSet(name), c.IsSet("no-"+name); {
-	case yes && no:
-		return nil, usagef("--%s and --no-%s contradict each other", name, name)
-	case yes:
-		return new(c.Bool(name)), nil
-	case no:
-		return new(!c.Bool("no-" + name)), nil
-	}
-	return nil, nil
-}
-
 // abs fails for a relative path when the working directory is gone.
 func (c *call) abs(path string) (string, error) {
 	switch {
@@ -88,16 +33,21 @@ func (c *call) abs(path string) (string, error) {
 
 func (c *call) short(path string) string { return wording.ShortPath(c.dir, path) }
 
-func (c *call) place(o prefs.Origin) string { return wording.FileLine(c.dir, o) }
+func (c *call) fileLine(origin prefs.Origin) string { return wording.FileLine(c.dir, origin) }
 
 func (c *call) prefsOptions() (prefs.Options, error) {
-	opts := prefs.Options{Env: c.env, Dir: c.dir, Project: c.setting("project"), NoSearch: c.Bool("no-project"), Julia: c.setting("julia")}
-	opts.Waiting = c.noteWaiting
+	opts := prefs.Options{
+		Env:      c.env,
+		Dir:      c.dir,
+		NoSearch: c.Bool("no-project"),
+		Julia:    c.setting("julia"),
+		Waiting:  c.noteWaiting,
+	}
 	if opts.NoSearch && c.IsSet("project") {
 		return opts, usagef("--project and --no-project contradict each other")
 	}
-	if opts.NoSearch {
-		opts.Project = ""
+	if !opts.NoSearch {
+		opts.Project = c.setting("project")
 	}
 	return opts, nil
 }
@@ -123,7 +73,14 @@ func (c *call) detectOptions(prefer prefs.Version) detect.Options {
 			roots[i] = path
 		}
 	}
-	return detect.Options{Env: c.env, Dir: c.dir, Roots: roots, Prefer: detect.Version(prefer), SysRoot: c.sysRoot, Probe: probe.New(c.environ)}
+	return detect.Options{
+		Env:     c.env,
+		Dir:     c.dir,
+		Roots:   roots,
+		Prefer:  detect.Version(prefer),
+		SysRoot: c.sysRoot,
+		Probe:   probe.New(c.environ),
+	}
 }
 
 // world returns the machine, with the pin that chooses among its toolkits.
@@ -142,12 +99,13 @@ func (c *call) world() (consumer.World, *prefs.Config, error) {
 // consumer returns nil if none is named.
 func (c *call) consumer() (*consumer.Consumer, error) {
 	name := strings.ToLower(c.setting("for"))
-	if named := consumer.Lookup(name); named != nil || name == "" {
-		return named, nil
+	if name == "" {
+		return nil, nil
 	}
-	return nil, choice("consumer", name, consumer.Names())
+	return consumer.Lookup(name), choice("consumer", name, consumer.Names())
 }
 
+// noToolkit says why a search found no toolkit.
 func noToolkit(opts detect.Options) *failure {
 	if denied := detect.New(opts).Denied(); denied != "" {
 		return refusef("cannot read the CUDA toolkit: %s: permission denied", denied).with("its owner can give access with chmod -R go+rX")

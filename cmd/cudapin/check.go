@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -108,25 +106,6 @@ func (opts checkOptions) evaluate() (*check.Result, error) {
 		project.Expected, _ = prefs.Load(*opts.expected)
 	}
 	return check.Evaluate(check.NewNode(opts.detect, opts.declared), project, opts.policy), nil
-}
-
-// hostName returns "" if the name is unknown.
-func hostName() string {
-	name, _ := os.Hostname()
-	return name
-}
-
-// switchedOn reads a flag that takes no value, or else its variable.
-func (c *call) switchedOn(flag string) (bool, error) {
-	switch text := strings.ToLower(c.variable(flag)); {
-	case c.IsSet(flag) || text == "":
-		return c.Bool(flag), nil
-	case slices.Contains([]string{"1", "true", "yes", "on"}, text):
-		return true, nil
-	case slices.Contains([]string{"0", "false", "no", "off"}, text):
-		return false, nil
-	}
-	return false, usagef("%s must be 1 or 0, not %q", variableOf(flag), c.variable(flag))
 }
 
 func runCheck(c *call) error {

@@ -101,7 +101,7 @@ func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detec
 	for _, toolkit := range world.Machine.Toolkits() {
 		others = append(others, or(report.ToolkitOf(toolkit).Version, "an unknown version")+" at "+toolkit.Root)
 	}
-	return nil, refusef("pinned to %s (%s), but here there is only %s", pin.Value, c.place(pin.Origin), wording.List(others)).
+	return nil, refusef("pinned to %s (%s), but here there is only %s", pin.Value, c.fileLine(pin.Origin), wording.List(others)).
 		with("name a toolkit with --toolkit, or pin this one with cudapin set --detect")
 }
 

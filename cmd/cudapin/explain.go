@@ -78,7 +78,7 @@ func (c *call) printExplanation(e *explanation) {
 		c.out.printf("\n%s\n", styled{"skipped by Julia", bold})
 	}
 	for _, s := range e.Skipped {
-		c.out.printf("  %s: %s\n", c.place(s.Origin), s.Reason)
+		c.out.printf("  %s: %s\n", c.fileLine(s.Origin), s.Reason)
 		c.printValues(s.Values)
 	}
 }
@@ -86,7 +86,7 @@ func (c *call) printExplanation(e *explanation) {
 func (c *call) printValues(values []explainedValue) {
 	var rows [][]styled
 	for _, v := range values {
-		row := []styled{plain(v.Package), plain(fmt.Sprintf("%s = %s", v.Key, v.TOML)), {c.place(v.Origin), faint}}
+		row := []styled{plain(v.Package), plain(fmt.Sprintf("%s = %s", v.Key, v.TOML)), {c.fileLine(v.Origin), faint}}
 		if v.Lost {
 			row = append(row, styled{"lost: overridden or cleared", yellow})
 		}

@@ -124,7 +124,7 @@ func (c *call) fetchRefusal(err error, config *prefs.Config) error {
 	case errors.Is(err, artifacts.ErrLocal):
 		return refusef("refusing to fetch: %w", err).with("to use Julia's artifacts instead: cudapin set --no-local")
 	case errors.Is(err, artifacts.ErrNoVersion) && version.State == prefs.Invalid:
-		return refusef("%s: Julia drops the invalid version %s", c.place(version.Origin), version.Text).with(pinFirst)
+		return refusef("%s: Julia drops the invalid version %s", c.fileLine(version.Origin), version.Text).with(pinFirst)
 	case errors.Is(err, artifacts.ErrNoVersion):
 		return refusef("%w, so there is no telling what the compute nodes need", err).with(pinFirst)
 	case errors.Is(err, artifacts.ErrNoManifest):
@@ -207,7 +207,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 		}
 		switch {
 		case a.Dangling:
-			say(verifying, "%s overrides %s with %s, which does not exist", c.place(a.Origin), a.Name, a.Path)
+			say(verifying, "%s overrides %s with %s, which does not exist", c.fileLine(a.Origin), a.Name, a.Path)
 		case a.Empty != "":
 			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, a.Name)
 		case a.State == artifacts.Corrupt:

@@ -36,7 +36,7 @@ func runGet(c *call) error {
 	switch v := pin.Version; {
 	case name == "local":
 	case v.State == prefs.Invalid:
-		return refusef("%s: Julia drops the invalid version %s", c.place(v.Origin), v.Text)
+		return refusef("%s: Julia drops the invalid version %s", c.fileLine(v.Origin), v.Text)
 	case v.State != prefs.Set:
 		return refusef("no version is pinned").with("cudapin status --explain shows what Julia reads")
 	case name == "version":

@@ -53,24 +53,33 @@ const (
 
 func plain(text string) styled { return styled{text: text} }
 
+// printf escapes every argument but numbers, and colours those that are styled.
 func (s *stream) printf(format string, args ...any) {
 	for i, arg := range args {
-		switch v := arg.(type) {
+		switch value := arg.(type) {
 		case styled:
-			if args[i] = escape(v.text); v.colour != "" && s.env["NO_COLOR"] == "" && s.isTerminal() {
-				args[i] = "\x1b[" + v.colour + "m" + escape(v.text) + "\x1b[0m"
-			}
+			args[i] = s.paint(value)
 		case int, int64, float64:
 		default:
-			args[i] = escape(fmt.Sprint(v))
+			args[i] = escape(fmt.Sprint(value))
 		}
 	}
 	fmt.Fprintf(s, format, args...)
 }
 
-// unsafeRune holds for what a terminal would obey, or would use to reorder the text.
+// paint returns the escaped text, in its colour if the stream shows colours.
+func (s *stream) paint(piece styled) string {
+	text := escape(piece.text)
+	if piece.colour == "" || s.env["NO_COLOR"] != "" || !s.isTerminal() {
+		return text
+	}
+	return "\x1b[" + piece.colour + "m" + text + "\x1b[0m"
+}
+
+// unsafeRune is true for a character that a terminal would obey, or that would reorder the text.
 func unsafeRune(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
+// escape spells unsafe characters and invalid bytes as Go does in a string.
 func escape(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, unsafeRune) {
 		return text
@@ -86,47 +95,6 @@ func escape(text string) string {
 		text = text[size:]
 	}
 	return safe.String()
-}
-
-// table prints rows in columns. A row's last cell does not widen its column.
-func (s *stream) table(indent string, rows [][]styled) {
-	width := func(cell styled) int { return utf8.RuneCountInString(escape(cell.text)) }
-	var widths []int
-	for i, row := range rows {
-		for len(row) > 1 && row[len(row)-1].text == "" {
-			row = row[:len(row)-1]
-		}
-		rows[i] = row
-		for column, cell := range row[:len(row)-1] {
-			if column == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[column] = max(widths[column], width(cell))
-		}
-	}
-	for _, row := range rows {
-		s.printf("%s", indent)
-		for column, cell := range row[:len(row)-1] {
-			s.printf("%s%s", cell, strings.Repeat(" ", widths[column]-width(cell)+2))
-		}
-		s.printf("%s\n", row[len(row)-1])
-	}
-}
-
-func cells(texts ...string) []styled {
-	row := make([]styled, len(texts))
-	for i, text := range texts {
-		row[i] = plain(text)
-	}
-	return row
-}
-
-func heading(texts ...string) []styled {
-	row := cells(texts...)
-	for i := range row {
-		row[i].colour = bold
-	}
-	return row
 }
 
 // json prints one object on one line, in one write, so that nodes sharing a pipe do not mix.
@@ -147,52 +115,4 @@ func (s *stream) json(object any) error {
 	}
 	_, err := s.Write(safe)
 	return err
-}
-
-// The labels of lines on standard error.
-var (
-	errorLabel   = styled{"error", red}
-	warningLabel = styled{"warning", yellow}
-	noteLabel    = styled{"note", cyan}
-	hintLabel    = styled{"hint", cyan}
-	fixLabel     = styled{"fix", green}
-)
-
-func (p *process) say(label styled, format string, args ...any) {
-	p.err.prose(label, fmt.Sprintf(format, args...))
-}
-
-// prose prints a labelled sentence.
-func (s *stream) prose(label styled, text string) { s.command(label, text) }
-
-// command prints a labelled line that is to be pasted.
-func (s *stream) command(label styled, text string) { s.printf("%s%s: %s\n", s.prefix, label, text) }
-
-func size(bytes int64) string {
-	value, unit := float64(bytes), "B"
-	for _, next := range []string{"kB", "MB", "GB", "TB"} {
-		if value < 999.95 {
-			break
-		}
-		value, unit = value/1000, next
-	}
-	if unit == "B" {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	return fmt.Sprintf("%.1f %s", value, unit)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// or returns what text points to, or fallback.
-func or(text *string, fallback string) string {
-	if text == nil {
-		return fallback
-	}
-	return *text
 }

@@ -14,10 +14,10 @@ func (c *call) noteTests(before, after prefs.Tests) {
 	case prefs.TestsNothingToSee:
 		c.say(warningLabel, "Pkg.test has no pin to see: %s", after.Reason)
 	case prefs.TestsUnreachable:
-		c.say(warningLabel, "Pkg.test will not see the pin at %s: %s", c.place(after.Origin), after.Reason)
+		c.say(warningLabel, "Pkg.test will not see the pin at %s: %s", c.fileLine(after.Origin), after.Reason)
 		c.say(noteLabel, "the tests can get a pin that is the project's own: cudapin set VERSION --tests")
 	default:
-		c.say(warningLabel, "Pkg.test will not see the pin: %s (%s)", after.Reason, c.place(after.Origin))
+		c.say(warningLabel, "Pkg.test will not see the pin: %s (%s)", after.Reason, c.fileLine(after.Origin))
 	}
 }
 
@@ -28,8 +28,8 @@ func (c *call) warnTestsLeftBehind(edit *prefs.Edit) {
 	}
 	switch tests := edit.Config.Tests(); {
 	case tests.State == prefs.TestsOverridden:
-		c.say(warningLabel, "the tests keep another pin at %s; to make them follow the project: cudapin set --tests", c.place(tests.OwnPin))
+		c.say(warningLabel, "the tests keep another pin at %s; to make them follow the project: cudapin set --tests", c.fileLine(tests.OwnPin))
 	case tests.State != prefs.TestsPinned && tests.OwnPin.File != "":
-		c.say(warningLabel, "the tests keep a pin of their own at %s", c.place(tests.OwnPin))
+		c.say(warningLabel, "the tests keep a pin of their own at %s", c.fileLine(tests.OwnPin))
 	}
 }

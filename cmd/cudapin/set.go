@@ -42,8 +42,6 @@ func pinFlags() []cli.Flag {
 	}
 }
 
-func dryRunFlag() cli.Flag { return toggle("dry-run", "print a diff and write nothing") }
-
 func parsePin(text string) (prefs.Version, error) {
 	v, err := prefs.ParseVersion(text)
 	switch {

@@ -14,7 +14,7 @@ import (
 func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
 	warn := func(key string, winner prefs.Origin) {
 		if winner.File != "" {
-			c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", key, c.place(winner))
+			c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", key, c.fileLine(winner))
 		}
 	}
 	pin := config.Runtime
@@ -74,7 +74,7 @@ func (c *call) noteSurprises(edit *prefs.Edit, change prefs.Change, typedVersion
 		c.say(noteLabel, "local mode is inherited from %s, so Julia downloads nothing; add --no-local to use its artifacts", c.source(config, prefs.Set, local.Origin))
 	}
 	if at := config.ReadOnly(); at.File != "" && len(edit.Files) > 0 {
-		c.say(noteLabel, "%s says readonly = true; that binds only Pkg, so the pin is written all the same", c.place(at))
+		c.say(noteLabel, "%s says readonly = true; that binds only Pkg, so the pin is written all the same", c.fileLine(at))
 	}
 }
 

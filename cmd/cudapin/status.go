@@ -124,7 +124,7 @@ func (c *call) juliaRow(config *prefs.Config) []styled {
 
 // source says where a setting stands, and whose layer that is.
 func (c *call) source(config *prefs.Config, state prefs.State, at prefs.Origin) string {
-	text := c.place(at)
+	text := c.fileLine(at)
 	switch state {
 	case prefs.Unset:
 		return "not set"
