@@ -48,18 +48,22 @@ func (c *call) printEdit(edit *prefs.Edit, scripts []site.File) error {
 	return nil
 }
 
-// printFiles names the files that were written, or in a dry run prints their diffs.
+// printFiles names the files that were written or removed, or in a dry run prints their diffs.
 func (c *call) printFiles(edit *prefs.Edit, scripts []site.File) (changed bool) {
 	for _, f := range c.reportEdit(edit, scripts).Files {
-		if f.State != site.Written {
+		switch dryRun := c.Bool("dry-run"); {
+		case f.State == site.Written && dryRun:
+			c.printDiff(f)
+		case f.State == site.Written:
+			c.out.printf("wrote %s\n", c.short(f.Path))
+		case f.State == site.Removed && dryRun:
+			c.out.printf("would remove %s\n", c.short(f.Path))
+		case f.State == site.Removed:
+			c.out.printf("removed %s\n", c.short(f.Path))
+		default:
 			continue
 		}
 		changed = true
-		if c.Bool("dry-run") {
-			c.printDiff(f)
-		} else {
-			c.out.printf("wrote %s\n", c.short(f.Path))
-		}
 	}
 	if !changed {
 		c.out.printf("nothing to change\n")

@@ -1,8 +1,13 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
+	"os"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -15,8 +20,8 @@ func fixCommand() command {
 		run:     runFix,
 		about: `Makes the changes of check's plan to this project's files, and prints the steps
 that are left for you. It never edits a site, never leaves local mode and downloads
-nothing. If no pin can work it changes nothing, and names what would. Exits 0 if
-check with the same flags then passes.
+nothing. It removes a precompile cache only if no pin cures it. If no pin can work it
+changes nothing, and names what would. Exits 0 if check with the same flags then passes.
 
 Examples:
   cudapin fix --dry-run
@@ -36,7 +41,6 @@ func runFix(c *call) error {
 	plan := solve.Solve(before)
 
 	edit := &prefs.Edit{Config: before.Project.Config}
-	left := plan
 	if plan.Pin != nil {
 		change := *plan.Pin
 		change.DryRun = c.Bool("dry-run")
@@ -45,7 +49,17 @@ func runFix(c *call) error {
 		if edit, err = prefs.Write(ctx, opts.prefs, change); err != nil {
 			return err
 		}
-		left = solve.Solve(check.Evaluate(before.Node, before.Project.With(edit.Config), before.Policy))
+	}
+	if !c.Bool("dry-run") {
+		if err := removeCaches(plan.RemoveCaches); err != nil {
+			return err
+		}
+	}
+
+	left := plan
+	if plan.Pin != nil || len(plan.RemoveCaches) > 0 {
+		mended := before.Project.With(edit.Config).WithoutCaches(plan.RemoveCaches)
+		left = solve.Solve(check.Evaluate(before.Node, mended, before.Policy))
 	}
 
 	if err := c.printFixed(edit, plan, left); err != nil {
@@ -57,8 +71,24 @@ func runFix(c *call) error {
 	return nil
 }
 
+// removeCaches leaves each file's native image, which Julia ignores and later overwrites.
+func removeCaches(paths []string) error {
+	for _, path := range paths {
+		// Jobs that share a depot may all run fix at once.
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
 // printFixed reports what was done by one plan, and what a second plan still has to do.
 func (c *call) printFixed(edit *prefs.Edit, done, left *solve.Plan) error {
+	var removed []site.File
+	for _, path := range done.RemoveCaches {
+		removed = append(removed, site.File{Path: path, State: site.Removed})
+	}
+
 	if c.Bool("json") {
 		after := left.Report(hostName())
 		return c.out.json(struct {
@@ -69,7 +99,7 @@ func (c *call) printFixed(edit *prefs.Edit, done, left *solve.Plan) error {
 			Plan     []string         `json:"plan"`
 			Advice   string           `json:"advice,omitempty"`
 		}{
-			editReport: c.reportEdit(edit, nil),
+			editReport: c.reportEdit(edit, removed),
 			OK:         after.OK,
 			Outcome:    after.Outcome,
 			Findings:   after.Findings,
@@ -78,8 +108,8 @@ func (c *call) printFixed(edit *prefs.Edit, done, left *solve.Plan) error {
 		})
 	}
 
-	c.printFiles(edit, nil)
-	if done.Pin != nil && !c.Bool("dry-run") {
+	changed := c.printFiles(edit, removed)
+	if changed && !c.Bool("dry-run") {
 		c.out.table("", [][]styled{outcomeRow(left.Result.Outcome)})
 	}
 	if done.Why != "" && done.Pin.Version != nil {

@@ -58,6 +58,14 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 		fixture.Write(ts, ts.MkAbs(args[0]+"/Project.toml"), fixture.Listing)
 		fixture.Write(ts, ts.MkAbs(args[0]+"/LocalPreferences.toml"), fixture.Pin(args[1], len(args) > 2))
 	},
+	"standin": func(ts *testscript.TestScript, _ bool, args []string) {
+		fixture.Standin(ts, ts.MkAbs(args[0]), ts.MkAbs(args[1]))
+	},
+	"cache": func(ts *testscript.TestScript, _ bool, args []string) {
+		paths := fixture.Cache(ts, ts.MkAbs(args[0]), args[1])
+		ts.Setenv("JI", paths[0])
+		ts.Setenv("SO", strings.TrimSuffix(paths[0], ".ji")+".so")
+	},
 	"toolkit": func(ts *testscript.TestScript, _ bool, args []string) {
 		fixture.Toolkit(ts, ts.MkAbs(args[0]), args[1])
 	},

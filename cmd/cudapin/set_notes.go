@@ -40,9 +40,6 @@ func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
 	}
 }
 
-// recompile is what users must run where Julia's cache does not notice a change.
-const recompile = `julia -e 'Base.compilecache(Base.PkgId(Base.UUID("%s"), "%s"))'`
-
 func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
 	if !change.Legacy {
 		return
@@ -50,8 +47,8 @@ func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
 	c.say(noteLabel, "CUDA.jl 4, 5 and 6 all read this form, at a cost: Julia does not recompile when only actual_version changes; "+
 		"CUDA.jl 4 does not learn the version; and CUDA.jl 5.8.3 to 5.9.1 log an error and, without a driver, select no compiler")
 	if old, now := before.Runtime, after.Runtime; old.Legacy.File != "" && old.Version.Value != now.Version.Value {
-		c.say(warningLabel, "only actual_version changed, so Julia will keep the old one. Every user must run this in each project (add --project), on a node with the toolkit:")
-		c.err.printf("  "+recompile+"\n", prefs.UUID(prefs.Runtime), prefs.Runtime)
+		c.say(warningLabel, "only actual_version changed, so Julia will not recompile, and keeps the old version; "+
+			"for every user who has precompiled, cudapin check reports cache-stale, and cudapin fix cures it")
 	}
 }
 

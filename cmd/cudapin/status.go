@@ -55,6 +55,9 @@ func runStatus(c *call) error {
 	} else {
 		c.out.table("", c.statusRows(result, status.Report))
 		c.printExplanation(status.explanation)
+		if c.Bool("explain") {
+			c.printCaches(result.Caches())
+		}
 		c.printVerdict(plan, status.Unchecked)
 	}
 	if err == nil && result.Count(check.FileInvalid) > 0 {
@@ -77,6 +80,9 @@ func (c *call) statusRows(result *check.Result, shaped *report.Report) [][]style
 	rows = append(rows, c.pinRows(config, result.CompilerTableIsRead())...)
 	if result.CompatFromVariable() {
 		rows = append(rows, row("compat", c.env[check.CompatVariable], "from "+check.CompatVariable))
+	}
+	if result.Outcome != nil {
+		rows = append(rows, c.cacheRow(result.Caches()))
 	}
 	return append(rows, machine...)
 }

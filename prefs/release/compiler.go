@@ -8,6 +8,8 @@ type Compiler struct {
 	ReadsOwnTable bool
 	// FollowsRuntime reports that it takes the runtime's pin when it has none of its own.
 	FollowsRuntime bool
+	// IgnoresPin reports that it goes by the driver alone.
+	IgnoresPin bool
 	// Default is the toolkit that a release with its own table takes when it knows no other.
 	Default CUDA
 }
@@ -17,6 +19,7 @@ func CompilerOf(v Version) Compiler {
 	return Compiler{
 		ReadsOwnTable:  v.since("0.5.0"),
 		FollowsRuntime: !v.between("0.5.0", "0.5.1"),
+		IgnoresPin:     !v.since("0.2.0+1"),
 		Default:        CUDA{13, 3},
 	}
 }

@@ -22,7 +22,7 @@ import (
 // Set is the cache files in a project's depots. It is not safe for concurrent use.
 type Set struct {
 	*store
-	removed []*File
+	removed []string
 }
 
 // store holds what was read from disk. Sets that derive from each other share it.
@@ -74,9 +74,9 @@ func Open(config *prefs.Config) *Set {
 	}}
 }
 
-// Without returns the set as it would be if these files were removed.
-func (s *Set) Without(files ...*File) *Set {
-	return &Set{store: s.store, removed: slices.Concat(s.removed, files)}
+// Without returns the set as it would be if the files at these paths were removed.
+func (s *Set) Without(paths ...string) *Set {
+	return &Set{store: s.store, removed: slices.Concat(s.removed, paths)}
 }
 
 // Files returns the caches of [prefs.Runtime] or [prefs.Compiler] in all
@@ -87,7 +87,7 @@ func (s *Set) Files(pkg string) []*File {
 
 func (s *Set) filesOf(m module) []*File {
 	return slices.DeleteFunc(slices.Clone(s.listed(m)), func(f *File) bool {
-		return slices.Contains(s.removed, f)
+		return slices.Contains(s.removed, f.Path)
 	})
 }
 

@@ -286,7 +286,7 @@ func TestDependencyMustBeTheSameBuild(t *testing.T) {
 	w.add("1.12/compiler-13")
 	set, config := w.open()
 	compiler := set.Files(prefs.Compiler)[0]
-	if got := set.Without(set.Files(prefs.Runtime)...).Judge(compiler, config); got.Fit != Unused {
+	if got := set.Without(set.Files(prefs.Runtime)[0].Path).Judge(compiler, config); got.Fit != Unused {
 		t.Errorf("without the runtime's cache: got %+v", got)
 	}
 	if got := set.Judge(compiler, config); got != fits {

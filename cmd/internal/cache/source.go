@@ -6,12 +6,22 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // hashLimit is the size above which an included file is compared by its size
 // alone. The largest source of a JLL has 0.2 MiB, and a libcuda 90 MiB.
 const hashLimit = 4 << 20
+
+// DependsOnDriver reports whether Julia recompiles when the driver's library
+// changes. A JLL asks for that when it has chosen by the driver.
+func (f *File) DependsOnDriver() bool {
+	return f.header != nil && slices.ContainsFunc(f.header.includes, func(inc include) bool {
+		name := strings.ToLower(filepath.Base(inc.path))
+		return strings.HasPrefix(name, "libcuda.so") || name == "nvcuda.dll"
+	})
+}
 
 // judgeEntryFile checks that the file was made from the source that this project loads.
 func (s *store) judgeEntryFile(f *File) Verdict {

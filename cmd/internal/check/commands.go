@@ -15,6 +15,9 @@ func (p *Project) Commands(fix Fix) []string {
 	if fix.Pin != nil {
 		commands = append(commands, p.commandIn(cmp.Or(fix.Project, p.Config.Project), setWords(fix.Pin)))
 	}
+	if fix.Remove != nil {
+		commands = append(commands, removeCommand(fix.Remove.Caches))
+	}
 	if fix.Env != nil {
 		commands = append(commands, fix.Env.Command)
 	}

@@ -144,6 +144,7 @@ func (r *Result) Report(host string) *report.Report {
 		Compat:   r.facts.compat(),
 		Toolkit:  report.ToolkitOf(r.facts.toolkit),
 		Driver:   report.DriverOf(r.facts.driver),
+		Caches:   r.reportCaches(),
 		Findings: []report.Finding{},
 		Plan:     []string{},
 	}

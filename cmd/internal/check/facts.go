@@ -48,6 +48,9 @@ type facts struct {
 
 	toolkitFacts
 
+	// caches holds the precompile caches of the runtime, and then the compiler's.
+	caches []judgedCache
+
 	inventory *artifacts.Inventory
 	// unreadable is the error for a Manifest or an Artifacts.toml that cannot be read.
 	unreadable error
@@ -70,6 +73,9 @@ func gather(node *Node, project *Project, policy Policy) *facts {
 	}
 	f.gatherToolkit()
 	f.qualifyLocalOutcome()
+	if f.outcome != nil && !policy.SkipDepots {
+		f.gatherCaches()
+	}
 	return f
 }
 

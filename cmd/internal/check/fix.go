@@ -21,6 +21,8 @@ type Fix struct {
 	Project string
 	// Env is a change that the user makes to the shell's environment.
 	Env *EnvChange
+	// Remove takes away precompile caches. The plan does so only if no pin helps.
+	Remove *Removal
 	// Fetch downloads the artifacts.
 	Fetch bool
 	// Manual is any other command for sh. Its effect cannot be tried beforehand.
@@ -31,6 +33,11 @@ type Fix struct {
 	// ComesFirst marks a fix that only the user can make, and that changes what
 	// Julia reads. Until it is made, any pin would be a guess.
 	ComesFirst bool
+}
+
+// Removal lists the paths of precompile caches to remove.
+type Removal struct {
+	Caches []string
 }
 
 // EnvChange is a change to the environment, with the command for sh that makes it.

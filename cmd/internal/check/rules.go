@@ -29,10 +29,11 @@ const (
 	FileInvalid     = "file-invalid"
 	ToolkitMissing  = "toolkit-missing"
 	ArtifactMissing = "artifact-missing"
+	CacheReadOnly   = "cache-readonly"
 )
 
 // Rules lists the rules in the order in which findings are reported.
-var Rules = slices.Concat(fileRules, pinRules, toolkitRules, nodeRules, artifactRules)
+var Rules = slices.Concat(fileRules, pinRules, toolkitRules, nodeRules, artifactRules, cacheRules)
 
 // Codes lists the codes of [Rules].
 func Codes() []string {

@@ -16,6 +16,7 @@ func (r *Result) Unchecked() []string {
 	if f.isForJulia() {
 		list = append(list, f.uncheckedReleases()...)
 	}
+	list = append(list, r.uncheckedCaches()...)
 	return append(list, f.uncheckedNode()...)
 }
 

@@ -26,6 +26,7 @@ type Report struct {
 	Compat   *bool             `json:"compat"`
 	Toolkit  *Toolkit          `json:"toolkit"`
 	Driver   *Driver           `json:"driver"`
+	Caches   []Cache           `json:"caches"`
 	Findings []Finding         `json:"findings"`
 	// Plan lists the commands for sh that mend the findings, in order.
 	Plan []string `json:"plan"`
@@ -85,6 +86,27 @@ type Driver struct {
 	GPUs    []string `json:"gpus"`
 	Stub    bool     `json:"stub"`
 }
+
+// Cache is a precompile cache of the runtime's or the compiler's JLL.
+type Cache struct {
+	Package string `json:"package"`
+	File    string `json:"file"`
+	// Version is the cuda tag that the file holds, which may be "none".
+	Version *string    `json:"version"`
+	Local   *bool      `json:"local"`
+	State   CacheState `json:"state"`
+}
+
+// CacheState says what a cache means for the project.
+type CacheState string
+
+// The states of a cache.
+const (
+	CacheCurrent CacheState = "current" // Julia will reuse it, and it is right
+	CacheStale   CacheState = "stale"   // Julia will reuse it, and it is wrong
+	CacheUnused  CacheState = "unused"  // Julia will not take it for this project
+	CacheUnknown CacheState = "unknown" // it could not be judged
+)
 
 // Severity says whether a finding fails a check.
 type Severity string

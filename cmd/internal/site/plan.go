@@ -40,6 +40,8 @@ const (
 	Kept State = "kept"
 	// Conflict is an edited script that does. What it should now hold goes beside it, into NAME.new.
 	Conflict State = "conflict"
+	// Removed is a precompile cache that "cudapin fix" has taken away.
+	Removed State = "removed"
 )
 
 const pendingSuffix = ".new"

@@ -63,7 +63,7 @@ func (p *Plan) CausedSince(before *check.Result) *Plan {
 	part := &Plan{Result: &result, Advice: p.Advice}
 	for i, finding := range p.Result.Findings {
 		wasThere := slices.ContainsFunc(before.Findings, func(old check.Finding) bool { return old.Message == finding.Message })
-		isAboutPin := finding.Cause == check.CauseVersion || finding.DefeatsPin
+		isAboutPin := finding.Cause == check.CauseVersion || finding.DefeatsPin || finding.Code == check.CacheReadOnly
 		if finding.Severity != report.Note && (isAboutPin || !wasThere) {
 			result.Findings = append(result.Findings, finding)
 			part.fixes = append(part.fixes, p.fixes[i])

@@ -19,6 +19,8 @@ type Plan struct {
 	Steps  []Step
 	// Pin is the change to the project's files, or nil. "cudapin fix" writes it.
 	Pin *prefs.Change
+	// RemoveCaches lists the precompile caches that "cudapin fix" removes.
+	RemoveCaches []string
 	// Why says why the plan pins the version that it does, if it had a choice.
 	Why string
 	// Advice, if not empty, says that no pin can work, and what would.
@@ -46,7 +48,8 @@ func Solve(result *check.Result) *Plan {
 	best := newSearch(result, mayChangePin(result)).run()
 	if slices.ContainsFunc(best.result.Findings, defeatsPin) {
 		plan.Advice = advise(result, best.result)
-		best = newSearch(result, false).run()
+		handsOff := &search{start: result, keepsCaches: true}
+		best = handsOff.run()
 	}
 	plan.addTried(best)
 	plan.addUntried(best.result)
@@ -83,14 +86,21 @@ func (p *Plan) addWhatComesFirst() (found bool) {
 	return found
 }
 
-// addTried adds the steps that the search has judged: the pin, then the environment.
+// addTried adds the steps that the search has judged: the pin, the caches, then the environment.
 func (p *Plan) addTried(best *state) {
 	project := p.Result.Project
 	node := p.Result.Node
 	if best.pin != nil {
 		p.Pin, p.Why = best.pin, best.why
-		project = best.result.Project
+		project = project.With(best.result.Project.Config)
 		command := p.Result.Project.Commands(check.Fix{Pin: best.pin})[0]
+		p.add(Step{Command: command, IsAutomatic: true})
+		p.credit(command, best.at(node, project))
+	}
+	if len(best.removed) > 0 {
+		p.RemoveCaches = best.removed
+		project = project.WithoutCaches(best.removed)
+		command := project.Commands(check.Fix{Remove: &check.Removal{Caches: best.removed}})[0]
 		p.add(Step{Command: command, IsAutomatic: true})
 		p.credit(command, best.at(node, project))
 	}

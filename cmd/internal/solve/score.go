@@ -44,13 +44,17 @@ func (s *search) isAllowed(tried *state) bool {
 	return !doesHarm(s.start, check.Evaluate(s.start.Node, tried.result.Project, s.start.Policy))
 }
 
-// doesHarm reports whether a change has removed the pin, left local mode or raised a new error.
+// doesHarm reports whether a change has removed the pin, left local mode, or raised a new error.
 func doesHarm(before, after *check.Result) bool {
 	old, changed := before.Project.Config.Runtime, after.Project.Config.Runtime
 	if old.Local.Value && !changed.Local.Value {
 		return true
 	}
 	if old.Version.State == prefs.Set && changed.Version.State != prefs.Set {
+		return true
+	}
+	// It is only a warning, but a Julia that works would then fail to precompile.
+	if before.Count(check.CacheReadOnly) < after.Count(check.CacheReadOnly) && !slices.ContainsFunc(before.Findings, isError) {
 		return true
 	}
 	if len(before.Project.Config.Invalid) > 0 {
@@ -60,6 +64,8 @@ func doesHarm(before, after *check.Result) bool {
 		return finding.Severity == report.Error && !hasError(before, finding.Code)
 	})
 }
+
+func isError(finding check.Finding) bool { return finding.Severity == report.Error }
 
 func hasError(result *check.Result, code string) bool {
 	return slices.ContainsFunc(result.Findings, func(finding check.Finding) bool {

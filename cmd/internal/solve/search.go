@@ -16,6 +16,8 @@ type state struct {
 	// pin holds all changes to the files as one, or is nil.
 	pin *prefs.Change
 	env []*check.EnvChange
+	// removed lists the precompile caches to remove.
+	removed []string
 	// why says why pin has the version that it has, if that was chosen.
 	why    string
 	result *check.Result
@@ -23,7 +25,7 @@ type state struct {
 
 // at judges a project on a node, and spares the work if the state has done so.
 func (s *state) at(node *check.Node, project *check.Project) *check.Result {
-	if len(s.env) == 0 {
+	if len(s.env) == 0 && len(s.removed) == 0 {
 		return s.result
 	}
 	return check.Evaluate(node, project, s.result.Policy)
@@ -33,6 +35,8 @@ func (s *state) at(node *check.Node, project *check.Project) *check.Result {
 type search struct {
 	start        *check.Result
 	mayChangePin bool
+	// keepsCaches forbids removing precompile caches.
+	keepsCaches bool
 }
 
 func newSearch(start *check.Result, mayChangePin bool) *search {
@@ -49,6 +53,7 @@ func mayChangePin(result *check.Result) bool {
 
 // run ends, because every move lowers the score. What the files already say
 // comes first; then the environment, which changes no key; and only then a version of the search's own.
+// Removing a cache comes last, since Julia may make the same one again.
 func (s *search) run() *state {
 	current := &state{result: s.start}
 	for {
@@ -58,6 +63,9 @@ func (s *search) run() *state {
 		}
 		if next == nil && s.mayChangePin {
 			next = s.ifBetter(s.bestVersion(current), current)
+		}
+		if next == nil && !s.keepsCaches {
+			next = s.removeCaches(current)
 		}
 		if next == nil {
 			return current
@@ -117,9 +125,26 @@ func (s *search) bestVersion(current *state) (best *state) {
 	return best
 }
 
+// removeCaches returns the first removal that a finding proposes and that is an improvement, or nil.
+func (s *search) removeCaches(current *state) *state {
+	for _, finding := range current.result.Findings {
+		if finding.Fix.Remove == nil {
+			continue
+		}
+		paths := finding.Fix.Remove.Caches
+		tried := *current
+		tried.removed = slices.Concat(current.removed, paths)
+		tried.result = check.Evaluate(current.result.Node, current.result.Project.WithoutCaches(paths), s.start.Policy)
+		if s.ifBetter(&tried, current) != nil {
+			return &tried
+		}
+	}
+	return nil
+}
+
 // try makes a further change in memory. Either part may be nil. It returns nil if the files cannot be edited.
 func (s *search) try(current *state, pin *prefs.Change, env *check.EnvChange) *state {
-	next := &state{pin: current.pin, env: current.env, why: current.why}
+	next := &state{pin: current.pin, env: current.env, removed: current.removed, why: current.why}
 	node, project := current.result.Node, current.result.Project
 	if pin != nil {
 		next.pin = merge(current.pin, pin)

@@ -1,0 +1,152 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/cache"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// cacheRules are about what Julia has already precompiled.
+var cacheRules = []Rule{
+	{
+		Code:     "cache-stale",
+		Severity: report.Warning,
+		Doc: "Julia will reuse a precompile cache that holds no CUDA although there is a driver, another version than the pin " +
+			"or the local toolkit, or the other mode. It is no error, since on another CPU Julia may recompile after all.",
+		Cure: "`cudapin fix` writes a pin, which makes Julia recompile. Where no pin does that, it removes the file from the " +
+			"first depot. `Base.compilecache` does not always replace the file.",
+		find: cacheStale,
+	},
+	{
+		Code:           "cache-damaged",
+		Severity:       report.Warning,
+		Doc:            "A precompile cache is cut off or corrupt in its header, so Julia throws until it is removed.",
+		Cure:           "`cudapin fix` removes it from the first depot. In another depot, its owner must.",
+		find:           cacheDamaged,
+		holdsForAnyPin: true,
+	},
+	{
+		Code:     CacheReadOnly,
+		Severity: report.Warning,
+		Doc:      "A JLL has precompile caches, none fits this pin, and the first depot cannot be written, so Julia will fail.",
+		Cure:     "Precompile with this pin where the depot can be written, or put a writable directory first in `JULIA_DEPOT_PATH`.",
+		find:     cacheReadOnly,
+	},
+}
+
+func cacheStale(f *facts) (findings []Finding) {
+	for _, pkg := range cachedPackages {
+		stale := f.cachesWhere(pkg, judgedCache.isStale)
+		if len(stale) == 0 {
+			continue
+		}
+		first := stale[0]
+		files := f.shortPath(first.Path)
+		if len(stale) > 1 {
+			files += fmt.Sprintf(" and %d more", len(stale)-1)
+		}
+		tags, _ := first.Baked() // A stale cache has been read.
+		message := fmt.Sprintf("%s was precompiled with %q (%s), but %s; Julia will reuse that unless it has to recompile for another reason",
+			pkg, describeTags(tags), files, first.contradiction)
+		if !f.project.caches.Writable(pkg) {
+			message += "; the first depot is read-only, so pin and precompile where it is built"
+		}
+
+		fix := f.recompilingPin(pkg)
+		fix.Remove = f.removal(stale...)
+		findings = append(findings, Finding{Message: message, At: prefs.Origin{File: first.Path}, Fix: fix})
+	}
+	return findings
+}
+
+// recompilingPin proposes to write a version where Julia hashes it. If the
+// files already give one, that stays.
+func (f *facts) recompilingPin(pkg string) Fix {
+	version := f.pinned
+	if pkg == prefs.Compiler {
+		version = cmp.Or(version, detect.Version(f.config.Compiler.Version.Value))
+	}
+	if version.IsZero() {
+		return Fix{AnyVersion: true}
+	}
+	return f.setVersion(version)
+}
+
+// removal proposes to remove those caches that lie in the user's own depot. It is nil if none does.
+func (f *facts) removal(caches ...judgedCache) *Removal {
+	var paths []string
+	for _, c := range caches {
+		if c.InFirstDepot && f.project.caches.Writable(c.Package) {
+			paths = append(paths, c.Path)
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	return &Removal{Caches: paths}
+}
+
+func cacheDamaged(f *facts) (findings []Finding) {
+	for _, c := range f.caches {
+		if c.Fit != cache.Damaged {
+			continue
+		}
+		message := fmt.Sprintf("Julia will throw on %s until that file is removed: %s", f.shortPath(c.Path), c.Why)
+		fix := Fix{Remove: f.removal(c)}
+		if fix.Remove == nil {
+			message += "; that is for the owner of its depot to do"
+			fix.Manual = removeCommand([]string{c.Path})
+		}
+		findings = append(findings, Finding{Message: message, At: prefs.Origin{File: c.Path}, Fix: fix})
+	}
+	return findings
+}
+
+func removeCommand(paths []string) string {
+	return shellenv.Command(append([]string{"rm", "-f"}, paths...)...)
+}
+
+func cacheReadOnly(f *facts) []Finding {
+	failing := slices.DeleteFunc(slices.Clone(cachedPackages), func(pkg string) bool {
+		return !f.mustRecompile(pkg) || f.project.caches.Writable(pkg)
+	})
+	if len(failing) == 0 {
+		return nil
+	}
+
+	// The empty entry at the end keeps the depots that come with Julia.
+	separator := string(os.PathListSeparator)
+	depots := separator + strings.Join(f.config.Depots, separator) + separator
+	fix := Fix{Manual: `export JULIA_DEPOT_PATH="$(mktemp -d)"` + shellenv.Command(depots)}
+	return one(nowhere, fix, "no precompile cache of %s fits this project and pin, and the first depot (%s) cannot be written, so Julia will fail to precompile",
+		wording.List(failing), f.config.Depots[0])
+}
+
+// mustRecompile is true if the project may load a package that has caches, and Julia is sure to take none of them.
+func (f *facts) mustRecompile(pkg string) bool {
+	if _, isListed := f.releases.Own[pkg]; f.releases.Manifest != "" && !isListed {
+		return false
+	}
+	hasCaches := false
+	for _, c := range f.caches {
+		if c.Package != pkg {
+			continue
+		}
+		if c.Fit == cache.Fits || c.Fit == cache.Unknown {
+			return false
+		}
+		hasCaches = true
+	}
+	return hasCaches
+}
+
+func (f *facts) shortPath(path string) string { return wording.ShortPath(f.project.opts.Dir, path) }
