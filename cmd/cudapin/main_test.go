@@ -47,7 +47,7 @@ func newSandbox(t testing.TB) *sandbox {
 // bareMachine makes a system under root with only the programs that tests and fixes call, and returns its environment.
 func bareMachine(t fixture.T, root string) map[string]string {
 	bin := root + "/sys/usr/bin"
-	for name := range strings.FieldsSeq("cudapin sh sed cat env head mkdir chmod") {
+	for name := range strings.FieldsSeq("cudapin sh sed cat env head mkdir chmod cp") {
 		path, err := exec.LookPath(name)
 		fixture.Must(t, err)
 		fixture.Link(t, bin+"/"+name, path)
