@@ -51,6 +51,9 @@ type Options struct {
 	// Julia is the version whose rules apply, X.Y or X.Y.Z. If empty, it is
 	// read from the installation of Program, else guessed; see [Julia].
 	Julia string
+	// JuliaOfManifest takes an empty Julia from the project's Manifest alone, as
+	// suits another user's project. One that is older than 1.10, or unnamed, is 1.10.
+	JuliaOfManifest bool
 	// Program is the julia command: a path, or a name to find on PATH. If empty, "julia".
 	Program string
 	// Waiting, unless it is nil, is called when a write has to wait for another

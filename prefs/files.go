@@ -37,8 +37,8 @@ type file struct {
 	doc  *tomledit.Doc // nil if unreadable; edits change it in place
 	err  *FileError
 
-	// packages is set once the file has been read as a Manifest.
-	packages []Package
+	// manifest is set once the file has been read as a Manifest.
+	manifest *manifest
 }
 
 // files holds every path that has been examined.
@@ -103,13 +103,19 @@ func (f *file) root(limit int64) *tomledit.Node {
 	return f.doc.Root
 }
 
-// load reads and parses the file. With a byte order mark it does both and still fails.
+// load reads and parses the file.
 func (f *file) load(limit int64) *FileError {
 	var err error
 	f.data, err = safefile.Read(f.path, f.info, limit)
 	if err != nil {
 		return f.fail(0, withoutPath(err))
 	}
+	return f.parse()
+}
+
+// parse turns f.data into f.doc. With a byte order mark it does so and still fails.
+func (f *file) parse() *FileError {
+	var err error
 	text, hasBOM := bytes.CutPrefix(f.data, []byte("\ufeff"))
 	f.doc, err = tomledit.Parse(text)
 	if err != nil {

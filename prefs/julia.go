@@ -2,17 +2,13 @@ package prefs
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
 )
 
 // Julia says whose rules were applied.
@@ -34,168 +30,154 @@ const (
 	newestMinor = 12
 )
 
+const unknownPatch = -1
+
+// installation is one Julia. The zero value stands for one that was not found.
 type installation struct {
-	major, minor, patch int // patch is -1 if unknown
-	from                string
-	root                string // the install tree, if known
+	major, minor, patch int
+	// from is what told the version; see [Julia.From].
+	from string
+	// root is the directory that holds its bin and share, or "" if that is not known.
+	root string
 }
 
-func (j *installation) atLeast(minor, patch int) bool {
-	return j.major > 1 || j.minor > minor || j.minor == minor && (j.patch < 0 || j.patch >= patch)
+func assumedJulia(minor int) installation {
+	return installation{major: 1, minor: minor, patch: unknownPatch, from: JuliaAssumed}
 }
 
-func (j *installation) report() Julia {
-	version := fmt.Sprintf("%d.%d", j.major, j.minor)
-	if j.patch >= 0 {
+// parseJulia reads X.Y or X.Y.Z. For other text it returns a Julia that was not found.
+func parseJulia(text, from string) installation {
+	if !strings.Contains(text, ".") {
+		return installation{}
+	}
+	version, err := semver.NewVersion(text)
+	if err != nil {
+		return installation{}
+	}
+	julia := installation{
+		major: int(version.Major()),
+		minor: int(version.Minor()),
+		patch: int(version.Patch()),
+		from:  from,
+	}
+	if strings.Count(text, ".") == 1 {
+		julia.patch = unknownPatch
+	}
+	return julia
+}
+
+func (j installation) isFound() bool { return j.from != "" }
+
+// atLeast compares j with Julia 1.minor.patch. An unknown patch counts as the latest.
+func (j installation) atLeast(minor, patch int) bool {
+	switch {
+	case j.major != 1:
+		return j.major > 1
+	case j.minor != minor:
+		return j.minor > minor
+	}
+	return j.patch == unknownPatch || j.patch >= patch
+}
+
+func (j installation) report() Julia {
+	version := strconv.Itoa(j.major) + "." + strconv.Itoa(j.minor)
+	if j.patch != unknownPatch {
 		version += "." + strconv.Itoa(j.patch)
 	}
-	return Julia{version, j.from}
+	return Julia{Version: version, From: j.from}
 }
 
-// take adopts a version, if text is one.
-func (j *installation) take(text, from string) bool {
-	version, err := semver.NewVersion(text)
-	if err != nil || !strings.Contains(text, ".") {
-		return false
-	}
-	j.major, j.minor, j.patch, j.from = int(version.Major()), int(version.Minor()), int(version.Patch()), from
-	if strings.Count(text, ".") == 1 {
-		j.patch = -1
-	}
-	return true
-}
-
+// findJulia sets v.julia. The project file may be "".
 func (v *view) findJulia(project string) error {
-	if text := v.opts.Julia; text != "" {
-		if !v.julia.take(text, "--julia") || v.julia.major < 1 || !v.julia.atLeast(oldestMinor, 0) {
+	switch text := v.opts.Julia; {
+	case text != "":
+		v.julia = parseJulia(text, "--julia")
+		if !v.julia.atLeast(oldestMinor, 0) {
 			return fmt.Errorf("%q is not a Julia version from 1.%d on, such as 1.%d", text, oldestMinor, newestMinor)
 		}
-		return nil
-	}
-	if !v.juliaFromProgram() && !v.juliaFromManifest(project) && !v.juliaFromDepots() {
-		v.julia = installation{major: 1, minor: newestMinor, patch: -1, from: JuliaAssumed}
+	case v.opts.JuliaOfManifest:
+		v.julia = v.juliaOfProject(project)
+	default:
+		v.julia = v.guessJulia(project)
 	}
 	return nil
 }
 
-func (v *view) juliaFromProgram() bool {
-	program := v.which(cmp.Or(v.opts.Program, "julia"))
-	if program == "" {
-		return false
+// guessJulia returns the Julia that the user is most likely to start.
+func (v *view) guessJulia(project string) installation {
+	if julia := v.juliaFromProgram(); julia.isFound() {
+		return julia
 	}
-	// Resolving takes a call for each directory, so it waits until it is needed.
-	if !v.files.at(program).link && v.juliaFromTree(program) {
-		return true
+	if julia := v.juliaFromManifest(project); julia.isFound() {
+		return julia
 	}
-	program, err := filepath.EvalSymlinks(program)
-	if err != nil {
-		return false
-	}
-	if v.juliaFromTree(program) {
-		return true
-	}
-	launcher := strings.HasPrefix(filepath.Base(program), "julialauncher") ||
-		v.files.first(filepath.Dir(program), []string{"juliaup", "juliaup.exe"}) != nil
-	return launcher && v.juliaFromJuliaup()
-}
-
-func (v *view) juliaFromTree(program string) bool {
-	root := filepath.Dir(filepath.Dir(program))
-	header := filepath.Join(root, "include", "julia", "julia_version.h")
-	_, rest, _ := strings.Cut(string(v.slurp(header)), `JULIA_VERSION_STRING "`)
-	text, _, _ := strings.Cut(rest, `"`)
-	// Distributions move the headers to another package.
-	if !v.julia.take(text, header) && !v.juliaFromNames(filepath.Join(root, "share", "julia", "stdlib"), "v", "") {
-		return false
-	}
-	v.julia.root = root
-	return true
-}
-
-func (v *view) which(name string) string {
-	if filepath.Base(name) != name {
-		return v.abs(name)
-	}
-	if runtime.GOOS == "windows" {
-		name = strings.TrimSuffix(name, ".exe") + ".exe"
-	}
-	for _, dir := range splitList(v.opts.Env["PATH"]) {
-		f := v.files.at(v.abs(filepath.Join(dir, name)))
-		if f.isFile() && (f.info.Mode()&0o111 != 0 || runtime.GOOS == "windows") {
-			return f.path
+	for _, depot := range v.depotPath() {
+		if julia := newestJuliaIn(filepath.Join(depot, "environments"), "v", ""); julia.isFound() {
+			return julia
 		}
 	}
-	return ""
+	return assumedJulia(newestMinor)
 }
 
-// slurp returns a small file's content, or nil: these files are only hints.
-func (v *view) slurp(path string) []byte {
-	f := v.files.at(path)
-	if !f.isFile() {
-		return nil
+// juliaOfProject goes by the project's files alone; see [Options.JuliaOfManifest].
+func (v *view) juliaOfProject(project string) installation {
+	julia := v.juliaFromManifest(project)
+	if !julia.isFound() && project != "" {
+		julia = v.juliaOfWorkspace(project)
 	}
-	data, _ := safefile.Read(path, f.info, projectLimit)
-	return data
+	if !julia.atLeast(oldestMinor, 0) {
+		return assumedJulia(oldestMinor)
+	}
+	return julia
 }
 
-func (v *view) juliaFromJuliaup() bool {
-	dir := filepath.Join(cmp.Or(v.opts.Env["JULIAUP_DEPOT_PATH"], filepath.Join(v.home(), ".julia")), "juliaup")
-	path := v.abs(filepath.Join(dir, "juliaup.json"))
-	var settings struct {
-		Default           string
-		Overrides         []struct{ Path, Channel string }
-		InstalledChannels map[string]struct{ Version, Target string }
+// juliaOfWorkspace returns the Julia of the Manifest that a project shares with its workspace.
+func (v *view) juliaOfWorkspace(project string) installation {
+	// Only the newest Julia knows workspaces.
+	newest := *v
+	newest.julia = assumedJulia(newestMinor)
+	workspaces := newest.resolver().workspaces(project)
+	if len(workspaces) == 0 {
+		return installation{}
 	}
-	if json.Unmarshal(v.slurp(path), &settings) != nil {
-		return false
-	}
-	name, longest := settings.Default, 0
-	for _, o := range settings.Overrides {
-		if rel, err := filepath.Rel(o.Path, v.opts.Dir); err == nil && filepath.IsLocal(rel) && len(o.Path) > longest {
-			name, longest = o.Channel, len(o.Path)
-		}
-	}
-	channel := settings.InstalledChannels[cmp.Or(v.opts.Env["JULIAUP_CHANNEL"], name)]
-	if channel.Target != "" {
-		channel = settings.InstalledChannels[channel.Target]
-	}
-	version, _, _ := strings.Cut(channel.Version, "+")
-	return v.julia.take(version, path)
+	outermost := workspaces[len(workspaces)-1]
+	return v.juliaFromManifest(outermost.path)
 }
 
-func (v *view) juliaFromManifest(project string) bool {
+// juliaFromManifest returns the Julia that wrote a project's Manifest. If all
+// its Manifests are named after versions, it returns the newest of those.
+func (v *view) juliaFromManifest(project string) installation {
 	if project == "" {
-		return false
+		return installation{}
 	}
 	dir := filepath.Dir(project)
-	if f := v.files.first(dir, manifestNames); f != nil {
-		return v.julia.take(f.root(manifestLimit).Get("julia_version").Str(), f.path)
+	f := v.files.first(dir, manifestNames)
+	if v.files.at(project).isFile() {
+		f = cmp.Or(v.namedManifest(project), f)
 	}
-	return v.juliaFromNames(dir, "Manifest-v", ".toml")
+	if f != nil {
+		return parseJulia(f.asManifest().julia, f.path)
+	}
+	if julia := newestJuliaIn(dir, "Manifest-v", ".toml"); julia.isFound() {
+		return julia
+	}
+	return newestJuliaIn(dir, "JuliaManifest-v", ".toml")
 }
 
-func (v *view) juliaFromDepots() bool {
-	for _, depot := range v.depotPath() {
-		if v.juliaFromNames(filepath.Join(depot, "environments"), "v", "") {
-			return true
-		}
-	}
-	return false
-}
-
-// juliaFromNames takes the newest version that an entry of dir is named after.
-func (v *view) juliaFromNames(dir, prefix, suffix string) bool {
+// newestJuliaIn returns the newest Julia 1.x that an entry of dir is named after.
+func newestJuliaIn(dir, prefix, suffix string) installation {
 	entries, _ := os.ReadDir(dir)
 	var newest installation
-	for _, e := range entries {
-		var j installation
-		text, ok := strings.CutPrefix(e.Name(), prefix)
-		if ok && j.take(strings.TrimSuffix(text, suffix), filepath.Join(dir, e.Name())) && j.major == 1 && j.minor > newest.minor {
-			newest = j
+	for _, entry := range entries {
+		text, hasPrefix := strings.CutPrefix(entry.Name(), prefix)
+		text, hasSuffix := strings.CutSuffix(text, suffix)
+		if !hasPrefix || !hasSuffix {
+			continue
+		}
+		julia := parseJulia(text, filepath.Join(dir, entry.Name()))
+		if julia.major == 1 && julia.minor > newest.minor {
+			newest = julia
 		}
 	}
-	if newest.from != "" {
-		v.julia = newest
-	}
-	return newest.from != ""
+	return newest
 }

@@ -66,7 +66,8 @@ func (v *view) releasesOf(project string) (Releases, error) {
 	byUUID := map[string]release.Version{}
 	for _, p := range list {
 		if slices.Contains(ownNames, p.Name) {
-			found.Own[p.Name] = p.Version
+			// The copies let a caller keep the map without keeping the Manifest's whole text.
+			found.Own[strings.Clone(p.Name)] = strings.Clone(p.Version)
 			byUUID[strings.ToLower(p.UUID)] = release.Parse(p.Version)
 		}
 	}
@@ -78,6 +79,31 @@ func (v *view) releasesOf(project string) (Releases, error) {
 		Discovery: byUUID[uuidDiscovery],
 	}.Inferred()
 	return found, nil
+}
+
+// UsesCUDA reports whether the project's own Manifest has CUDA.jl or the runtime's
+// JLL. With no Manifest that can be read, it reports whether the project file
+// depends on CUDA.jl. An error is a [*FileError] that leaves the answer open.
+func (c *Config) UsesCUDA() (bool, error) {
+	path, list, manifestErr := c.view.manifestOf(c.Project)
+	if path != "" && manifestErr == nil {
+		return slices.ContainsFunc(list, bringsCUDA), nil
+	}
+	if c.view.dependsOnCUDA(c.Project) {
+		return true, nil
+	}
+	project := c.view.files.at(c.Project)
+	switch {
+	case project.statErr != nil:
+		return false, project.fail(0, project.statErr)
+	case project.err != nil:
+		return false, project.err
+	}
+	return false, manifestErr
+}
+
+func bringsCUDA(p Package) bool {
+	return strings.EqualFold(p.UUID, uuidCUDA) || strings.EqualFold(p.UUID, uuidCUDACore) || strings.EqualFold(p.UUID, UUID(Runtime))
 }
 
 // dependsOnCUDA reports whether a project file lets Julia load CUDA.jl by name.

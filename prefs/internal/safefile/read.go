@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -26,12 +27,15 @@ func Read(path string, info fs.FileInfo, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+
+	// Allocate once: growing the buffer is slow at start-up.
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	// The file may have grown since info was taken.
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err == nil && int64(len(data)) > limit {
+	size, err := content.ReadFrom(io.LimitReader(file, limit+1))
+	if err == nil && size > limit {
 		return nil, tooLarge(limit)
 	}
-	return data, err
+	return content.Bytes(), err
 }
 
 func tooLarge(limit int64) error { return fmt.Errorf("larger than the limit of %d MiB", limit>>20) }
