@@ -128,6 +128,9 @@ func (c *call) fetchRefusal(err error, config *prefs.Config) error {
 	case errors.Is(err, artifacts.ErrNoVersion):
 		return refusef("%w, so there is no telling what the compute nodes need", err).with(pinFirst)
 	case errors.Is(err, artifacts.ErrNoManifest):
+		if unused := config.UnusedManifests(); len(unused) > 0 {
+			return refusef("%s is for another Julia than %s", c.short(unused[0]), config.Julia.Version).with("name that Julia with --julia")
+		}
 		return refusef("%w: %s", err, config.Project).with("add CUDA.jl to the project first, or name a file with --artifacts-toml")
 	}
 	return err

@@ -116,6 +116,9 @@ func (c *call) printFixed(edit *prefs.Edit, done, left *solve.Plan) error {
 		c.say(noteLabel, "chose CUDA %s: %s", done.Pin.Version, done.Why)
 	}
 	c.noteListed(edit)
+	if done.Pin != nil {
+		c.noteProject(edit)
+	}
 	c.noteCaveat(left.Result)
 	printPlan(c.err, left)
 	return nil

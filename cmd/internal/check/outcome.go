@@ -26,7 +26,7 @@ type Outcome struct {
 func (o *Outcome) String() string {
 	name := "CUDA " + o.Version.String()
 	if o.Version.IsZero() {
-		name = "CUDA of unknown version"
+		name = "CUDA"
 	}
 	switch o.Source {
 	case report.SourceNone:

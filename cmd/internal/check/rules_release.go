@@ -62,6 +62,10 @@ func packageUnsupported(f *facts) []Finding {
 	if problem := f.driverRefusal(f.cudaJL); problem != "" {
 		finding := add(problem, f.acceptsNode)
 		isTooOld := f.driverCUDA().Compare(detect.Version(f.cudaJL.OldestDriver)) < 0
+		// A newer driver is the smaller step, if the GPUs can have one.
+		if isTooOld && f.acceptsGPUs(f.cudaJL) {
+			finding.Needs = driverNeeded(f.driver, detect.Version(f.cudaJL.OldestDriver)) + " or later"
+		}
 		if isTooOld && f.forwardCompatibleMayServe(f.cudaJL.OldestDriver.Major) {
 			finding.Severity = report.Warning
 			finding.Message = f.cudaJLName() + " " + problem + forwardCompatibleCaveat
@@ -132,8 +136,11 @@ func (f *facts) versionRefusal(cudaJL release.CUDAJL) string {
 }
 
 func (f *facts) acceptsNode(cudaJL release.CUDAJL) bool {
-	refusesGPU := slices.ContainsFunc(f.gpus(), func(gpu detect.Version) bool { return gpuRefusal(cudaJL, gpu) != "" })
-	return !refusesGPU && f.driverRefusal(cudaJL) == ""
+	return f.acceptsGPUs(cudaJL) && f.driverRefusal(cudaJL) == ""
+}
+
+func (f *facts) acceptsGPUs(cudaJL release.CUDAJL) bool {
+	return !slices.ContainsFunc(f.gpus(), func(gpu detect.Version) bool { return gpuRefusal(cudaJL, gpu) != "" })
 }
 
 // releasesThat names the newest run of CUDA.jl's releases for which accepts holds, or is "".

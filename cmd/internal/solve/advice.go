@@ -15,12 +15,7 @@ func advise(start, closest *check.Result) string {
 	if !start.IsForJulia() {
 		return "no pin can mend this"
 	}
-	var needs []string
-	for _, finding := range closest.Findings {
-		if finding.DefeatsPin && finding.Needs != "" && !slices.Contains(needs, finding.Needs) {
-			needs = append(needs, finding.Needs)
-		}
-	}
+	needs := needsOf(closest)
 	var ways []string
 	if len(needs) > 0 {
 		ways = append(ways, wording.List(needs))
@@ -30,6 +25,22 @@ func advise(start, closest *check.Result) string {
 		return "no pin can mend this: no CUDA that the project can use suits this node"
 	}
 	return "no pin can mend this; it takes " + strings.Join(ways, ", or ")
+}
+
+// needsOf lists what the findings that defeat every pin ask for.
+func needsOf(result *check.Result) []string {
+	// Once the release suits the node, a pin can choose another artifact. It cannot change a local toolkit.
+	releaseIsUnfit := slices.ContainsFunc(result.Findings, func(finding check.Finding) bool {
+		return finding.DefeatsPin && finding.Cause != check.CauseVersion
+	})
+	var needs []string
+	for _, finding := range result.Findings {
+		pinWillMend := finding.Cause == check.CauseVersion && releaseIsUnfit && !result.IsLocal()
+		if finding.DefeatsPin && finding.Needs != "" && !pinWillMend && !slices.Contains(needs, finding.Needs) {
+			needs = append(needs, finding.Needs)
+		}
+	}
+	return needs
 }
 
 // otherMode names the ways out that lead through the other mode. The plan never takes them by itself.
