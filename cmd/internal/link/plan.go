@@ -39,7 +39,7 @@ func NewPlan(m *detect.Machine, t *detect.Toolkit) *Plan {
 	p.warnOfOtherMajors(m, t, libraries)
 	for _, prefix := range t.Prefixes {
 		p.addHeaders(m, t, prefix)
-		for _, stubs := range m.Glob(prefix, "lib64/stubs", "lib/stubs", "targets/*/lib/stubs") {
+		for _, stubs := range m.Glob(prefix, "lib64/stubs", "lib/stubs", "targets/*/lib/stubs", "lib/*-linux-gnu/stubs") {
 			p.merge("lib64/stubs", stubs, []string{"libcuda.", "libnvidia-ml."})
 		}
 	}

@@ -91,8 +91,10 @@ func (t *Tree) Compare(plan *Plan) (*Changes, error) {
 		if err == nil {
 			present = append(present, name)
 		}
-		if current, _ := os.Readlink(t.path(name)); name != profilePath && current != plan.links[name] {
-			changes.Write = append(changes.Write, Link{Name: name, Target: plan.links[name]})
+		target, isLink := plan.links[name]
+		current, _ := os.Readlink(t.path(name))
+		if isLink && current != target {
+			changes.Write = append(changes.Write, Link{Name: name, Target: target})
 		}
 	}
 

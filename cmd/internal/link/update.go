@@ -78,7 +78,10 @@ func (t *Tree) apply(ctx context.Context, plan *Plan, changes *Changes) error {
 			return err
 		}
 	}
-	if current, _ := root.ReadFile(profilePath); !plan.needsProfile() || string(current) == profile {
+	if !plan.needsProfile() {
+		return nil
+	}
+	if current, _ := root.ReadFile(profilePath); string(current) == profile {
 		return nil
 	}
 	return put(root, profilePath, func(temporary string) error { return root.WriteFile(temporary, []byte(profile), 0o666) })
@@ -101,10 +104,10 @@ func remove(root *os.Root, name string) error {
 	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if root.Remove(dir) != nil {
-			break
-		}
+	// Removing a directory fails unless it is empty.
+	dir := path.Dir(name)
+	for dir != "." && root.Remove(dir) == nil {
+		dir = path.Dir(dir)
 	}
 	return nil
 }
