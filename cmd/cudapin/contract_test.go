@@ -25,7 +25,7 @@ import (
 
 func TestExportedAPI(t *testing.T) {
 	var api bytes.Buffer
-	for _, pkg := range []string{"prefs", "detect", "artifacts", "prefs/release"} {
+	for _, pkg := range []string{"prefs", "detect", "artifacts", "prefs/release", "detect/dynamic"} {
 		files, _ := filepath.Glob(repository + "/" + pkg + "/*.go")
 		var declarations []string
 		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
