@@ -31,9 +31,14 @@ func (c *call) abs(path string) (string, error) {
 	return filepath.Join(c.dir, path), nil
 }
 
-func (c *call) short(path string) string { return wording.ShortPath(c.dir, path) }
+// short spells a path for people. A command to paste needs the whole path.
+func (c *call) short(path string) string { return c.out.paths.Short(path) }
 
-func (c *call) fileLine(origin prefs.Origin) string { return wording.FileLine(c.dir, origin) }
+// fileLine returns FILE:LINE, with the file as short gives it.
+func (c *call) fileLine(origin prefs.Origin) string {
+	origin.File = c.short(origin.File)
+	return origin.String()
+}
 
 func (c *call) prefsOptions() (prefs.Options, error) {
 	opts := prefs.Options{

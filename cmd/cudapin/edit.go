@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -43,7 +44,7 @@ func (c *call) printEdit(edit *prefs.Edit, scripts []site.File) error {
 	if changed && c.Bool("dry-run") {
 		return nil // The diff stands alone, for patch.
 	}
-	c.out.table("", c.pinRows(edit.Config, true))
+	c.out.sheet(c.pinRows(edit.Config, true))
 	c.noteListed(edit)
 	return nil
 }
@@ -71,18 +72,33 @@ func (c *call) printFiles(edit *prefs.Edit, scripts []site.File) (changed bool) 
 	return changed
 }
 
+// printDiff prints what patch can apply in the working directory.
 func (c *call) printDiff(f site.File) {
-	old := c.short(f.Path)
+	name := wording.ShortPath(c.dir, f.Path)
+	oldName := name
 	if f.Old == "" {
-		old = "/dev/null"
+		oldName = "/dev/null"
 	}
-	for line := range strings.Lines(udiff.Unified(old, c.short(f.Path), f.Old, f.New)) {
-		// Tabs and line endings are safe to print, and patch needs them.
+	for line := range strings.Lines(udiff.Unified(oldName, name, f.Old, f.New)) {
+		// Tabs and line endings are safe to print, and patch needs them, so they are not escaped.
 		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		colour := map[byte]string{'+': green, '-': red, '@': cyan}[line[0]]
-		for i, piece := range strings.Split(text, "\t") {
-			c.out.printf(strings.Repeat("\t", min(i, 1))+"%s", styled{piece, colour})
+		ending := line[len(text):]
+		pieces := strings.Split(text, "\t")
+		for i, piece := range pieces {
+			pieces[i] = c.out.paint(styled{text: piece, colour: diffColour(line)})
 		}
-		_, _ = io.WriteString(c.out, line[len(text):])
+		_, _ = io.WriteString(c.out, strings.Join(pieces, "\t")+ending)
 	}
+}
+
+func diffColour(line string) string {
+	switch line[0] {
+	case '+':
+		return green
+	case '-':
+		return red
+	case '@':
+		return cyan
+	}
+	return ""
 }

@@ -71,14 +71,14 @@ func (c *call) printExplanation(e *explanation) {
 		case len(l.Values) == 0:
 			text += "  (Julia reads no CUDA settings here)"
 		}
-		c.out.printf("  %d. %s\n", i+1, text)
+		c.out.table("  ", [][]styled{cells(fmt.Sprintf("%d. %s", i+1, text))})
 		c.printValues(l.Values)
 	}
 	if len(e.Skipped) > 0 {
 		c.out.printf("\n%s\n", styled{"skipped by Julia", bold})
 	}
 	for _, s := range e.Skipped {
-		c.out.printf("  %s: %s\n", c.fileLine(s.Origin), s.Reason)
+		c.out.table("  ", [][]styled{cells(c.fileLine(s.Origin) + ": " + s.Reason)})
 		c.printValues(s.Values)
 	}
 }

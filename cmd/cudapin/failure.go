@@ -81,7 +81,7 @@ func (p *process) printFailure(command string, f *failure) {
 		for line := range strings.SplitSeq(f.err.Error(), "\n") {
 			isDetail := strings.HasPrefix(line, "  ")
 			if isDetail {
-				p.err.printf("cudapin: %s\n", line)
+				p.err.printf("cudapin: %s\n", p.err.paths.ShortIn(line))
 			} else {
 				p.say(errorLabel, "%s", line)
 			}

@@ -181,7 +181,7 @@ func (c *call) sayFetchWarnings(plan *artifacts.Plan) {
 	if len(plan.Private) > 0 {
 		share := slices.Concat([]string{"chmod", "-R", "go+rX"}, plan.Private)
 		c.say(warningLabel, "because of your umask, other users cannot read what was installed")
-		c.say(hintLabel, "if the depot is shared: %s", shellenv.Command(share...))
+		c.err.command(hintLabel, "if the depot is shared: "+shellenv.Command(share...))
 	}
 }
 
@@ -215,7 +215,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, a.Name)
 		case a.State == artifacts.Corrupt:
 			say(true, "%s is corrupt: its files no longer give the tree hash %s", a.Name, a.Tree)
-			c.say(hintLabel, "remove it and fetch again: %s", shellenv.Command("rm", "-rf", a.Path))
+			c.err.command(hintLabel, "remove it and fetch again: "+shellenv.Command("rm", "-rf", a.Path))
 		}
 	}
 	if len(denied) > 0 {

@@ -88,7 +88,8 @@ func (c *call) printFleet(s *fleet.Summary) error {
 	}
 	if len(s.Rows) > 0 {
 		c.out.table("", fleetTable(s.Rows))
-		c.out.printf("\n%s\n", fleetTotals(s))
+		c.out.printf("\n")
+		c.out.paragraph(plain(fleetTotals(s)))
 	}
 	if s.Unreadable > 0 {
 		c.printUnreadable(s)

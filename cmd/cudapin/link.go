@@ -215,16 +215,16 @@ func (c *call) warnOfTree(r *linkRun) {
 		}
 		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, wording.Components(r.changes.Lost))
 		if both := r.choice.WithPrevious(); both != nil {
-			words := []string{"cudapin", "link", c.short(r.dir)}
+			words := []string{"cudapin", "link", wording.ShortPath(c.dir, r.dir)}
 			for _, root := range both {
 				words = append(words, "--toolkit", root)
 			}
-			c.say(hintLabel, "to keep them, name the earlier toolkits too: %s", shellenv.Command(words...))
+			c.err.command(hintLabel, "to keep them, name the earlier toolkits too: "+shellenv.Command(words...))
 		}
 	}
 	if r.closedDir != "" {
 		c.say(warningLabel, "other users cannot read %s; a umask of 077 makes it so", c.short(r.closedDir))
-		c.say(hintLabel, "to share the tree: %s", shellenv.Command("chmod", "-R", "go+rX", r.dir))
+		c.err.command(hintLabel, "to share the tree: "+shellenv.Command("chmod", "-R", "go+rX", r.dir))
 	}
 }
 

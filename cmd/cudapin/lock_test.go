@@ -24,7 +24,7 @@ func TestLockOfAKilledRunIsTakenOver(t *testing.T) {
 	said, _ := bufio.NewReader(stderr).ReadString('\n')
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
-	if want := "waiting for " + s.path("Project.toml.lock") + ", held by process 77 on login2"; !strings.Contains(said, want) {
+	if want := "waiting for ./Project.toml.lock, held by process 77 on login2"; !strings.Contains(said, want) {
 		t.Fatalf("it said %q, want %q", said, want)
 	}
 	if left := fixture.Read(t, s.path("LocalPreferences.toml.lock")); !strings.Contains(left, fmt.Sprint(cmd.Process.Pid)) {

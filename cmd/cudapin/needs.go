@@ -126,12 +126,12 @@ func (c *call) printNeeds(result *needs.Result) {
 
 	c.out.printf("%s: %s\n", count(result.Files, "ELF file"), needsSummary(result))
 	for _, lead := range result.MonolithicPaths {
-		c.out.printf("monolithic: %s, from %s\n", lead.Path, c.short(lead.From))
+		c.out.printf("monolithic: %s, from %s\n", c.short(lead.Path), c.short(lead.From))
 	}
 	if len(result.Unresolved) > 0 {
-		c.out.printf("not found, so not followed: %s\n", strings.Join(result.Unresolved, ", "))
+		c.out.prose(plain("not found, so not followed"), strings.Join(result.Unresolved, ", "))
 	}
-	c.out.printf("%s\n", styled{text: "Libraries that are loaded at run time (dlopen) or linked statically are not seen.", colour: faint})
+	c.out.paragraph(styled{text: "Libraries that are loaded at run time (dlopen) or linked statically are not seen.", colour: faint})
 }
 
 func needsSummary(result *needs.Result) string {

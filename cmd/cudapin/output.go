@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // stream is standard output or standard error. Its printf is the only way to
@@ -22,6 +24,7 @@ type stream struct {
 	after  *stream       // flushed first, to keep the order on a shared terminal
 	env    map[string]string
 	prefix string // starts each labelled line
+	paths  wording.Paths
 }
 
 // Write passes on text that is safe already.
@@ -37,6 +40,15 @@ func (s *stream) Write(p []byte) (int, error) {
 
 func (s *stream) isTerminal() bool {
 	return s.env["TERM"] != "dumb" && term.IsTerminal(int(s.file.Fd()))
+}
+
+// width returns the number of columns to which prose is wrapped, or 0 for no wrapping.
+func (s *stream) width() int {
+	if !s.isTerminal() {
+		return 0
+	}
+	columns, _, _ := term.GetSize(int(s.file.Fd())) // a terminal that does not tell has 0
+	return columns
 }
 
 // styled is text with the parameters of an ANSI colour, or none.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // process is all that cudapin takes from the system it runs on.
@@ -32,8 +34,9 @@ func newProcess(sysRoot string) *process {
 	// Not os.Getwd, which prefers $PWD: Julia searches upwards from the real directory.
 	p.dir, _ = syscall.Getwd()
 
-	p.out = &stream{file: os.Stdout, buffer: bufio.NewWriter(os.Stdout), env: p.env}
-	p.err = &stream{file: os.Stderr, after: p.out, env: p.env, prefix: "cudapin: "}
+	paths := wording.Paths{Dir: p.dir, Home: p.env["HOME"]}
+	p.out = &stream{file: os.Stdout, buffer: bufio.NewWriter(os.Stdout), env: p.env, paths: paths}
+	p.err = &stream{file: os.Stderr, after: p.out, env: p.env, paths: paths, prefix: "cudapin: "}
 	return p
 }
 

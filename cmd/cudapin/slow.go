@@ -9,8 +9,9 @@ import (
 // watchSlowPaths says which path hangs, so that nobody is left staring at nothing.
 func (p *process) watchSlowPaths() {
 	// The note comes from another goroutine, so it must not flush standard output as p.err does.
-	aside := &process{err: &stream{file: p.err.file, env: p.env}}
+	aside := *p.err
+	aside.after = nil
 	slow.Watch(2*time.Second, func(path string) {
-		aside.say(noteLabel, "still waiting for %s; its filesystem is slow or does not answer", path)
+		aside.prose(noteLabel, "still waiting for "+path+"; its filesystem is slow or does not answer")
 	})
 }

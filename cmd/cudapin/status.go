@@ -53,7 +53,7 @@ func runStatus(c *call) error {
 	if c.Bool("json") {
 		err = c.out.json(status)
 	} else {
-		c.out.table("", c.statusRows(result, status.Report))
+		c.out.sheet(c.statusRows(result, status.Report))
 		c.printExplanation(status.explanation)
 		if c.Bool("explain") {
 			c.printCaches(result.Caches())

@@ -1,33 +1,82 @@
 package main
 
 import (
-	"strings"
-	"unicode/utf8"
+	"math"
+
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
-// table prints rows in columns. A row's last cell does not widen its column.
-func (s *stream) table(indent string, rows [][]styled) {
-	width := func(cell styled) int { return utf8.RuneCountInString(escape(cell.text)) }
-	var widths []int
+const (
+	// gap is the space between two columns.
+	gap = 2
+	// widestValue is the widest cell for which a sheet makes room in its column.
+	widestValue = 24
+	// narrowestColumn is the least room into which a row's last cell is wrapped.
+	narrowestColumn = 30
+)
+
+// table prints rows in columns, with their paths short. A row's last cell does
+// not widen its column, and is wrapped to the terminal.
+func (s *stream) table(indent string, rows [][]styled) { s.printRows(indent, rows, math.MaxInt) }
+
+// sheet prints rows of a label, a value and a detail. Unlike in a table, one
+// long value, such as a path, does not push the details of the other rows aside.
+func (s *stream) sheet(rows [][]styled) { s.printRows("", rows, widestValue) }
+
+func (s *stream) printRows(indent string, rows [][]styled, widestCell int) {
+	shown := make([][]styled, len(rows))
 	for i, row := range rows {
-		for len(row) > 1 && row[len(row)-1].text == "" {
-			row = row[:len(row)-1]
+		shown[i] = s.shownCells(row)
+	}
+	starts := columnStarts(len(indent), shown, widestCell)
+
+	for _, row := range shown {
+		s.printf("%s", indent)
+		column := len(indent)
+		last := len(row) - 1
+		for i, cell := range row[:last] {
+			end := column + wording.Width(cell.text)
+			column = max(starts[i+1], end+gap)
+			s.printf("%s%s", cell, blanks(column-end))
 		}
-		rows[i] = row
-		for column, cell := range row[:len(row)-1] {
-			if column == len(widths) {
+		hanging := starts[last]
+		if last == 0 || s.width()-hanging < narrowestColumn {
+			hanging = len(indent) + gap
+		}
+		s.fill(row[last], column, hanging)
+	}
+}
+
+// shownCells returns a row as it will be printed, without the empty cells at its end.
+func (s *stream) shownCells(row []styled) []styled {
+	for len(row) > 1 && row[len(row)-1].text == "" {
+		row = row[:len(row)-1]
+	}
+	shown := make([]styled, len(row))
+	for i, cell := range row {
+		shown[i] = styled{text: escape(s.paths.ShortIn(cell.text)), colour: cell.colour}
+	}
+	return shown
+}
+
+// columnStarts returns the position at which each column starts.
+func columnStarts(first int, rows [][]styled, widestCell int) []int {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[column] = max(widths[column], width(cell))
+			if width := wording.Width(cell.text); width <= widestCell {
+				widths[i] = max(widths[i], width)
+			}
 		}
 	}
-	for _, row := range rows {
-		s.printf("%s", indent)
-		for column, cell := range row[:len(row)-1] {
-			s.printf("%s%s", cell, strings.Repeat(" ", widths[column]-width(cell)+2))
-		}
-		s.printf("%s\n", row[len(row)-1])
+	starts := []int{first}
+	for i, width := range widths {
+		starts = append(starts, starts[i]+width+gap)
 	}
+	return starts
 }
 
 func cells(texts ...string) []styled {

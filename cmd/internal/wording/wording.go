@@ -1,28 +1,13 @@
-// Package wording holds the phrases that messages of several packages share.
+// Package wording holds the phrases that messages of several packages share,
+// and fits a message to a screen: short paths, short lists and wrapped lines.
 package wording
 
 import (
-	"os"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
-
-// ShortPath returns path relative to dir if it lies beneath dir, and otherwise unchanged.
-func ShortPath(dir, path string) string {
-	rest, beneath := strings.CutPrefix(path, dir+string(os.PathSeparator))
-	if beneath && dir != "" {
-		return rest
-	}
-	return path
-}
-
-// FileLine returns FILE:LINE, with the file as [ShortPath] gives it.
-func FileLine(dir string, origin prefs.Origin) string {
-	origin.File = ShortPath(dir, origin.File)
-	return origin.String()
-}
 
 // List joins names as a sentence does: "a, b and c".
 func List(names []string) string {
