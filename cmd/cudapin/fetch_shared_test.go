@@ -47,7 +47,7 @@ func TestUnreadableArtifactIsNotPresent(t *testing.T) {
 		d.must("cudapin", "fetch")
 		d.setMode(d.artifact+closed, 0)
 		for _, flag := range []string{"--dry-run", "--verify", "--json"} {
-			got := d.want(d.asUser("fetch", flag), 1, "unreadable", "./"+d.artifact+closed+": permission denied")
+			got := d.want(d.asUser("fetch", flag), 1, "unreadable", "./"+filepath.Clean(d.artifact+closed)+": permission denied")
 			if strings.Contains(got.stdout, "present") {
 				t.Errorf("with %q closed, fetch %s printed %s", closed, flag, got.stdout)
 			}
