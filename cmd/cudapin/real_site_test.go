@@ -175,6 +175,8 @@ func TestRealRecipes(t *testing.T) {
 		fixture.Toolkit(t, s.path("sys/usr/local/cuda"), "12.4")
 		s.write("app/Project.toml", fmt.Sprintf("[extras]\nCUDA_Runtime_jll = %q\n", prefs.UUID(prefs.Runtime)))
 		s.write("app/main.jl", `println("running")`)
+		fixture.Standin(t, s.path("app/unpinned"), s.path("home/.julia"))
+		s.must("julia", "--project=app/unpinned", "-e", "using CUDA_Runtime_jll")
 		s.console("docs/recipe-container.md", "bash", "-c")
 		// The two container files may use only the commands that were just run.
 		page := fixture.Read(t, repository+"/docs/recipe-container.md")

@@ -61,7 +61,7 @@ func (f *facts) judgeCache(file *cache.File) judgedCache {
 	case file.Package == prefs.Runtime:
 		judged.contradiction = f.runtimeContradiction(tags)
 	case f.compilerJLL().ReadsOwnTable:
-		judged.contradiction = f.compilerContradiction(tags)
+		judged.contradiction = f.compilerContradiction(file, tags)
 	default:
 		judged.contradiction = f.oldCompilerContradiction(tags)
 	}
@@ -106,7 +106,7 @@ func (f *facts) runtimeContradiction(tags cache.Tags) string {
 }
 
 // compilerContradiction is for a compiler that chooses as the runtime does.
-func (f *facts) compilerContradiction(tags cache.Tags) string {
+func (f *facts) compilerContradiction(file *cache.File, tags cache.Tags) string {
 	pin, jll := f.config.Compiler, f.compilerJLL()
 	if pin.Follows && !jll.FollowsRuntime {
 		pin = prefs.Pin{}
@@ -123,6 +123,9 @@ func (f *facts) compilerContradiction(tags cache.Tags) string {
 		return "the pin is " + pinned.String()
 	case pinned.IsZero() && tags.Local && !f.hookSees.IsZero() && cached != f.hookSees:
 		return f.toolkitContradiction(cached)
+	case pinned.IsZero() && !tags.Local && !file.DependsOnDriver() && driverNeeded(f.driver, cached) != "":
+		// Where the runtime takes no CUDA for want of a driver, the compiler takes its default.
+		return "the driver is " + describeDriver(f.driver)
 	}
 	return ""
 }
