@@ -1,7 +1,7 @@
 package main
 
 import (
-	"io"
+	"cmp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -17,7 +17,10 @@ var version string
 
 // command is one row of the command table.
 type command struct {
-	name, args, summary string
+	name string
+	// args spells the arguments, with a word in capitals for each that the user chooses.
+	args    string
+	summary string
 	// about follows the summary in the help. Its last lines are examples.
 	about string
 	flags []cli.Flag
@@ -26,61 +29,103 @@ type command struct {
 	run         func(*call) error
 }
 
-func commands() []command {
-	return []command{statusCommand(), getCommand(), setCommand(), resetCommand(), checkCommand(), fixCommand(), execCommand(), detectCommand(),
-		needsCommand(), linkCommand(), envCommand(), siteCommand(), fleetCommand(), fetchCommand(), completionCommand()}
+// usage returns the command with its arguments, such as "cudapin set [VERSION]".
+func (c command) usage() string { return strings.TrimSpace("cudapin " + c.name + " " + c.args) }
+
+// audience is a kind of user, with the commands that are made for them.
+type audience struct {
+	title    string
+	commands []command
 }
 
-func namesOf(table []command) (names []string) {
-	for _, c := range table {
-		names = append(names, c.name)
+// audiences is the command table, in the order of the help.
+func audiences() []audience {
+	return []audience{
+		{
+			title:    "In a Julia project",
+			commands: []command{statusCommand(), getCommand(), setCommand(), resetCommand(), checkCommand(), fixCommand(), fetchCommand()},
+		},
+		{
+			title:    "In a container, a job or a shell",
+			commands: []command{execCommand(), envCommand(), completionCommand()},
+		},
+		{
+			title:    "For a cluster's admins",
+			commands: []command{siteCommand(), fleetCommand()},
+		},
+		{
+			title:    "For packagers, and users of Numba, XLA or nvcc",
+			commands: []command{detectCommand(), needsCommand(), linkCommand()},
+		},
+	}
+}
+
+// commands lists all commands. The first is the default.
+func commands() []command {
+	var table []command
+	for _, group := range audiences() {
+		table = append(table, group.commands...)
+	}
+	return table
+}
+
+func namesOf(table []command) []string {
+	names := make([]string, len(table))
+	for i, c := range table {
+		names[i] = c.name
 	}
 	return names
 }
 
-const summary = "pin the CUDA toolkit of a Julia project or site, and say when the machine no longer matches"
-
-const about = `With no command, cudapin runs status. Flags may stand anywhere.
-
-Exit status: 0 fine, warnings included; 1 the answer is no; 2 usage; 3 I/O or network.
-
-Examples:
-  cudapin set 12.4 --local    # use the system's CUDA 12.4 and download nothing
-  cudapin check --strict      # fail if this machine no longer matches
-  cudapin help set            # all about one command`
-
-func (p *process) app(table []command) *cli.App {
-	app := &cli.App{Name: "cudapin", HelpName: "cudapin", Usage: summary, UsageText: "cudapin [COMMAND] [ARGUMENTS] [FLAGS]", Description: about,
-		Writer: p.out, ErrWriter: io.Discard, HideVersion: true, HideHelpCommand: true, DisableSliceFlagSeparator: true,
-		Compiled:       time.Unix(0, 0), // or it looks for the binary
-		Flags:          []cli.Flag{toggle("version", "print the version")},
-		ExitErrHandler: func(*cli.Context, error) {}}
-	for _, c := range table {
-		app.Commands = append(app.Commands, &cli.Command{Name: c.name, Usage: c.summary, Description: c.about, Flags: c.flags,
-			UsageText: strings.TrimSpace("cudapin " + c.name + " " + c.args), HideHelpCommand: true,
-			OnUsageError: func(_ *cli.Context, err error, _ bool) error { return usagef("%v", err) },
-			Action:       func(ctx *cli.Context) error { return c.run(&call{p, ctx}) }})
+func findCommand(table []command, name string) (command, bool) {
+	i := slices.IndexFunc(table, func(c command) bool { return c.name == name })
+	if i < 0 {
+		return command{}, false
 	}
-	return app
+	return table[i], true
 }
 
 // dispatch runs a command line, and returns the command's name as far as it is known.
 func (p *process) dispatch(args []string) (string, error) {
 	table := commands()
-	line, err := arrange(table, args)
+	line, err := sortWords(table, args)
 	switch {
 	case err != nil:
 		return line.name, err
-	case line.version:
+	case line.wantsVersion:
 		p.out.printf("cudapin %s\n", versionText())
 		return "", nil
+	case line.wantsHelp:
+		return "", p.printHelp(table, line.name)
 	}
-	words := slices.Concat([]string{"cudapin", line.name}, line.flags, []string{"--"}, line.args)
-	if line.help {
-		words = slices.DeleteFunc([]string{"cudapin", line.name, "--help"}, func(word string) bool { return word == "" })
+
+	cmd, _ := findCommand(table, cmp.Or(line.name, table[0].name))
+	if err := line.validate(cmd); err != nil {
+		return cmd.name, err
 	}
-	table = slices.DeleteFunc(table, func(c command) bool { return line.name != "" && c.name != line.name })
-	return line.name, p.app(table).Run(words)
+	return cmd.name, p.runCommand(cmd, line)
+}
+
+// runCommand lets urfave/cli parse the values of the flags, and calls the command.
+func (p *process) runCommand(cmd command, line commandLine) error {
+	app := &cli.App{
+		Name:                      cmd.name,
+		HelpName:                  cmd.name,
+		Flags:                     cmd.flags,
+		Action:                    func(ctx *cli.Context) error { return cmd.run(&call{process: p, Context: ctx}) },
+		HideHelp:                  true,
+		HideVersion:               true,
+		DisableSliceFlagSeparator: true,
+		Compiled:                  time.Unix(0, 0), // otherwise it looks for the binary, to learn its date
+		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usagef("%v", err) },
+		ExitErrHandler:            func(*cli.Context, error) {}, // only main exits
+	}
+	words := []string{cmd.name}
+	for _, flag := range line.flags {
+		words = append(words, "--"+flag)
+	}
+	words = append(words, "--")
+	return app.Run(append(words, line.args...))
 }
 
 func versionText() string {

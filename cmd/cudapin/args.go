@@ -6,101 +6,141 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
 )
 
-// commandLine is the arguments sorted by kind. urfave/cli takes every word
-// after the first argument for another, so "set 12.4 --local" would lose its flag.
+// commandLine is the arguments sorted by kind. urfave/cli stops reading flags
+// at the first argument, so without this "set 12.4 --local" would lose its flag.
 type commandLine struct {
-	name          string
-	flags, args   []string
-	help, version bool
+	// name is the command, or the topic of the help. It is "" if none was given.
+	name string
+	// flags holds NAME or NAME=VALUE, without dashes.
+	flags        []string
+	args         []string
+	wantsHelp    bool
+	wantsVersion bool
 }
 
-func arrange(table []command, words []string) (commandLine, error) {
+func sortWords(table []command, words []string) (commandLine, error) {
 	var line commandLine
-	names := namesOf(table)
-	// A flag may come before its command, and means the same wherever it is known.
-	valued := func(name string) bool {
-		return slices.ContainsFunc(table, func(c command) bool { return takesValue(lookup(c.flags, name)) })
-	}
-	for ; len(words) > 0; words = words[1:] {
-		word := words[0]
-		name, _, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
+	for len(words) > 0 {
+		word, rest := words[0], words[1:]
 		isFlag := len(word) > 1 && word[0] == '-'
+		var err error
 		switch {
 		case word == "--":
-			line.args, words = append(line.args, words[1:]...), words[:1]
-		case !isFlag && line.name == "" && word == "help":
-			line.help = true
-		case !isFlag && line.name == "" && word == "version":
-			line.version = true
-		case !isFlag && line.name == "":
-			if line.name = word; !slices.Contains(names, word) {
-				return commandLine{}, choice("command", word, append(names, "help"))
-			}
-		case !isFlag && line.name == "exec":
-			line.args, words = words, words[:1] // the rest is the command's
-		case !isFlag:
-			line.args = append(line.args, word)
-		case name == "help" || name == "h":
-			line.help = true
-		case line.name == "" && (name == "version" || name == "V"):
-			line.version = true
-		case joined || !valued(name):
-			line.flags = append(line.flags, strings.TrimLeft(word, "-"))
-		case len(words) == 1 || strings.HasPrefix(words[1], "--"):
-			return line, usagef("--%s needs a value", name)
+			line.args = append(line.args, rest...)
+			rest = nil
+		case isFlag:
+			rest, err = line.addFlag(table, strings.TrimLeft(word, "-"), rest)
+		case line.name == "":
+			err = line.addName(table, word)
+		case line.name == "exec":
+			// From the program on, every word is the program's.
+			line.args = words
+			rest = nil
 		default:
-			line.flags, words = append(line.flags, name+"="+words[1]), words[1:]
+			line.args = append(line.args, word)
 		}
+		if err != nil {
+			return line, err
+		}
+		words = rest
 	}
-	if line.help || line.version {
-		return line, nil
-	}
-	if line.name == "" {
-		line.name = table[0].name
-	}
-	return line, line.fit(table[slices.Index(names, line.name)])
+	return line, nil
 }
 
-// fit checks the line against its command, and gives the flags their dashes.
-func (line *commandLine) fit(c command) error {
-	var known []string
-	for _, f := range c.flags {
-		known = append(known, f.Names()[0])
+// addName takes the first word that is no flag.
+func (line *commandLine) addName(table []command, word string) error {
+	_, isCommand := findCommand(table, word)
+	switch {
+	case word == "help":
+		line.wantsHelp = true
+	case word == "version":
+		line.wantsVersion = true
+	case isCommand || line.wantsHelp:
+		line.name = word
+	case slices.Contains(check.Codes(), word):
+		return usagef("%s is a finding, not a command", word).with("see cudapin help " + word)
+	default:
+		return choice("command", word, append(namesOf(table), "help"))
 	}
-	for i, word := range line.flags {
-		name, value, joined := strings.Cut(word, "=")
-		f := lookup(c.flags, name)
-		_, notBool := strconv.ParseBool(value)
-		switch {
-		case f == nil:
-			unknown := usagef("%s has no flag --%s", c.name, name)
-			if meant := nearest(name, known); meant != "" {
-				return unknown.with("did you mean --" + meant + "?")
-			}
-			return unknown
-		case takesValue(f) && value == "":
-			return usagef("--%s needs a value", name)
-		case !takesValue(f) && joined && notBool != nil:
-			return usagef("--%s takes true or false, not %q", name, value)
+	return nil
+}
+
+// addFlag takes a flag, with its value if that is the next word. It returns the words that are left.
+func (line *commandLine) addFlag(table []command, flag string, next []string) (rest []string, err error) {
+	name, _, hasValue := strings.Cut(flag, "=")
+	// A flag may come before its command, and takes a value in all commands or in none.
+	needsValue := slices.ContainsFunc(table, func(c command) bool { return takesValue(lookup(c.flags, name)) })
+	switch {
+	case name == "help" || name == "h":
+		line.wantsHelp = true
+	case line.name == "" && (name == "version" || name == "V"):
+		line.wantsVersion = true
+	case hasValue || !needsValue:
+		line.flags = append(line.flags, flag)
+	case len(next) == 0 || strings.HasPrefix(next[0], "--"):
+		return nil, usagef("--%s needs a value", name)
+	default:
+		line.flags = append(line.flags, name+"="+next[0])
+		return next[1:], nil
+	}
+	return next, nil
+}
+
+// validate checks the flags and the number of arguments against a command.
+func (line *commandLine) validate(c command) error {
+	for _, flag := range line.flags {
+		if err := validateFlag(c, flag); err != nil {
+			return err
 		}
-		line.flags[i] = "--" + word
 	}
+	isBounded := c.most >= 0
 	for _, arg := range line.args {
-		if c.most >= 0 && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
+		if isBounded && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
 			return usagef("unexpected argument %q: a switch takes no separate value", arg).with("write --local or --no-local, for instance")
 		}
 	}
 	switch {
 	case len(line.args) < c.least:
 		return usagef("%s needs %s", c.name, c.args)
-	case c.most >= 0 && len(line.args) > c.most:
+	case isBounded && len(line.args) > c.most:
 		return usagef("unexpected argument %q", line.args[c.most])
 	}
 	return nil
 }
 
+func validateFlag(c command, word string) error {
+	name, value, hasValue := strings.Cut(word, "=")
+	flag := lookup(c.flags, name)
+	switch {
+	case flag == nil:
+		return unknownFlag(c, name)
+	case takesValue(flag) && value == "":
+		return usagef("--%s needs a value", name)
+	case !takesValue(flag) && hasValue:
+		if _, err := strconv.ParseBool(value); err != nil {
+			return usagef("--%s takes true or false, not %q", name, value)
+		}
+	}
+	return nil
+}
+
+func unknownFlag(c command, name string) error {
+	var names []string
+	for _, flag := range c.advertisedFlags() {
+		names = append(names, flag.name)
+	}
+	unknown := usagef("%s has no flag --%s", c.name, name)
+	if meant := nearest(name, names); meant != "" {
+		return unknown.with("did you mean --" + meant + "?")
+	}
+	return unknown
+}
+
+// lookup returns the flag of a name, or nil.
 func lookup(flags []cli.Flag, name string) cli.Flag {
 	for _, f := range flags {
 		if f.Names()[0] == name {

@@ -1,109 +1,112 @@
 package main
 
 import (
-	"fmt"
+	"io"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/completion"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
-var shells = []string{"bash", "zsh", "fish"}
-
 func completionCommand() command {
-	return command{name: "completion", args: "bash|zsh|fish", least: 1, most: 1, run: runCompletion,
+	return command{
+		name:    "completion",
+		args:    "bash|zsh|fish",
+		least:   1,
+		most:    1,
 		summary: "print a completion script for a shell",
+		run:     runCompletion,
 		about: `Examples:
   source <(cudapin completion bash)
-  cudapin completion fish > ~/.config/fish/completions/cudapin.fish`}
-}
-
-// completions lists the fixed words that may follow a flag or a command.
-func completions() [][2]string {
-	join := func(words []string) string { return strings.Join(words, " ") }
-	return [][2]string{{"--for", join(consumer.Names())}, {"--ignore", join(check.Codes())}, {"--format", join(formatNames())}, {"--only", "runtime compiler"},
-		{"--forbid", "monolithic"}, {"get", join(getNames)}, {"completion", join(shells)}, {"help", join(namesOf(commands()))}}
+  cudapin completion fish > ~/.config/fish/completions/cudapin.fish`,
+	}
 }
 
 func runCompletion(c *call) error {
 	shell := c.Args().First()
-	if err := choice("shell", shell, shells); err != nil {
+	if err := choice("shell", shell, completion.Shells); err != nil {
 		return err
 	}
-	switch shell {
-	case "fish":
-		c.printFishCompletion()
-	case "zsh":
-		c.printShellCompletion("#compdef cudapin\n", `${words[CURRENT]}`, `${words[CURRENT-1]}`, `"${(@)words[2,CURRENT-1]}"`,
-			`if [ -n "$choices" ]; then compadd -- ${=choices}; else _files; fi`,
-			`if [ "$funcstack[1]" = _cudapin ]; then _cudapin "$@"; else compdef _cudapin cudapin; fi`)
-	default:
-		c.printShellCompletion("", `${COMP_WORDS[COMP_CWORD]}`, `${COMP_WORDS[COMP_CWORD-1]}`, `"${COMP_WORDS[@]:1:COMP_CWORD-1}"`,
-			`COMPREPLY=($(compgen -W "$choices" -- "$current"))`, `complete -o default -F _cudapin cudapin`)
+	var all []completion.Command
+	for _, cmd := range commands() {
+		all = append(all, completionOf(cmd))
 	}
-	return nil
+	all = append(all, completion.Command{
+		Name:    "help",
+		Summary: "explain a command or a finding",
+		Args:    []completion.Values{{Words: helpTopics()}},
+	})
+	_, err := io.WriteString(c.out, completion.Script(shell, all))
+	return err
 }
 
-// printShellCompletion writes one function for bash and zsh, which differ in how words come in and go out.
-func (c *call) printShellCompletion(first, current, previous, earlier, offer, register string) {
-	var valued []string
-	var byWord, byCommand string
-	for _, pair := range completions() {
-		byWord += fmt.Sprintf("    %s) choices='%s' ;;\n", pair[0], pair[1])
-	}
-	for _, cmd := range commands() {
-		flags := "--help"
-		for _, f := range cmd.flags {
-			name := "--" + f.Names()[0]
-			if flags += " " + name; takesValue(f) && !strings.Contains(byWord, name+")") && !strings.Contains(strings.Join(valued, "|")+"|", name+"|") {
-				valued = append(valued, name)
-			}
+func completionOf(cmd command) completion.Command {
+	described := completion.Command{Name: cmd.name, Summary: cmd.summary, LastArgRepeats: cmd.most < 0}
+	for _, flag := range cmd.advertisedFlags() {
+		entry := completion.Flag{Name: flag.name, Usage: flag.usage}
+		if flag.value != "" {
+			entry.Values = new(flagValues(flag))
 		}
-		byCommand += fmt.Sprintf("      %s) flags='%s'; break ;;\n", cmd.name, flags)
+		described.Flags = append(described.Flags, entry)
 	}
-	fmt.Fprintf(c.out, `%s_cudapin() {
-  local current=%s previous=%s word flags= choices=
-  for word in %s; do
-    case $word in
-%s    esac
-  done
-  case $previous in
-%s    %s) ;;
-    *)
-      case $current in
-        -*) choices=${flags:---help --version --project --json} ;;
-        *) [ -n "$flags" ] || choices='%s help' ;;
-      esac ;;
-  esac
-  %s
-}
-%s
-`, first, current, previous, earlier, byCommand, byWord, strings.Join(valued, "|"), strings.Join(namesOf(commands()), " "), offer, register)
+
+	for word := range strings.FieldsSeq(cmd.args) {
+		switch word = strings.Trim(word, "[]."); word {
+		case "FLAGS", "--":
+		case "COMMAND":
+			described.Args = append(described.Args, completion.Values{Programs: true}, completion.Values{Files: true})
+		default:
+			described.Args = append(described.Args, valuesOf(word))
+		}
+	}
+	return described
 }
 
-func (c *call) printFishCompletion() {
-	quote := shellenv.Lookup("fish").Quote
-	values := map[string]string{}
-	for _, pair := range completions() {
-		values[pair[0]] = pair[1]
+// flagValues goes by the flag's name where the word for its value does not tell enough.
+func flagValues(flag flagHelp) completion.Values {
+	switch flag.name {
+	case "driver":
+		return completion.Values{} // its VERSION is not one of CUDA
+	case "julia":
+		return completion.Values{Words: []string{"1.10", "1.11", "1.12"}}
+	case "only":
+		return completion.Values{Words: onlyNames}
+	case "forbid":
+		return completion.Values{Words: forbiddableNames(), IsList: true}
 	}
-	for _, cmd := range commands() {
-		c.out.printf("complete -c cudapin -n __fish_use_subcommand -f -a %s -d %s\n", cmd.name, quote(cmd.summary))
-		within := "complete -c cudapin -n " + quote("__fish_seen_subcommand_from "+cmd.name)
-		if words := values[cmd.name]; words != "" {
-			c.out.printf("%s -f -a %s\n", within, quote(words))
-		}
-		for _, f := range cmd.flags {
-			name, value := f.Names()[0], ""
-			if words := values["--"+name]; words != "" {
-				value = " -x -a " + quote(words)
-			} else if takesValue(f) {
-				value = " -r"
-			}
-			c.out.printf("%s -l %s%s -d %s\n", within, name, value, quote(strings.ReplaceAll(f.(cli.DocGenerationFlag).GetUsage(), "`", "")))
-		}
+	return valuesOf(flag.value)
+}
+
+// valuesOf returns what may stand for a word of the help, such as GPU or bash|zsh|fish.
+func valuesOf(word string) completion.Values {
+	switch word {
+	case "P", "ROOT", "DIR", "FILE", "PATH":
+		return completion.Values{Files: true}
+	case "VERSION", "RANGE":
+		return completion.Values{Words: cudaVersions()}
+	case "CODE":
+		return completion.Values{Words: check.Codes(), IsList: true}
+	case "GPU":
+		return completion.Values{Words: check.GPUNames(), IsList: true}
+	case "CONSUMER":
+		return completion.Values{Words: consumer.Names()}
+	case "FORMAT":
+		return completion.Values{Words: formatNames()}
+	case "TRIPLET":
+		return completion.Values{Words: []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc64le-linux-gnu", "x86_64-w64-mingw32"}}
 	}
+	if strings.Contains(word, "|") {
+		return completion.Values{Words: strings.Split(word, "|")}
+	}
+	return completion.Values{}
+}
+
+func cudaVersions() []string {
+	var versions []string
+	for _, version := range release.Toolkits() {
+		versions = append(versions, version.String())
+	}
+	return versions
 }

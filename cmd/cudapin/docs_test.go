@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,62 +23,95 @@ func generated(t *testing.T, page, text string) {
 }
 
 func TestFindingsPage(t *testing.T) {
-	text := "\n| Code | Severity | When |\n|---|---|---|\n"
+	// In a table, a bar ends the cell even within backquotes.
+	cell := strings.NewReplacer("|", `\|`).Replace
+	text := "\n| Code | Severity | Cause | Cure |\n|---|---|---|---|\n"
 	for _, rule := range check.Rules {
-		text += fmt.Sprintf("| `%s` | %s | %s |\n", rule.Code, rule.Severity, rule.Doc)
+		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Code, rule.Severity, cell(rule.Doc), cell(rule.Cure))
 	}
 	generated(t, "docs/findings.md", text)
 }
 
-// flagHelp returns a flag as the help spells it, and what it does.
-func flagHelp(flag fmt.Stringer) (name, usage string) {
-	name, usage, _ = strings.Cut(flag.String(), "\t")
-	name, _, _ = strings.Cut(name, " [")
-	return name, usage
-}
-
 func TestCommandsPage(t *testing.T) {
 	var text strings.Builder
-	common := withCommon()
 	for _, c := range commands() {
-		about, examples, _ := strings.Cut(c.about, "Examples:\n")
-		fmt.Fprintf(&text, "\n## %s\n\n`%s`: %s.\n\n%s```text\n%s\n```\n", c.name, strings.TrimSpace("cudapin "+c.name+" "+c.args), c.summary, about,
-			strings.ReplaceAll(examples, "\n  ", "\n")[2:])
-		header := "\n| Flag | Meaning |\n|---|---|\n"
-		for _, f := range c.flags {
-			name, usage := flagHelp(f)
-			shared := lookup(common, f.Names()[0])
-			if usage == "" || shared != nil && shared.String() == f.String() || c.name != "check" && lookup(checkFlags(), f.Names()[0]) != nil && lookup(c.flags, "strict") != nil {
-				continue
-			}
-			fmt.Fprintf(&text, "%s| `%s` | %s |\n", header, name, strings.NewReplacer("[$", "(`$", "]", "`)", "<", "&lt;").Replace(usage))
-			header = ""
+		paragraphs, examples := splitAbout(c.about)
+		fmt.Fprintf(&text, "\n## %s\n\n`%s`: %s.\n\n", c.name, c.usage(), c.summary)
+		for _, paragraph := range paragraphs {
+			text.WriteString(paragraph + "\n\n")
 		}
+		fmt.Fprintf(&text, "```text\n%s\n```\n", strings.Join(examples, "\n"))
+		text.WriteString(flagTable(c))
 	}
 	generated(t, "docs/commands.md", text.String())
 }
 
-func TestManPage(t *testing.T) {
-	roff := strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "\n.", "\n\\&.").Replace
-	prose := func(text string) string {
-		about, examples, _ := strings.Cut(text, "Examples:\n")
-		return strings.ReplaceAll(roff(about), "\n\n", "\n.PP\n") + ".EX\n" + roff(examples) + "\n.EE\n"
+// flagTable describes a command's own flags, and only names those that the page describes elsewhere.
+func flagTable(c command) string {
+	describedElsewhere := command{flags: checkFlags()}.advertisedFlags()
+	if c.name == "check" || lookup(c.flags, "strict") == nil {
+		describedElsewhere = command{flags: withCommon()}.advertisedFlags()
 	}
-	text := ".\\\" Generated: go test ./cmd/cudapin -update\n.TH CUDAPIN 1\n.SH NAME\ncudapin \\- " + summary +
-		"\n.SH SYNOPSIS\n.B cudapin\n[COMMAND] [ARGUMENTS] [FLAGS]\n.SH DESCRIPTION\n" + prose(about) + ".SH COMMANDS\n"
-	for _, c := range commands() {
-		text += fmt.Sprintf(".SS %s\n%s.\n.PP\n%s", roff(strings.TrimSpace(c.name+" "+c.args)), roff(strings.ToUpper(c.summary[:1])+c.summary[1:]), prose(c.about))
-		for _, f := range c.flags {
-			if name, usage := flagHelp(f); usage != "" {
-				text += fmt.Sprintf(".TP\n.B %s\n%s\n", roff(name), roff(usage))
-			}
+	markdown := strings.NewReplacer("[$", "(`$", "]", "`)", "<", "&lt;").Replace
+
+	var rows string
+	var shared []string
+	for _, flag := range c.advertisedFlags() {
+		if slices.Contains(describedElsewhere, flag) {
+			shared = append(shared, "`--"+flag.name+"`")
+		} else {
+			rows += fmt.Sprintf("| `%s` | %s |\n", flag.spelling(), markdown(flag.usage))
 		}
 	}
-	text += ".SH FINDINGS\n"
-	for _, rule := range check.Rules {
-		text += fmt.Sprintf(".TP\n.BR %s \" (%s)\"\n%s\n", roff(rule.Code), rule.Severity, roff(strings.ReplaceAll(rule.Doc, "`", "")))
+
+	text := ""
+	if rows != "" {
+		text = "\n| Flag | Meaning |\n|---|---|\n" + rows
 	}
-	golden(t, "docs/cudapin.1", text)
+	if len(shared) > 0 {
+		text += "\nShared flags: " + strings.Join(shared, ", ") + ".\n"
+	}
+	return text
+}
+
+func TestManPage(t *testing.T) {
+	var page strings.Builder
+	page.WriteString(".\\\" Generated: go test ./cmd/cudapin -update\n.TH CUDAPIN 1\n")
+	page.WriteString(".SH NAME\ncudapin \\- " + summary + "\n")
+	page.WriteString(".SH SYNOPSIS\n.B cudapin\n[COMMAND] [ARGUMENTS] [FLAGS]\n")
+	page.WriteString(".SH DESCRIPTION\n" + roffAbout(about))
+
+	page.WriteString(".SH COMMANDS\n")
+	for _, c := range commands() {
+		title := strings.TrimPrefix(c.usage(), "cudapin ")
+		sentence := strings.ToUpper(c.summary[:1]) + c.summary[1:] + "."
+		fmt.Fprintf(&page, ".SS %s\n%s\n.PP\n%s", roff(title), roff(sentence), roffAbout(c.about))
+		for _, flag := range c.advertisedFlags() {
+			fmt.Fprintf(&page, ".TP\n.B %s\n%s\n", roff(flag.spelling()), roff(flag.usage))
+		}
+	}
+
+	page.WriteString(".SH FINDINGS\n")
+	for _, rule := range check.Rules {
+		fmt.Fprintf(&page, ".TP\n.BR %s \" (%s)\"\n%s\n.IP\nCure: %s\n", roff(rule.Code), rule.Severity, roff(rule.Doc), roff(rule.Cure))
+	}
+	golden(t, "docs/cudapin.1", page.String())
+}
+
+// roff escapes text for the man page, and drops the backquotes of Markdown.
+func roff(text string) string {
+	escaped := strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", "").Replace(text)
+	// A line that starts with a dot would be a request.
+	return strings.ReplaceAll("\n"+escaped, "\n.", "\n\\&.")[1:]
+}
+
+func roffAbout(about string) string {
+	paragraphs, examples := splitAbout(about)
+	text := ""
+	for _, paragraph := range paragraphs {
+		text += roff(paragraph) + "\n.PP\n"
+	}
+	return text + ".EX\n  " + roff(strings.Join(examples, "\n  ")) + "\n.EE\n"
 }
 
 func TestReadme(t *testing.T) {
@@ -88,33 +122,49 @@ func TestReadme(t *testing.T) {
 	s.console("README.md", "sh", "-c")
 }
 
-// console runs a page's console blocks in one shell. A command must print what
-// the page shows, if it shows anything, where "..." stands for any text. It must
-// succeed, unless the next one asks for its status.
-func (s *sandbox) console(page string, shell ...string) {
-	s.Helper()
-	var commands, outputs []string
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(fixture.Read(s, repository+"/"+page), -1) {
-		for _, step := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-			command, output, _ := strings.Cut(step, "\n")
-			commands, outputs = append(commands, command), append(outputs, strings.TrimSpace(output))
+// consoleStep is a command of a console block, with the output that the page shows for it.
+type consoleStep struct{ command, output string }
+
+func consoleSteps(page string) []consoleStep {
+	var steps []consoleStep
+	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		for _, text := range strings.Split("\n"+block[1], "\n$ ")[1:] {
+			command, output, _ := strings.Cut(text, "\n")
+			steps = append(steps, consoleStep{command: command, output: strings.TrimSpace(output)})
 		}
 	}
+	return steps
+}
+
+// shows is true if the page shows this output or none. "..." stands for any text.
+func (step consoleStep) shows(output string) bool {
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(step.output), `\.\.\.`, ".*")
+	return step.output == "" || regexp.MustCompile("(?s)^"+pattern+"$").MatchString(strings.TrimSpace(output))
+}
+
+// console runs a page's console blocks in one shell. A command must print what
+// the page shows. It must succeed, unless the next one asks for its status.
+func (s *sandbox) console(page string, shell ...string) {
+	s.Helper()
+	steps := consoleSteps(fixture.Read(s, repository+"/"+page))
+
+	// Each command's output ends with <STATUS>. "last" gives $? back to the next command.
 	script := "exec 2>&1; last() { return $status; }; status=0\n"
 	inSandbox := strings.NewReplacer("go run ./cmd/cudapin", "cudapin", " /app", " "+s.root+"/app", "=/app", "="+s.root+"/app")
-	for _, command := range commands {
-		script += "last; " + inSandbox.Replace(command) + "\nstatus=$?; echo \"<$status>\"\n"
+	for _, step := range steps {
+		script += "last; " + inSandbox.Replace(step.command) + "\nstatus=$?; echo \"<$status>\"\n"
 	}
 	o := s.run(append(shell, script)...)
 	results := regexp.MustCompile(`(?s)(.*?)<(\d+)>\n`).FindAllStringSubmatch(strings.ReplaceAll(o.stdout, s.root, ""), -1)
-	if len(results) != len(commands) || len(commands) == 0 {
-		s.Fatalf("%d results of %d commands:\n%s%s", len(results), len(commands), o.stdout, o.stderr)
+	if len(results) != len(steps) || len(steps) == 0 {
+		s.Fatalf("%d results of %d commands:\n%s%s", len(results), len(steps), o.stdout, o.stderr)
 	}
-	for i, result := range results {
-		want := regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(outputs[i]), `\.\.\.`, ".*") + "$")
-		asked := i+1 < len(commands) && commands[i+1] == "echo $?"
-		if outputs[i] != "" && !want.MatchString(strings.TrimSpace(result[1])) || result[2] != "0" && !asked {
-			s.Errorf("%s: %s gave status %s and:\n%s", page, commands[i], result[2], result[1])
+
+	for i, step := range steps {
+		output, status := results[i][1], results[i][2]
+		mayFail := i+1 < len(steps) && steps[i+1].command == "echo $?"
+		if !step.shows(output) || (status != "0" && !mayFail) {
+			s.Errorf("%s: %s gave status %s and:\n%s", page, step.command, status, output)
 		}
 	}
 }

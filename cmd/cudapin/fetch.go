@@ -15,7 +15,7 @@ import (
 
 func fetchCommand() command {
 	return command{name: "fetch", summary: "download the pinned artifacts into a depot", run: runFetch,
-		flags: withCommon(
+		flags: withProject(
 			toggle("dry-run", "list what is present and missing, with no request"),
 			toggle("verify", "hash what is installed again, with no request; exit 1 if anything is damaged or missing"),
 			option("artifacts-toml", "fetch what `FILE` lists, and not what the Manifest leads to"),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -28,14 +29,58 @@ func forFlag() cli.Flag {
 	return option("for", "the `CONSUMER` of the toolkit: cuda.jl (the default), numba, xla (or jax, tensorflow) or nvcc [$CUDAPIN_FOR]")
 }
 
+// ignored declares a flag that a command accepts and does not advertise, since
+// it has no effect there. Scripts pass the same flags to several commands.
+func ignored(name string) cli.Flag { return &cli.StringSliceFlag{Name: name, Hidden: true} }
+
 // withCommon adds the flags that say which project and which toolkit are meant.
 func withCommon(flags ...cli.Flag) []cli.Flag {
-	return append(flags,
+	toolkit := repeated("toolkit", "use the toolkit at `ROOT` and do not search; repeat it for a split toolkit [$CUDAPIN_TOOLKIT]")
+	return slices.Concat(flags, projectFlags(), []cli.Flag{toolkit, jsonFlag()})
+}
+
+// withProject is withCommon for a command that looks at no toolkit.
+func withProject(flags ...cli.Flag) []cli.Flag {
+	return slices.Concat(flags, projectFlags(), []cli.Flag{ignored("toolkit"), jsonFlag()})
+}
+
+func projectFlags() []cli.Flag {
+	return []cli.Flag{
 		option("project", "as julia --project=`P`; by default JULIA_PROJECT, else the nearest project upwards [$CUDAPIN_PROJECT]"),
 		toggle("no-project", "do not search for a project: the view of plain julia"),
 		option("julia", "apply the rules of Julia `X.Y`; by default those of the julia on PATH [$CUDAPIN_JULIA]"),
-		repeated("toolkit", "use the toolkit at `ROOT` and do not search; repeat it for a split toolkit [$CUDAPIN_TOOLKIT]"),
-		jsonFlag())
+	}
+}
+
+// flagHelp is a flag as the help, the manual and completion show it.
+type flagHelp struct {
+	name string
+	// value is the word in capitals that stands for the value, or "" for a switch.
+	value string
+	usage string
+}
+
+// spelling returns the flag as it is typed, such as "--project P".
+func (f flagHelp) spelling() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
+
+// advertisedFlags lists the flags that have an effect.
+func (c command) advertisedFlags() []flagHelp {
+	var list []flagHelp
+	for _, flag := range c.flags {
+		if !flag.(cli.VisibleFlag).IsVisible() {
+			continue
+		}
+		pieces := strings.Split(flag.(cli.DocGenerationFlag).GetUsage(), "`")
+		help := flagHelp{name: flag.Names()[0], usage: strings.Join(pieces, "")}
+		if takesValue(flag) {
+			help.value = "VALUE"
+		}
+		if takesValue(flag) && len(pieces) > 1 {
+			help.value = pieces[1]
+		}
+		list = append(list, help)
+	}
+	return list
 }
 
 // variable returns the value of a flag's CUDAPIN_ variable. An empty one counts as unset.

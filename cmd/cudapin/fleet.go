@@ -22,7 +22,7 @@ func fleetCommand() command {
 		run:     runFleet,
 		summary: "group the reports of many nodes by outcome",
 		flags: []cli.Flag{
-			&cli.UintFlag{Name: "expect", Usage: "exit 1 unless at least `N` nodes report", DefaultText: "1"},
+			&cli.UintFlag{Name: "expect", Usage: "exit 1 unless at least `N` nodes report; by default 1"},
 			jsonFlag(),
 		},
 		about: `Reads lines of check --json from the files or standard input. Exits 1 if a node

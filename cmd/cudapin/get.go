@@ -10,7 +10,7 @@ import (
 var getNames = []string{"version", "local", "cudart-version"}
 
 func getCommand() command {
-	return command{name: "get", args: "version|local|cudart-version", least: 1, most: 1, flags: withCommon(), run: runGet,
+	return command{name: "get", args: "version|local|cudart-version", least: 1, most: 1, flags: withProject(), run: runGet,
 		summary: "print one value of the pin, for scripts and builds",
 		about: `Prints 12.4, true, or 12040 as CUDART_VERSION counts. Exits 1 if no version is
 pinned; an unset local is false.

@@ -73,9 +73,13 @@ func runNeeds(c *call) error {
 	return nil
 }
 
+func forbiddableNames() []string {
+	return append([]string{needs.MonolithicName}, componentNames(detect.Catalog())...)
+}
+
 // forbiddenNames reads --forbid.
 func (c *call) forbiddenNames() ([]string, error) {
-	known := append([]string{needs.MonolithicName}, componentNames(detect.Catalog())...)
+	known := forbiddableNames()
 	names := c.words("forbid")
 	for _, name := range names {
 		if err := choice("component", name, known); err != nil {

@@ -3,9 +3,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -14,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -51,24 +46,6 @@ func TestInterruptedFetchLeavesNothing(t *testing.T) {
 	if after := fixture.Snapshot(t, s.root); after != before {
 		t.Errorf("left\n%s", after)
 	}
-}
-
-// onTerminal returns what a command shows on a pseudo-terminal.
-func (s *sandbox) onTerminal(words ...string) string {
-	s.Helper()
-	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
-	fixture.Must(s, err)
-	defer master.Close()
-	n, err := unix.IoctlGetInt(int(master.Fd()), unix.TIOCGPTN)
-	fixture.Must(s, errors.Join(err, unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0)))
-	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", n), os.O_RDWR|syscall.O_NOCTTY, 0)
-	fixture.Must(s, err)
-	cmd := s.command(words...)
-	cmd.Stdout, cmd.Stderr = terminal, terminal
-	fixture.Must(s, errors.Join(cmd.Start(), terminal.Close()))
-	shown, _ := io.ReadAll(master) // which ends in EIO
-	fixture.Must(s, cmd.Wait())
-	return string(shown)
 }
 
 func TestTerminal(t *testing.T) {

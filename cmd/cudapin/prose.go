@@ -24,9 +24,9 @@ func (p *process) say(label styled, format string, args ...any) {
 // prose prints a labelled sentence, with its paths short, wrapped to the terminal.
 func (s *stream) prose(label styled, text string) {
 	const indent = 2
-	s.printf("%s%s: ", s.prefix, label)
-	column := len(s.prefix) + len(label.text) + len(": ")
-	s.fill(plain(s.paths.ShortIn(text)), column, indent)
+	s.printf("%s%s:", s.prefix, label)
+	column := len(s.prefix) + len(label.text) + len(":")
+	s.fill(plain(s.paths.ShortIn(text)), margins{cursor: column, first: column + 1, others: indent})
 }
 
 // command prints a labelled line that is to be pasted, and so stays exactly as it is.
@@ -34,23 +34,31 @@ func (s *stream) command(label styled, text string) {
 	s.printf("%s%s: %s\n", s.prefix, label, text)
 }
 
-// fill ends a line that has reached a column with some text. On a terminal,
-// what does not fit goes to further lines, which are indented.
-func (s *stream) fill(piece styled, column, indent int) {
-	width := s.width()
-	if width == 0 {
-		s.printf("%s\n", piece)
-		return
+// margins holds the columns that fill needs.
+type margins struct {
+	// cursor is where the line has got to.
+	cursor int
+	// first is where the text starts, and others where its further lines do.
+	first, others int
+}
+
+// fill ends a line with some text. On a terminal, what does not fit goes to further lines.
+func (s *stream) fill(piece styled, at margins) {
+	lines := []string{piece.text}
+	if width := s.width(); width > 0 {
+		lines = wording.Wrap(escape(piece.text), width-at.first, width-at.others)
 	}
-	for i, line := range wording.Wrap(escape(piece.text), width-column, width-indent) {
-		if i > 0 {
-			s.printf("%s", blanks(indent))
+	padding := at.first - at.cursor
+	for _, line := range lines {
+		if line != "" {
+			s.printf("%s%s", blanks(padding), styled{text: line, colour: piece.colour})
 		}
-		s.printf("%s\n", styled{text: line, colour: piece.colour})
+		s.printf("\n")
+		padding = at.others
 	}
 }
 
 // paragraph prints a sentence that has no label.
-func (s *stream) paragraph(piece styled) { s.fill(piece, 0, 0) }
+func (s *stream) paragraph(piece styled) { s.fill(piece, margins{}) }
 
 func blanks(count int) string { return strings.Repeat(" ", max(count, 0)) }

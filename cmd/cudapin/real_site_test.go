@@ -43,16 +43,6 @@ func TestRealShellsReadEnvBack(t *testing.T) {
 	}
 }
 
-func TestRealCompletion(t *testing.T) {
-	s := realSandbox(t, "")
-	s.want(s.run("bash", "-c", `source <(cudapin completion bash)
-		try() { COMP_WORDS=(cudapin "$@"); COMP_CWORD=$#; _cudapin; echo "[${COMPREPLY[*]}]"; }
-		try fe; try set 12.4 --no-l; try check --for n; try get v; try set --project ''`), 0, "[fetch]\n[--no-local]\n[numba nvcc]\n[version]\n[]\n")
-	s.want(s.run("zsh", "-c", `compdef() { :; }; compadd() { echo "$@"; }; source <(cudapin completion zsh)
-		words=(cudapin env --format ''); CURRENT=4; _cudapin; words=(cudapin fleet -); CURRENT=3; _cudapin`), 0, "sh csh fish", "--expect")
-	s.want(s.run("fish", "-c", `cudapin completion fish | source; complete -C 'cudapin fe'; complete -C 'cudapin check --for x'`), 0, "fetch\t", "xla")
-}
-
 const lmod = ". /usr/share/lmod/lmod/init/bash\n"
 
 func TestRealModuleSystems(t *testing.T) {

@@ -4,7 +4,7 @@ import "github.com/cudapin/cudapin/prefs"
 
 func resetCommand() command {
 	return command{name: "reset", summary: "remove this project's pin", run: runReset,
-		flags: withCommon(
+		flags: withProject(
 			toggle("no-inherit", "also mask the pin of weaker layers, such as a site's"),
 			toggle("compat", "also remove the driver's compat"),
 			dryRunFlag()),

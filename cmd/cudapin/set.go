@@ -28,6 +28,9 @@ Examples:
   cudapin set --tests            # make Pkg.test see the pin that is there`}
 }
 
+// onlyNames are the values of --only.
+var onlyNames = []string{"runtime", "compiler"}
+
 func pinFlags() []cli.Flag {
 	return []cli.Flag{
 		toggle("detect", "pin the version of the toolkit that is installed"),
@@ -64,7 +67,7 @@ func (c *call) change(version string, opts detect.Options) (change prefs.Change,
 	}
 	if only := c.String("only"); only != "" {
 		change.Only = map[string]string{"runtime": prefs.Runtime, "compiler": prefs.Compiler}[only]
-		if err := choice("package", only, []string{"runtime", "compiler"}); err != nil {
+		if err := choice("package", only, onlyNames); err != nil {
 			return change, err
 		}
 	}

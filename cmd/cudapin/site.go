@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
@@ -29,7 +27,7 @@ func siteCommand() command {
 			repeated("env", "let the scripts also set `NAME=VALUE`; repeat it for more; later runs keep it"),
 			repeated("no-env", "take the variable `NAME` out of the scripts again"),
 			toggle("force", "overwrite scripts that were edited"),
-			&cli.StringFlag{Name: "julia", Hidden: true}, // for scripts that pass it to every command
+			ignored("julia"),
 			jsonFlag()),
 		about: `Writes DIR/Project.toml, modulefile.lua, modulefile.tcl and activate.sh. The scripts
 append DIR to JULIA_LOAD_PATH, so users' own projects still win. Make one site for

@@ -31,20 +31,22 @@ func (s *stream) printRows(indent string, rows [][]styled, widestCell int) {
 	starts := columnStarts(len(indent), shown, widestCell)
 
 	for _, row := range shown {
-		s.printf("%s", indent)
-		column := len(indent)
-		last := len(row) - 1
-		for i, cell := range row[:last] {
-			end := column + wording.Width(cell.text)
-			column = max(starts[i+1], end+gap)
-			s.printf("%s%s", cell, blanks(column-end))
-		}
-		hanging := starts[last]
-		if last == 0 || s.width()-hanging < narrowestColumn {
-			hanging = len(indent) + gap
-		}
-		s.fill(row[last], column, hanging)
+		s.printRow(row, starts)
 	}
+}
+
+func (s *stream) printRow(row []styled, starts []int) {
+	last := len(row) - 1
+	at := margins{first: starts[0], others: starts[last]}
+	for i, cell := range row[:last] {
+		s.printf("%s%s", blanks(at.first-at.cursor), cell)
+		at.cursor = at.first + wording.Width(cell.text)
+		at.first = max(starts[i+1], at.cursor+gap)
+	}
+	if last == 0 || s.width()-at.others < narrowestColumn {
+		at.others = starts[0] + gap
+	}
+	s.fill(row[last], at)
 }
 
 // shownCells returns a row as it will be printed, without the empty cells at its end.

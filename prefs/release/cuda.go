@@ -27,6 +27,9 @@ var toolkits = []CUDA{
 	{13, 0}, {13, 1}, {13, 2}, {13, 3}, {13, 4},
 }
 
+// Toolkits lists the releases of CUDA that the table knows, oldest first.
+func Toolkits() []CUDA { return slices.Clone(toolkits) }
+
 // Exists reports whether the table knows a toolkit with this number.
 func (c CUDA) Exists() bool { return slices.Contains(toolkits, c) }
 
