@@ -90,9 +90,13 @@ func TestJSONFields(t *testing.T) {
 	fetch := strings.Join(s.fetchable(fixture.Content)[1:], " ")
 	s.write("LocalPreferences.toml", fixture.Pin("12.4", false)+"[CUDA]\nlocal = true\n")
 	fixture.Write(t, s.path("program"), fixture.Library{Needed: []string{"libcudart.so.12", "libcufile.so.0", "libx.so"}, Runpath: "/cudatoolkit/lib"}.Bytes())
+	s.write("users/app/Project.toml", fixture.Listing)
+	s.write("users/app/LocalPreferences.toml", fixture.Pin("12.4", false))
+	s.write("users/app/Manifest.toml", fixture.Manifest(map[string]string{"CUDA": "5.4.3"}))
+	s.write("users/broken/Project.toml", "[")
 	var text strings.Builder
 	for _, command := range []string{fetch, "set --local --no-compat", "get version", "status --explain --gpu sm_80", "check", "detect --components --verbose",
-		"needs program Project.toml", "link tree --toolkit cuda", "env --toolkit cuda", "site site 12.4 --local", "fleet reports", "reset"} {
+		"needs program Project.toml", "link tree --toolkit cuda", "env --toolkit cuda", "site site 12.4 --local", "fleet reports", "audit users --driver 470", "reset"} {
 		o := s.run(strings.Fields("cudapin --json " + command)...)
 		if command == "check" {
 			s.write("reports", o.stdout+"gpu1: no report\n")

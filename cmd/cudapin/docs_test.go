@@ -150,7 +150,7 @@ func (s *sandbox) console(page string, shell ...string) {
 
 	// Each command's output ends with <STATUS>. "last" gives $? back to the next command.
 	script := "exec 2>&1; last() { return $status; }; status=0\n"
-	inSandbox := strings.NewReplacer("go run ./cmd/cudapin", "cudapin", " /app", " "+s.root+"/app", "=/app", "="+s.root+"/app")
+	inSandbox := strings.NewReplacer("go run ./cmd/cudapin", "cudapin", " /app", " "+s.root+"/app", " /home", " "+s.root+"/home", "=/app", "="+s.root+"/app")
 	for _, step := range steps {
 		script += "last; " + inSandbox.Replace(step.command) + "\nstatus=$?; echo \"<$status>\"\n"
 	}

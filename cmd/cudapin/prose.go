@@ -23,7 +23,8 @@ func (p *process) say(label styled, format string, args ...any) {
 
 // prose prints a labelled sentence, with its paths short, wrapped to the terminal.
 func (s *stream) prose(label styled, text string) {
-	const indent = 2
+	// Further lines stand a little to the right of the first.
+	indent := len(s.prefix) - len(strings.TrimLeft(s.prefix, " ")) + 2
 	s.printf("%s%s:", s.prefix, label)
 	column := len(s.prefix) + len(label.text) + len(":")
 	s.fill(plain(s.paths.ShortIn(text)), margins{cursor: column, first: column + 1, others: indent})

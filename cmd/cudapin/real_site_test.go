@@ -134,17 +134,31 @@ func TestRealSlurm(t *testing.T) {
 		"1 node in 1 group, 0 failed\nall 0", "srun: error: gpu001: task 1: Exited with exit code 1\none dead 1")
 }
 
+func TestRealSiteRecipe(t *testing.T) {
+	for _, system := range moduleSystems(t) {
+		t.Run(system.name, func(t *testing.T) {
+			s := realSandbox(t, "1.12")
+			fixture.Must(t, os.Chmod(filepath.Dir(s.root), 0o755))
+			fixture.Toolkit(t, s.path("apps/cuda/12.4"), "12.4")
+			fixture.Toolkit(t, s.path("apps/cuda/12.6"), "12.6")
+			fixture.Tree(t, s.path("apps/cuda"), "12.4/bin/compute-sanitizer 12.6/bin/compute-sanitizer")
+			s.write("home/model/Project.toml", "")
+			for dir, release := range map[string]string{"ann/nanogpt": "5.4.3", "ann/waves": "5.9.0", "bob/ocean": "5.9.0"} {
+				fixture.Uses(t, s.path("home/"+dir), "1.10.4", map[string]string{"CUDA": release})
+			}
+			s.write("home/bob/ocean/LocalPreferences.toml", fixture.Pin("12.4", true))
+
+			// The page links the Lua file. This links the one that its table names for the module system.
+			ln := fmt.Sprintf(`ln() { command ln -s "${2%%/*}/%s" "${3%%.lua}%s"; }`, system.file, system.suffix)
+			s.write("init", system.init+ln+"\n")
+			s.dir = s.path("home")
+			s.env["BASH_ENV"] = s.path("init")
+			s.console("docs/recipe-site.md", s.withSlurm()...)
+		})
+	}
+}
+
 func TestRealRecipes(t *testing.T) {
-	t.Run("site", func(t *testing.T) {
-		s := realSandbox(t, "1.12")
-		fixture.Must(t, os.Chmod(filepath.Dir(s.root), 0o755))
-		fixture.Toolkit(t, s.path("apps/cuda/12.4"), "12.4")
-		fixture.Toolkit(t, s.path("apps/cuda/12.6"), "12.6")
-		s.write("init", lmod)
-		s.write("home/model/Project.toml", "")
-		s.dir, s.env["BASH_ENV"] = s.path("home"), s.path("init")
-		s.console("docs/recipe-site.md", s.withSlurm()...)
-	})
 	t.Run("login node", func(t *testing.T) {
 		s, server := realSandbox(t, "1.12"), fixture.NewServer()
 		defer server.Close()

@@ -58,6 +58,16 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 		fixture.Write(ts, ts.MkAbs(args[0]+"/Project.toml"), fixture.Listing)
 		fixture.Write(ts, ts.MkAbs(args[0]+"/LocalPreferences.toml"), fixture.Pin(args[1], len(args) > 2))
 	},
+	"uses": func(ts *testscript.TestScript, _ bool, args []string) {
+		versions := map[string]string{}
+		for _, arg := range args[1:] {
+			name, version, _ := strings.Cut(arg, "=")
+			versions[name] = version
+		}
+		julia := versions["julia"]
+		delete(versions, "julia")
+		fixture.Uses(ts, ts.MkAbs(args[0]), julia, versions)
+	},
 	"standin": func(ts *testscript.TestScript, _ bool, args []string) {
 		fixture.Standin(ts, ts.MkAbs(args[0]), ts.MkAbs(args[1]))
 	},

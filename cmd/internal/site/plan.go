@@ -73,10 +73,11 @@ func Plan(ctx context.Context, r Request) (*Update, error) {
 	if err := u.planPin(ctx, r); err != nil {
 		return nil, err
 	}
-	settings, err := u.planSettings(r.Search)
+	settings, toolkit, err := u.Site.settings(u.Edit.Config.Runtime, r.Search)
 	if err != nil {
 		return nil, err
 	}
+	u.Toolkit = toolkit
 	for _, sc := range scripts {
 		if err := u.planScript(sc, settings, r.Force); err != nil {
 			return nil, err
@@ -119,22 +120,20 @@ func (u *Update) planPin(ctx context.Context, r Request) (err error) {
 	return nil
 }
 
-// planSettings returns all that the scripts set besides the load path.
-func (u *Update) planSettings(search detect.Options) ([]shellenv.Setting, error) {
-	s := u.Site
+// settings returns all that the scripts set besides the load path, and the toolkit that this leads to, if any.
+func (s *Site) settings(pin prefs.Pin, search detect.Options) ([]shellenv.Setting, *detect.Toolkit, error) {
 	if len(s.Toolkits) == 0 {
-		return s.Variables(), nil
+		return s.Variables(), nil, nil
 	}
-	pin := u.Edit.Config.Runtime
 	search.Env = nil // the scripts are for every user, whatever the admin has loaded
 	search.Roots = s.Toolkits
 	search.Prefer = detect.Version(pin.Version.Value)
 	world := consumer.NewWorld(search)
-	u.Toolkit = world.Machine.Toolkit()
-	if u.Toolkit == nil {
-		return nil, ErrNoToolkit
+	toolkit := world.Machine.Toolkit()
+	if toolkit == nil {
+		return nil, nil, ErrNoToolkit
 	}
-	settings := consumer.Julia.Settings(world, u.Toolkit, !UsesArtifacts(pin))
+	settings := consumer.Julia.Settings(world, toolkit, !UsesArtifacts(pin))
 	if !slices.ContainsFunc(settings, func(s shellenv.Setting) bool { return s.Name == "CUDA_HOME" }) {
 		// Julia finds a toolkit such as Debian's only where no variable names another.
 		for _, name := range append(homeVariables(), "NVHPC_ROOT") {
@@ -143,10 +142,10 @@ func (u *Update) planSettings(search detect.Options) ([]shellenv.Setting, error)
 	}
 	for _, setting := range settings {
 		if _, both := s.Env[setting.Name]; both {
-			return nil, Refusal{fmt.Errorf("the toolkit sets %s, so --env cannot; drop one with --no-env or --no-toolkit", setting.Name)}
+			return nil, nil, Refusal{fmt.Errorf("the toolkit sets %s, so --env cannot; drop one with --no-env or --no-toolkit", setting.Name)}
 		}
 	}
-	return append(s.Variables(), settings...), nil
+	return append(s.Variables(), settings...), toolkit, nil
 }
 
 // UsesArtifacts is true if Julia brings its own libraries under this pin. The

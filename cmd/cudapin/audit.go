@@ -1,0 +1,190 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cudapin/cudapin/cmd/internal/audit"
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/detect"
+)
+
+func auditCommand() command {
+	return command{
+		name:    "audit",
+		args:    "DIR...",
+		least:   1,
+		most:    -1,
+		run:     runAudit,
+		summary: "judge every CUDA project beneath these directories, or say which a change would break",
+		flags:   auditFlags(),
+		about: `Takes check's flags, and judges each project under its Manifest's Julia. With --site,
+--driver, --gpu or --toolkit it judges each twice, without them and with them. Exits 1
+if a project fails; when comparing, only if one has an error that it did not have before.
+It never writes and enters no symlink. Artifacts and caches are not judged, since the
+owners' depots are not known.
+
+Examples:
+  cudapin audit /home /projects
+  cudapin audit /home --site /apps/julia-cuda/13.0
+  CUDAPIN_DRIVER=535 cudapin audit /home --driver 580    # from a login node`,
+	}
+}
+
+// auditFlags are check's, but for those that name one project.
+func auditFlags() []cli.Flag {
+	flags := checkFlags(option("site", "judge with the site at `DIR`, and its toolkit, in place of every site on JULIA_LOAD_PATH"))
+	return slices.DeleteFunc(flags, func(flag cli.Flag) bool {
+		name := flag.Names()[0]
+		return name == "project" || name == "no-project"
+	})
+}
+
+// changeFlags describe a change to the cluster. Their variables describe it as it is.
+var changeFlags = []string{"site", "driver", "gpu", "toolkit"}
+
+func runAudit(c *call) error {
+	opts, err := c.auditOptions()
+	if err != nil {
+		return err
+	}
+	counter := auditCounter{out: c.err}
+	if c.err.isTerminal() {
+		opts.Progress = counter.show
+	}
+	result, err := audit.Run(opts)
+	counter.erase()
+	if errors.Is(err, audit.ErrTooMany) {
+		return usagef("%w", err).with("name fewer directories")
+	}
+	if err != nil {
+		return err
+	}
+
+	if c.Bool("json") {
+		err = c.out.json(auditJSON(result))
+	} else {
+		err = c.printAudit(result)
+	}
+	if err == nil && !result.OK() {
+		return errNo
+	}
+	return err
+}
+
+func (c *call) auditOptions() (audit.Options, error) {
+	given, err := c.checkOptions()
+	if err != nil {
+		return audit.Options{}, err
+	}
+	opts := audit.Options{
+		Julia:  given.prefs.Julia,
+		Policy: given.policy,
+		Setup:  audit.Setup{Search: given.detect, Declared: given.declared}.ForOthers(),
+		Limit:  audit.UsualLimit,
+	}
+	for _, arg := range c.Args().Slice() {
+		dir, err := c.abs(arg)
+		if err != nil {
+			return opts, err
+		}
+		opts.Dirs = append(opts.Dirs, dir)
+	}
+	if !slices.ContainsFunc(changeFlags, c.IsSet) {
+		return opts, nil
+	}
+
+	before, err := c.withoutChangeFlags(opts.Setup)
+	if err != nil {
+		return opts, err
+	}
+	opts.Before = &before
+	opts.Setup, err = c.withSiteFlag(opts.Setup)
+	if err != nil || !c.IsSet("toolkit") {
+		return opts, err
+	}
+	// A toolkit that is not there would be only a warning, and a mistyped path would break nothing.
+	opts.Setup.Search.Roots = given.detect.Roots
+	if detect.New(opts.Setup.Search).Toolkit() == nil {
+		return opts, usagef("--toolkit: %w", noToolkit(opts.Setup.Search).err)
+	}
+	return opts, nil
+}
+
+// withoutChangeFlags returns a setup as the variables of those flags alone describe it.
+func (c *call) withoutChangeFlags(setup audit.Setup) (audit.Setup, error) {
+	// Detection takes a relative root from the working directory.
+	setup.Search.Roots = filepath.SplitList(c.variable("toolkit"))
+	setup.Declared = check.Declared{}
+
+	var err error
+	if text := c.variable("driver"); text != "" {
+		setup.Declared.Driver, err = check.ParseDriver(text)
+		if err != nil {
+			return setup, usagef("%s: %w", variableOf("driver"), err)
+		}
+	}
+	setup.Declared.GPUs, err = check.ParseGPUs(c.variable("gpu"))
+	if err != nil {
+		return setup, usagef("%s: %w", variableOf("gpu"), err)
+	}
+	return setup, nil
+}
+
+func (c *call) withSiteFlag(setup audit.Setup) (audit.Setup, error) {
+	if !c.IsSet("site") {
+		return setup, nil
+	}
+	dir, err := c.abs(c.String("site"))
+	if err != nil {
+		return setup, err
+	}
+	setup, err = setup.WithSite(dir)
+	if errors.Is(err, site.ErrNoSite) {
+		return setup, usagef("--site: %w", err).with("cudapin site DIR VERSION makes one")
+	}
+	if err != nil {
+		// Status 1 would say that a project breaks.
+		return setup, usagef("--site: %w", err)
+	}
+	return setup, nil
+}
+
+func auditJSON(result *audit.Report) any {
+	unreadable := []string{}
+	for _, path := range result.Unreadable {
+		unreadable = append(unreadable, path.At.File)
+	}
+	return struct {
+		Schema     int              `json:"schema"`
+		Projects   []*audit.Project `json:"projects"`
+		Unreadable []string         `json:"unreadable"`
+	}{Schema: report.Schema, Projects: result.Projects, Unreadable: unreadable}
+}
+
+// auditCounter keeps one line of a terminal up to date.
+type auditCounter struct {
+	out *stream
+	// lastShown is zero until the line has been drawn.
+	lastShown time.Time
+}
+
+func (a *auditCounter) show(dirs, projects int) {
+	if time.Since(a.lastShown) < barInterval {
+		return
+	}
+	a.lastShown = time.Now()
+	a.out.printf("\rcudapin: directories read: %d, CUDA projects: %d", dirs, projects)
+}
+
+func (a *auditCounter) erase() {
+	if !a.lastShown.IsZero() {
+		a.out.printf("\r\x1b[K")
+	}
+}

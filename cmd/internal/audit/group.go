@@ -1,0 +1,145 @@
+package audit
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/solve"
+)
+
+// cause is what the projects of a group have in common: a finding, and the release, driver or toolkit that it asks for.
+type cause struct{ code, needs string }
+
+// Group is the projects that fare alike, for one cause.
+type Group struct {
+	Fate Fate
+	// Code is the finding's.
+	Code     string
+	Projects []*Project
+}
+
+// Groups returns the projects that do not simply pass. The worst fate comes
+// first, and within it the largest group. What a change does not affect comes last.
+func (r *Report) Groups() []*Group {
+	type key struct {
+		fate  Fate
+		cause cause
+	}
+	var groups []*Group
+	byKey := map[key]*Group{}
+	for _, project := range r.Projects {
+		if project.fate == Passes {
+			continue
+		}
+		k := key{fate: project.fate, cause: project.cause}
+		if byKey[k] == nil {
+			byKey[k] = &Group{Fate: project.fate, Code: project.cause.code}
+			groups = append(groups, byKey[k])
+		}
+		byKey[k].Projects = append(byKey[k].Projects, project)
+	}
+
+	order := []Fate{Fails, Warned}
+	if r.IsComparison() {
+		order = []Fate{Breaks, Warned, Fails}
+	}
+	slices.SortStableFunc(groups, func(a, b *Group) int {
+		return cmp.Or(slices.Index(order, a.Fate)-slices.Index(order, b.Fate), len(b.Projects)-len(a.Projects))
+	})
+	return groups
+}
+
+// MergeByCode joins the groups that differ only in what their finding asks for. It keeps their order.
+func MergeByCode(groups []*Group) []*Group {
+	var merged []*Group
+	for _, group := range groups {
+		i := slices.IndexFunc(merged, func(other *Group) bool { return other.Fate == group.Fate && other.Code == group.Code })
+		if i < 0 {
+			i = len(merged)
+			merged = append(merged, &Group{Fate: group.Fate, Code: group.Code})
+		}
+		merged[i].Projects = append(merged[i].Projects, group.Projects...)
+	}
+	return merged
+}
+
+// Share is the projects that have one name, such as an owner's.
+type Share struct {
+	Name     string
+	Projects []*Project
+}
+
+// Shares divides projects by a name, and returns the largest share first. A project whose name is "" is in none.
+func Shares(projects []*Project, nameOf func(*Project) string) []Share {
+	byName := map[string][]*Project{}
+	for _, project := range projects {
+		if name := nameOf(project); name != "" {
+			byName[name] = append(byName[name], project)
+		}
+	}
+	var shares []Share
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		shares = append(shares, Share{Name: name, Projects: byName[name]})
+	}
+	slices.SortStableFunc(shares, func(a, b Share) int { return len(b.Projects) - len(a.Projects) })
+	return shares
+}
+
+// Message returns the finding that decides the project's fate, or "" if it passes. Paths in it are relative to the project.
+func (p *Project) Message() string { return p.message }
+
+// Dir returns the project's directory.
+func (p *Project) Dir() string { return filepath.Dir(p.File) }
+
+// Release returns the Manifest's version of CUDA.jl, or "".
+func (p *Project) Release() string { return cmp.Or(p.Packages["CUDA"], p.Packages["CUDACore"]) }
+
+// Examples returns up to limit of the group's projects. It takes one for each
+// message, the commonest first, before it takes a second for any.
+func (g *Group) Examples(limit int) []*Project {
+	limit = min(limit, len(g.Projects))
+	shares := Shares(g.Projects, (*Project).Message)
+	var examples []*Project
+	for round := 0; len(examples) < limit; round++ {
+		for _, share := range shares {
+			if round < len(share.Projects) && len(examples) < limit {
+				examples = append(examples, share.Projects[round])
+			}
+		}
+	}
+	return examples
+}
+
+// Cure is what would mend a project.
+type Cure struct {
+	// Commands are for sh, in the project's directory.
+	Commands []string
+	// Advice, if not empty, says that no pin can work, and what would.
+	Advice string
+}
+
+// Equal reports whether two cures are the same.
+func (c Cure) Equal(other Cure) bool {
+	return c.Advice == other.Advice && slices.Equal(c.Commands, other.Commands)
+}
+
+// Cure returns the part of a project's plan that mends its errors, or the warning
+// that it is shown for. Finding a plan costs many checks, so it is not done for all.
+func (r *Report) Cure(project *Project) (Cure, error) {
+	loaded, err := r.opts.Setup.load(project.Dir(), r.opts.Julia)
+	if err != nil {
+		return Cure{}, err
+	}
+	plan := solve.Solve(check.Evaluate(r.opts.Setup.newNode(), loaded, r.opts.Policy)).Report("")
+	isForOthers := func(command string) bool {
+		return !slices.ContainsFunc(plan.Findings, func(finding report.Finding) bool {
+			matters := finding.Severity == report.Error || finding.Code == project.cause.code
+			return matters && finding.Fix != nil && *finding.Fix == command
+		})
+	}
+	return Cure{Commands: slices.DeleteFunc(plan.Plan, isForOthers), Advice: plan.Advice}, nil
+}

@@ -1,0 +1,128 @@
+package audit
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// Setup is a state of the cluster: the node, and the environment in which users start Julia.
+type Setup struct {
+	// Search holds the environment, and how to find the toolkit and the driver.
+	Search   detect.Options
+	Declared check.Declared
+}
+
+// ForOthers takes out of the admin's setup what is the admin's alone. The
+// loaded modules stay, since they stand for those that the users load.
+func (s Setup) ForOthers() Setup {
+	env := maps.Clone(s.Search.Env)
+	if list, isSet := env[loadPathVariable]; isSet {
+		env[loadPathVariable] = s.sharedLoadPath(list)
+	}
+	// With no depot there is no default environment either.
+	env["JULIA_DEPOT_PATH"] = ""
+	for _, name := range []string{"JULIA_PROJECT", "HOME", "USERPROFILE"} {
+		delete(env, name)
+	}
+	s.Search.Env = env
+	s.Search.Probe = askedOnce(s.Search.Probe)
+	return s
+}
+
+const loadPathVariable = "JULIA_LOAD_PATH"
+
+// sharedLoadPath makes the sites on a load path absolute, and drops the other
+// entries that lead into the admin's home or depend on the working directory.
+func (s Setup) sharedLoadPath(list string) string {
+	home := s.Search.Env["HOME"]
+	var shared []string
+	for _, entry := range filepath.SplitList(list) {
+		if entry == "" || strings.HasPrefix(entry, "@") {
+			shared = append(shared, entry)
+			continue
+		}
+		path := entry
+		switch {
+		case entry == "~", strings.HasPrefix(entry, "~/"):
+			path = filepath.Join(home, entry[1:])
+		case !filepath.IsAbs(entry):
+			path = filepath.Join(s.Search.Dir, entry)
+		}
+		isInHome := home != "" && strings.HasPrefix(path+string(filepath.Separator), home+string(filepath.Separator))
+		isOwn := isInHome || !filepath.IsAbs(entry)
+		if !isOwn || site.IsEntry(path) {
+			shared = append(shared, path)
+		}
+	}
+
+	// An empty list has no entries. It takes a separator to spell one empty entry.
+	if len(shared) == 1 && shared[0] == "" {
+		shared = append(shared, "")
+	}
+	return strings.Join(shared, string(os.PathListSeparator))
+}
+
+type probe = func(library string, call detect.Call) (detect.Answer, error)
+
+// askedOnce returns a probe that workers can share, so that the driver is started once and not for each.
+func askedOnce(ask probe) probe {
+	if ask == nil {
+		return nil
+	}
+	type question struct {
+		library string
+		call    detect.Call
+	}
+	var answers sync.Map
+	return func(library string, call detect.Call) (detect.Answer, error) {
+		once := sync.OnceValues(func() (detect.Answer, error) { return ask(library, call) })
+		answer, _ := answers.LoadOrStore(question{library: library, call: call}, once)
+		return answer.(func() (detect.Answer, error))()
+	}
+}
+
+// WithSite returns the setup with the site at dir, and its toolkit, in place of all other sites.
+func (s Setup) WithSite(dir string) (Setup, error) {
+	var err error
+	s.Search, err = site.Switch(s.Search, dir)
+	return s, err
+}
+
+// knows reports whether the driver's version and the GPUs were declared, or can be found here.
+func (s Setup) knows() (driver, gpus bool) {
+	driver = s.Declared.Driver != nil
+	gpus = len(s.Declared.GPUs) > 0
+	if driver && gpus {
+		return true, true
+	}
+	own := detect.New(s.Search).Driver()
+	if own == nil {
+		return driver, gpus
+	}
+	// A declared driver is another node's, so the GPUs here say nothing.
+	return driver || !own.CUDA.IsZero(), gpus || (!driver && len(own.GPUs) > 0)
+}
+
+func (s Setup) newNode() *check.Node { return check.NewNode(s.Search, s.Declared) }
+
+// load reads the project in dir as a Julia that is started there sees it.
+func (s Setup) load(dir, julia string) (*check.Project, error) {
+	return check.LoadProject(prefs.Options{
+		Env:             s.Search.Env,
+		Dir:             dir,
+		Project:         dir,
+		Julia:           julia,
+		JuliaOfManifest: true,
+	})
+}
+
+// readsAlike reports whether a project that one setup has loaded serves for the other.
+func (s Setup) readsAlike(other Setup) bool { return maps.Equal(s.Search.Env, other.Search.Env) }
