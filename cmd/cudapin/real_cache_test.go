@@ -228,3 +228,29 @@ func TestRealJuliaThrowsOnADamagedCacheUntilFixed(t *testing.T) {
 		})
 	}
 }
+
+func TestRealUpgradeOfALegacySite(t *testing.T) {
+	for _, julia := range julias {
+		t.Run(julia, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t, julia, "yes")
+			c.env["JULIA_LOAD_PATH"] = ":" + c.path("site")
+			c.loadToolkit("12.4")
+			c.must("cudapin", "site", c.path("site"), "12.4", "--legacy")
+			c.loads()
+
+			c.loadToolkit("12.6")
+			c.want(c.run("cudapin", "site", c.path("site"), "12.6"), 0, "only actual_version changed")
+			c.want(c.run("cudapin", "check"), 0, "[cache-stale]")
+			if loaded := c.loads(); loaded != "12.4 local" {
+				t.Errorf("after the upgrade Julia loads %s", loaded)
+			}
+
+			site := fixture.Snapshot(t, c.path("site"))
+			c.tryFix("after the upgrade", "12.6 local")
+			if fixture.Snapshot(t, c.path("site")) != site {
+				t.Errorf("fix changed the site")
+			}
+		})
+	}
+}

@@ -166,21 +166,6 @@ func TestRealUpgradeIsDriftAndRecompiles(t *testing.T) {
 	}
 }
 
-func TestRealLegacyTrapAndItsCommand(t *testing.T) {
-	for _, julia := range julias {
-		s := realSandbox(t, julia)
-		s.develop(recorder)
-		s.env["JULIA_LOAD_PATH"] = ":" + s.path("site")
-		s.must("cudapin", "site", "site", "12.4", "--legacy")
-		s.wantCompiled("12.4")
-		_, command, _ := strings.Cut(s.run("cudapin", "site", "site", "12.6").stderr, "\n  ")
-		command, _, _ = strings.Cut(command, "\n")
-		s.wantCompiled("12.4")
-		s.must("sh", "-c", command)
-		s.wantCompiled("12.6")
-	}
-}
-
 func TestRealJuliaOptions(t *testing.T) {
 	s := realSandbox(t, "1.12")
 	s.must("cudapin", "set", "12.4", "--project", "app")
