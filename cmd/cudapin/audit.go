@@ -22,7 +22,7 @@ func auditCommand() command {
 		least:   1,
 		most:    -1,
 		run:     runAudit,
-		summary: "judge every CUDA project beneath these directories, or say which a change would break",
+		summary: "judge many projects, or say which of them a change would break",
 		flags:   auditFlags(),
 		about: `Takes check's flags, and judges each project under its Manifest's Julia. With --site,
 --driver, --gpu or --toolkit it judges each twice, without them and with them. Exits 1

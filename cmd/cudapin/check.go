@@ -13,7 +13,11 @@ import (
 )
 
 func checkCommand() command {
-	return command{name: "check", summary: "fail if this project will not get a working CUDA on this node", flags: checkFlags(), run: runCheck,
+	return command{
+		name:    "check",
+		summary: "fail if this project will not get a working CUDA on this node",
+		flags:   checkFlags(),
+		run:     runCheck,
 		about: `Prints the findings and then the plan that mends them, on standard error, and nothing
 when all is well. It never writes and never touches the network. Exits 1 on an error,
 or under --strict on a warning. --driver and --gpu also take what nvidia-smi --query-gpu
@@ -21,8 +25,9 @@ prints for driver_version, and for name or compute_cap.
 
 Examples:
   cudapin check --strict --require '>=12.2 <13'
-  cudapin check --driver 535.104.05 --gpu V100    # judge a compute node from a login node
-  cudapin check --for xla`}
+  cudapin check --driver 535.104.05 --gpu V100    # judge a compute node
+  cudapin check --for xla`,
+	}
 }
 
 func checkFlags(more ...cli.Flag) []cli.Flag {
@@ -113,27 +118,34 @@ func runCheck(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.gate(opts)
-}
-
-// gate checks, and prints the findings or the report.
-func (c *call) gate(opts checkOptions) error {
-	result, err := opts.evaluate()
+	plan, err := c.printCheck(opts)
 	if err != nil {
 		return err
 	}
-	plan := solve.Solve(result)
-	if c.Bool("json") {
-		// Nothing goes to standard error, where fleet would take it for a dead node's.
-		err = c.out.json(plan.Report(hostName()))
-	} else {
-		c.noteCaveat(result)
-		printPlan(c.err, plan)
+	// A log has the steps, and nobody there to take the offer.
+	if !c.Bool("json") && c.err.isTerminal() {
+		c.offerFix(c.err, plan)
 	}
-	if err == nil && !result.OK() {
+	if !plan.Result.OK() {
 		return errNo
 	}
-	return err
+	return nil
+}
+
+// printCheck judges the project, and prints the findings or the report.
+func (c *call) printCheck(opts checkOptions) (*solve.Plan, error) {
+	result, err := opts.evaluate()
+	if err != nil {
+		return nil, err
+	}
+	plan := solve.Solve(result)
+	if c.Bool("json") {
+		// Nothing goes to standard error, which fleet would take for the words of a dead node.
+		return plan, c.out.json(plan.Report(hostName()))
+	}
+	c.noteCaveat(result)
+	printPlan(c.err, plan)
+	return plan, nil
 }
 
 func (c *call) noteCaveat(result *check.Result) {

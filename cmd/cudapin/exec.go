@@ -31,10 +31,12 @@ func runExec(c *call) error {
 	if isJulia(argv[0]) {
 		opts.prefs, opts.expected = juliaView(opts.prefs, argv)
 	}
-	if err := c.gate(opts); errors.Is(err, errNo) {
-		return refusef("the check failed, so %s was not started", argv[0])
-	} else if err != nil {
+	plan, err := c.printCheck(opts)
+	if err != nil {
 		return err
+	}
+	if !plan.Result.OK() {
+		return refusef("the check failed, so %s was not started", argv[0])
 	}
 	if err := c.out.buffer.Flush(); err != nil {
 		return err

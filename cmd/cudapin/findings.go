@@ -1,8 +1,12 @@
 package main
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/solve"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 func labelOf(severity report.Severity) styled {
@@ -24,7 +28,7 @@ func printGroup(out *stream, group solve.Group) {
 		if i == 0 {
 			label = labelOf(finding.Severity)
 		}
-		out.prose(label, finding.Message+" ["+finding.Code+"]")
+		out.prose(label, finding.Text()+" ["+finding.Code+"]")
 	}
 	if group.Fix != "" {
 		out.command(hintLabel, group.Fix)
@@ -39,6 +43,33 @@ func printSteps(out *stream, plan *solve.Plan) {
 	if plan.Advice != "" {
 		out.prose(hintLabel, plan.Advice)
 	}
+}
+
+// offerFix says which steps of a plan "cudapin fix" would do, if any.
+func (c *call) offerFix(out *stream, plan *solve.Plan) {
+	var numbers []string
+	for i, step := range plan.Steps {
+		if step.IsAutomatic {
+			numbers = append(numbers, strconv.Itoa(i+1))
+		}
+	}
+	var steps string
+	switch len(numbers) {
+	case 0:
+		return
+	case len(plan.Steps):
+		steps = "this"
+	case 1:
+		steps = "step " + numbers[0]
+	default:
+		steps = "steps " + wording.List(numbers)
+	}
+
+	command := "cudapin fix"
+	if slices.ContainsFunc(c.LocalFlagNames(), func(name string) bool { return name != "explain" }) {
+		command += " with the same flags"
+	}
+	out.prose(hintLabel, command+" does "+steps+" for you")
 }
 
 // printPlan prints the findings and then the steps.

@@ -25,7 +25,7 @@ changes nothing, and names what would. Exits 0 if check with the same flags then
 
 Examples:
   cudapin fix --dry-run
-  cudapin fix --driver 550 --gpu V100    # on a login node: the newest CUDA that works there`,
+  cudapin fix --driver 550 --gpu V100    # the newest CUDA that works there`,
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 const summary = "pin the CUDA toolkit of a Julia project or site, and say when the machine no longer matches"
 
 const about = `With no command, cudapin runs status. Flags may stand anywhere.
-"cudapin help set" tells all about a command, and "cudapin help drift" about a
-finding. "cudapin --version" prints the version.
+For a command or a finding, see cudapin help NAME, such as set or drift.
+cudapin --version prints the version.
 
 Exit status: 0 fine, warnings included; 1 the answer is no; 2 usage; 3 I/O or network.
 

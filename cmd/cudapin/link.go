@@ -150,8 +150,8 @@ func (r *linkRun) result() linkResult {
 		Links:    r.changes.Total,
 		Written:  len(r.changes.Write),
 		Removed:  len(r.changes.Remove),
-		Missing:  componentNames(r.shortfall.Missing),
-		Lost:     componentNames(r.changes.Lost),
+		Missing:  wording.Names(r.shortfall.Missing),
+		Lost:     wording.Names(r.changes.Lost),
 		Warnings: append([]string{}, r.warnings...),
 	}
 	if r.dryRun {
@@ -159,14 +159,6 @@ func (r *linkRun) result() linkResult {
 		result.WouldRemove = r.changes.Remove
 	}
 	return result
-}
-
-func componentNames(components []detect.Component) []string {
-	names := []string{}
-	for _, component := range components {
-		names = append(names, component.Name)
-	}
-	return names
 }
 
 func (c *call) printTree(r *linkRun) {
@@ -213,7 +205,7 @@ func (c *call) warnOfTree(r *linkRun) {
 		if r.dryRun {
 			verb = "would no longer have"
 		}
-		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, wording.Components(r.changes.Lost))
+		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, someComponents(r.changes.Lost))
 		if both := r.choice.WithPrevious(); both != nil {
 			words := []string{"cudapin", "link", wording.ShortPath(c.dir, r.dir)}
 			for _, root := range both {
@@ -228,12 +220,17 @@ func (c *call) warnOfTree(r *linkRun) {
 	}
 }
 
+// someComponents sums up a long list.
+func someComponents(components []detect.Component) string {
+	return wording.SumUp(wording.Components(components), wording.Names(components), "link")
+}
+
 // refusal returns nil if the consumer can work with the tree.
 func (r *linkRun) refusal() error {
 	reasons := slices.Clone(r.shortfall.Unloadable)
 	advice := ""
 	if missing := r.shortfall.Missing; len(missing) > 0 {
-		reasons = append(reasons, fmt.Sprintf("%s also needs %s, which no toolkit given has", r.consumer.Title, wording.Components(missing)))
+		reasons = append(reasons, fmt.Sprintf("%s also needs %s, which no toolkit given has", r.consumer.Title, someComponents(missing)))
 		advice, _ = consumer.Supply(nil, missing)
 	}
 	if len(reasons) == 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/needs"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -74,7 +75,7 @@ func runNeeds(c *call) error {
 }
 
 func forbiddableNames() []string {
-	return append([]string{needs.MonolithicName}, componentNames(detect.Catalog())...)
+	return append([]string{needs.MonolithicName}, wording.Names(detect.Catalog())...)
 }
 
 // forbiddenNames reads --forbid.

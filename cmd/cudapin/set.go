@@ -22,7 +22,7 @@ The compiler gets the same pin as the runtime. It prints the errors and warnings
 that the new pin causes, and still exits 0.
 
 Examples:
-  cudapin set 12.6               # Julia downloads CUDA 12.6, even where there is no driver
+  cudapin set 12.6               # Julia downloads CUDA 12.6, driver or none
   cudapin set --detect --local   # use the toolkit that is installed here
   cudapin set --no-local         # opt out of a site's local mode
   cudapin set --tests            # make Pkg.test see the pin that is there`}

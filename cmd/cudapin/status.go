@@ -185,7 +185,7 @@ func (c *call) toolkitRow(toolkit *report.Toolkit) []styled {
 	if toolkit == nil {
 		return row("toolkit", "none", "")
 	}
-	return row("toolkit", or(toolkit.Version, "unknown"), c.short(toolkit.Root)+", via "+toolkit.FoundVia)
+	return row("toolkit", or(toolkit.Version, "unknown"), toolkit.Root+", via "+toolkit.FoundVia)
 }
 
 func driverRow(driver *report.Driver) []styled {
@@ -223,6 +223,7 @@ func (c *call) printVerdict(plan *solve.Plan, unchecked []string) {
 	if len(plan.Steps) > 0 || plan.Advice != "" {
 		c.out.printf("\n")
 		printSteps(c.out, plan)
+		c.offerFix(c.out, plan)
 	}
 	if len(unchecked) > 0 {
 		c.out.printf("\n")

@@ -75,7 +75,8 @@ func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 	if fix := "cudapin: fix: cudapin set 12.6 --project '" + s.path(project) + "'\r\n"; !strings.Contains(shown, fix) {
 		t.Errorf("no %q in\n%s", fix, shown)
 	}
-	if !slices.Equal(strings.Fields(shown), strings.Fields(piped)) {
+	const offer = "cudapin: hint: cudapin fix with the same flags does this for you"
+	if !slices.Equal(strings.Fields(shown), strings.Fields(piped+offer)) {
 		t.Errorf("the words differ:\n%s\n%s", shown, piped)
 	}
 	for line := range strings.Lines(piped) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -34,6 +35,8 @@ type Finding struct {
 	Code     string
 	Severity report.Severity
 	Message  string
+	// Components names the components that Message lists, if there may be many.
+	Components []string
 	// At is the place in a file that the finding is about, if there is one.
 	At prefs.Origin
 	// Fix is what the rule proposes. Only the plan decides what is done.
@@ -48,6 +51,9 @@ type Finding struct {
 	// DefeatsPin reports that no pin is worth writing while this finding stands.
 	DefeatsPin bool
 }
+
+// Text returns the message for people, with a long list of components summed up.
+func (f Finding) Text() string { return wording.SumUp(f.Message, f.Components, "check") }
 
 // Cause is what several findings may have in common.
 type Cause int

@@ -109,6 +109,7 @@ func componentMissing(f *facts) []Finding {
 		}
 		advice, install := consumer.Supply(f.toolkit, missing)
 		findings = one(nowhere, Fix{Manual: install}, "%s needs %s, %s; %s", f.consumer.Title, wording.Components(missing), where, advice)
+		findings[0].Components = wording.Names(missing)
 	}
 	findings = append(findings, f.findingsOf(f.audit.Unloadable)...)
 	if f.audit.Objection != "" {
@@ -139,11 +140,13 @@ func componentMisplaced(f *facts) []Finding {
 	if len(elsewhere) > 0 {
 		findings = one(nowhere, fix, "%s needs %s, but does not look in %s",
 			f.consumer.Title, wording.Components(elsewhere), wording.List(dirsOf(elsewhere)))
+		findings[0].Components = wording.Names(elsewhere)
 	}
 	if len(misnamed) > 0 {
 		example := misnamed[0]
 		findings = append(findings, one(nowhere, fix, "%s needs %s, but does not try a name such as %s; it would find lib%s.so",
 			f.consumer.Title, wording.Components(misnamed), example.Path, example.Name)...)
+		findings[len(findings)-1].Components = wording.Names(misnamed)
 	}
 	return f.graded(findings)
 }
@@ -188,7 +191,7 @@ func (f *facts) graded(findings []Finding) []Finding {
 func (f *facts) findingsOf(problems []consumer.Problem) []Finding {
 	var findings []Finding
 	for _, problem := range problems {
-		findings = append(findings, Finding{Message: problem.Message, Fix: f.cureFor(problem)})
+		findings = append(findings, Finding{Message: problem.Message, Components: problem.Components, Fix: f.cureFor(problem)})
 	}
 	return findings
 }

@@ -54,7 +54,9 @@ type Audit struct {
 // Problem is one thing that is wrong, in words for the user.
 type Problem struct {
 	Message string
-	Cure    Cure
+	// Components names the components that Message lists, if there may be many.
+	Components []string
+	Cure       Cure
 	// Install is the command for CureInstall.
 	Install string
 	// Prefix, for CureLink, is a prefix that the tree needs besides the toolkit, or "".
@@ -276,6 +278,7 @@ func (a *auditor) loadProblems(libraries []string, missing []detect.Component) [
 		if a.afterSettings().found[affected[0]] != "" {
 			problem.Cure = CureSettings
 		}
+		problem.Components = affected
 		problem.Message = fmt.Sprintf("%s cannot load %s: %s", a.consumer.Title, wording.List(affected), problem.Message)
 		problems = append(problems, problem)
 	}

@@ -36,6 +36,7 @@ func (a *auditor) conflicts() []Problem {
 	}
 	problem := Problem{Message: fmt.Sprintf("major versions are mixed: the toolkit at %s is CUDA %s, but %s will load %s, made for another major",
 		a.toolkit.Root, a.toolkit.Version, a.consumer.Title, wording.List(misfits))}
+	problem.Components = misfits
 	if after := a.afterSettings(); len(after.lacking()) == 0 && len(a.otherMajors(after, nil)) == 0 {
 		problem.Cure = CureSettings
 	}
@@ -84,9 +85,12 @@ func (a *auditor) straysOf(s *search) []strays {
 func (a *auditor) strayProblem(group strays) Problem {
 	problem := Problem{Message: fmt.Sprintf("%s will load %s from the CUDA %s at %s, and not from the %s at %s",
 		a.consumer.Title, wording.List(group.libraries), group.toolkit.Version, group.toolkit.Root, a.toolkit.Version, a.toolkit.Root)}
+	problem.Components = group.libraries
 
 	lacked := slices.DeleteFunc(slices.Clone(group.libraries), func(library string) bool { return a.toolkit.Find(library) != "" })
 	switch {
+	case len(lacked) > 1 && len(lacked) == len(group.libraries):
+		problem.Message += ", which lacks them"
 	case len(lacked) > 0:
 		problem.Message += ", which lacks " + wording.List(lacked)
 	case len(a.straysOf(a.afterSettings())) == 0:

@@ -3,6 +3,7 @@
 package wording
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
@@ -18,13 +19,27 @@ func List(names []string) string {
 	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
-// Components lists the names of components as a sentence does.
-func Components(components []detect.Component) string {
+// Names returns the names of components. It is never nil.
+func Names(components []detect.Component) []string {
 	names := make([]string, len(components))
 	for i, component := range components {
 		names[i] = component.Name
 	}
-	return List(names)
+	return names
+}
+
+// Components lists the names of components as a sentence does.
+func Components(components []detect.Component) string { return List(Names(components)) }
+
+// SumUp returns a sentence in which a long [List] of names is cut to the first
+// few and a count. The reader is told that the JSON of a command has them all.
+func SumUp(sentence string, names []string, command string) string {
+	const longest, kept = 6, 4
+	if len(names) <= longest {
+		return sentence
+	}
+	short := fmt.Sprintf("%s and %d more (%s --json names all)", strings.Join(names[:kept], ", "), len(names)-kept, command)
+	return strings.Replace(sentence, List(names), short, 1)
 }
 
 // Pin puts a pin in a few words, such as "12.4, local".
