@@ -21,7 +21,7 @@ type editReport struct {
 	Compiler report.Pin  `json:"compiler"`
 }
 
-func (c *call) reportEdit(edit *prefs.Edit, scripts []site.File) editReport {
+func (c *call) reportEdit(edit *prefs.Edit, others []site.File) editReport {
 	files := []site.File{}
 	for _, f := range edit.Files {
 		files = append(files, site.File{Path: f.Path, State: site.Written, Old: string(f.Old), New: string(f.New)})
@@ -29,18 +29,19 @@ func (c *call) reportEdit(edit *prefs.Edit, scripts []site.File) editReport {
 	return editReport{
 		Schema:   report.Schema,
 		DryRun:   c.Bool("dry-run"),
-		Files:    append(files, scripts...),
+		Files:    append(files, others...),
 		Runtime:  report.PinOf(edit.Config.Runtime),
 		Compiler: report.PinOf(edit.Config.Compiler),
 	}
 }
 
 // printEdit reports what set, reset or site did, or would do, and the pin that results.
-func (c *call) printEdit(edit *prefs.Edit, scripts []site.File) error {
+// others are the files that hold no preferences, such as a site's scripts.
+func (c *call) printEdit(edit *prefs.Edit, others []site.File) error {
 	if c.Bool("json") {
-		return c.out.json(c.reportEdit(edit, scripts))
+		return c.out.json(c.reportEdit(edit, others))
 	}
-	changed := c.printFiles(edit, scripts)
+	changed := c.printFiles(edit, others)
 	if changed && c.Bool("dry-run") {
 		return nil // The diff stands alone, for patch.
 	}
@@ -50,8 +51,8 @@ func (c *call) printEdit(edit *prefs.Edit, scripts []site.File) error {
 }
 
 // printFiles names the files that were written or removed, or in a dry run prints their diffs.
-func (c *call) printFiles(edit *prefs.Edit, scripts []site.File) (changed bool) {
-	for _, f := range c.reportEdit(edit, scripts).Files {
+func (c *call) printFiles(edit *prefs.Edit, others []site.File) (changed bool) {
+	for _, f := range c.reportEdit(edit, others).Files {
 		switch dryRun := c.Bool("dry-run"); {
 		case f.State == site.Written && dryRun:
 			c.printDiff(f)

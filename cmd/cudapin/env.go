@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/cudapin/cudapin/cmd/internal/pinning"
+
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
@@ -78,25 +80,17 @@ func runEnv(c *call) error {
 	return err
 }
 
-// pinnedToolkit returns the toolkit that was named, else the first of the
-// pinned version. With no pin it returns the one in effect.
+// pinnedToolkit returns the toolkit that fits the pin, or says what there is instead.
 func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
-	inEffect := world.Machine.Toolkit()
-	pin := config.Runtime.Version
+	toolkit, err := pinning.Toolkit(world, config)
 	switch {
-	case inEffect == nil:
+	case toolkit != nil || err != nil:
+		return toolkit, err
+	case world.Machine.Toolkit() == nil:
 		return nil, noToolkit(world.Options)
-	case len(world.Options.Roots) > 0:
-		return inEffect, nil
-	case len(config.Invalid) > 0:
-		return nil, config.Invalid[0]
-	case pin.State != prefs.Set || inEffect.Version == detect.Version(pin.Value):
-		return inEffect, nil
-	}
-	if toolkit := world.FirstToolkit(detect.Version(pin.Value)); toolkit != nil {
-		return toolkit, nil
 	}
 
+	pin := config.Runtime.Version
 	var others []string
 	for _, toolkit := range world.Machine.Toolkits() {
 		others = append(others, or(report.ToolkitOf(toolkit).Version, "an unknown version")+" at "+toolkit.Root)
@@ -107,14 +101,9 @@ func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detec
 
 // settings returns what leads a consumer to a toolkit, and warns where that does not suit the pin or is not enough.
 func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit *detect.Toolkit, pin prefs.Pin) []shellenv.Setting {
-	pinned := pin.Version.State == prefs.Set
-	if pinned && !toolkit.Version.IsZero() && toolkit.Version != detect.Version(pin.Version.Value) {
-		c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, toolkit.Root, toolkit.Version)
-	}
-
-	usesArtifacts := target == consumer.Julia && pinned && !pin.Local.Value
-	if usesArtifacts {
-		c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
+	c.warnOtherVersion(pin, toolkit)
+	if target == consumer.Julia && pinning.UsesArtifacts(pin) {
+		c.noteLibrariesLeftOut()
 		return target.Settings(world, toolkit, false)
 	}
 
@@ -122,4 +111,14 @@ func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit
 		c.say(warningLabel, "even with these settings, %s", conflict.Message)
 	}
 	return target.Settings(world, toolkit, true)
+}
+
+func (c *call) warnOtherVersion(pin prefs.Pin, toolkit *detect.Toolkit) {
+	if pinning.Differs(pin, toolkit) {
+		c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, toolkit.Root, toolkit.Version)
+	}
+}
+
+func (c *call) noteLibrariesLeftOut() {
+	c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
 }

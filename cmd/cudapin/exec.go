@@ -8,18 +8,27 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
+
+	"github.com/cudapin/cudapin/cmd/internal/juliacmd"
 )
 
 func execCommand() command {
-	return command{name: "exec", args: "[FLAGS] -- COMMAND...", least: 1, most: -1, flags: checkFlags(), run: runExec,
+	return command{
+		name:    "exec",
+		args:    "[FLAGS] -- COMMAND...",
+		least:   1,
+		most:    -1,
 		summary: "check, then become the command: a container's entry point",
+		flags:   checkFlags(),
+		run:     runExec,
 		about: `The command takes over the process, so PID, signals and exit status are its own.
 If it is julia, the project judged is the one that this Julia will really use.
 Exits 125 if the check or cudapin fails, 126 if the command cannot run, and 127 if
 it is not found.
 
 Examples:
-  CUDAPIN_STRICT=1 cudapin exec -- julia --project=/app /app/main.jl`}
+  CUDAPIN_STRICT=1 cudapin exec -- julia --project=/app /app/main.jl`,
+	}
 }
 
 func runExec(c *call) error {
@@ -28,8 +37,8 @@ func runExec(c *call) error {
 	if err != nil {
 		return err
 	}
-	if isJulia(argv[0]) {
-		opts.prefs, opts.expected = juliaView(opts.prefs, argv)
+	if juliacmd.IsJulia(argv[0]) {
+		opts.prefs, opts.expected = juliacmd.View(opts.prefs, argv)
 	}
 	plan, err := c.printCheck(opts)
 	if err != nil {
@@ -41,14 +50,23 @@ func runExec(c *call) error {
 	if err := c.out.buffer.Flush(); err != nil {
 		return err
 	}
+	return start(argv, c.environ)
+}
+
+// start returns only on failure, with the status that a shell would give.
+func start(argv, environ []string) error {
 	path, err := exec.LookPath(argv[0])
+	// A shell also runs a program that a relative entry of PATH leads to.
 	if err == nil || errors.Is(err, exec.ErrDot) {
-		err = become(path, argv, c.environ)
+		err = become(path, argv, environ)
 	}
+
+	// The outer errors only repeat the program's name.
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) && path == "" {
+	isAbsent := path == "" && errors.Is(err, fs.ErrNotExist)
+	if isAbsent || errors.Is(err, exec.ErrNotFound) {
 		return &failure{status: exitNotFound, err: fmt.Errorf("%s: command not found", argv[0])}
 	}
 	return &failure{status: exitCannotRun, err: fmt.Errorf("%s cannot run: %w", argv[0], err)}
@@ -59,7 +77,8 @@ func become(path string, argv, environ []string) error {
 	if runtime.GOOS != "windows" {
 		return syscall.Exec(path, argv, environ)
 	}
-	child, err := os.StartProcess(path, argv, &os.ProcAttr{Env: environ, Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}})
+	streams := []*os.File{os.Stdin, os.Stdout, os.Stderr}
+	child, err := os.StartProcess(path, argv, &os.ProcAttr{Env: environ, Files: streams})
 	if err != nil {
 		return err
 	}

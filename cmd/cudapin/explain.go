@@ -36,59 +36,76 @@ type explainedValue struct {
 }
 
 func explanationOf(config *prefs.Config) *explanation {
-	convert := func(values []prefs.Value) []explainedValue {
-		list := []explainedValue{}
-		for _, v := range values {
-			list = append(list, explainedValue{v.Package, v.Key, v.Text, v.Origin, v.Lost})
-		}
-		return list
-	}
 	e := &explanation{Julia: config.Julia, Layers: []explainedLayer{}, Skipped: []explainedSkip{}}
-	for _, l := range config.Layers {
-		e.Layers = append(e.Layers, explainedLayer{l.Entry, report.Known(l.Path), l.Exists, convert(l.Values)})
+	for _, layer := range config.Layers {
+		e.Layers = append(e.Layers, explainedLayer{
+			Entry:  layer.Entry,
+			Path:   report.Known(layer.Path),
+			Exists: layer.Exists,
+			Values: explainedValues(layer.Values),
+		})
 	}
-	for _, s := range config.Skipped {
-		e.Skipped = append(e.Skipped, explainedSkip{s.Origin, s.Reason, convert(s.Values)})
+	for _, skip := range config.Skipped {
+		e.Skipped = append(e.Skipped, explainedSkip{Origin: skip.Origin, Reason: skip.Reason, Values: explainedValues(skip.Values)})
 	}
 	return e
+}
+
+func explainedValues(values []prefs.Value) []explainedValue {
+	list := []explainedValue{}
+	for _, value := range values {
+		list = append(list, explainedValue{
+			Package: value.Package,
+			Key:     value.Key,
+			TOML:    value.Text,
+			Origin:  value.Origin,
+			Lost:    value.Lost,
+		})
+	}
+	return list
 }
 
 func (c *call) printExplanation(e *explanation) {
 	if e == nil {
 		return
 	}
-	c.out.printf("\n%s\n", styled{"layers, strongest first", bold})
-	for i, l := range e.Layers {
-		text := l.Entry
-		if l.Path != nil && l.Entry != *l.Path {
-			text += "  " + *l.Path
-		}
-		switch {
-		case l.Path == nil:
-			text += "  (holds no preferences)"
-		case !l.Exists:
-			text += "  (no project file)"
-		case len(l.Values) == 0:
-			text += "  (Julia reads no CUDA settings here)"
-		}
-		c.out.table("  ", [][]styled{cells(fmt.Sprintf("%d. %s", i+1, text))})
-		c.printValues(l.Values)
+	c.out.printf("\n%s\n", styled{text: "layers, strongest first", colour: bold})
+	for i, layer := range e.Layers {
+		c.out.item(fmt.Sprintf("%d. %s", i+1, layer.title()))
+		c.printValues(layer.Values)
 	}
 	if len(e.Skipped) > 0 {
-		c.out.printf("\n%s\n", styled{"skipped by Julia", bold})
+		c.out.printf("\n%s\n", styled{text: "skipped by Julia", colour: bold})
 	}
-	for _, s := range e.Skipped {
-		c.out.table("  ", [][]styled{cells(c.fileLine(s.Origin) + ": " + s.Reason)})
-		c.printValues(s.Values)
+	for _, skip := range e.Skipped {
+		c.out.item(c.fileLine(skip.Origin) + ": " + skip.Reason)
+		c.printValues(skip.Values)
 	}
+}
+
+func (l explainedLayer) title() string {
+	text := l.Entry
+	if l.Path != nil && l.Entry != *l.Path {
+		text += "  " + *l.Path
+	}
+	switch {
+	case l.Path == nil:
+		text += "  (holds no preferences)"
+	case !l.Exists:
+		text += "  (no project file)"
+	case len(l.Values) == 0:
+		text += "  (Julia reads no CUDA settings here)"
+	}
+	return text
 }
 
 func (c *call) printValues(values []explainedValue) {
 	var rows [][]styled
-	for _, v := range values {
-		row := []styled{plain(v.Package), plain(fmt.Sprintf("%s = %s", v.Key, v.TOML)), {c.fileLine(v.Origin), faint}}
-		if v.Lost {
-			row = append(row, styled{"lost: overridden or cleared", yellow})
+	for _, value := range values {
+		row := cells(value.Package, value.Key+" = "+value.TOML)
+		row = append(row, styled{text: c.fileLine(value.Origin), colour: faint})
+		if value.Lost {
+			row = append(row, styled{text: "lost: overridden or cleared", colour: yellow})
 		}
 		rows = append(rows, row)
 	}

@@ -14,7 +14,10 @@ import (
 )
 
 func fetchCommand() command {
-	return command{name: "fetch", summary: "download the pinned artifacts into a depot", run: runFetch,
+	return command{
+		name:    "fetch",
+		summary: "download the pinned artifacts into a depot",
+		run:     runFetch,
 		flags: withProject(
 			toggle("dry-run", "list what is present and missing, with no request"),
 			toggle("verify", "hash what is installed again, with no request; exit 1 if anything is damaged or missing"),
@@ -27,7 +30,8 @@ it refuses, whatever the flags.
 
 Examples:
   cudapin set 12.6 && cudapin fetch
-  cudapin fetch --platform aarch64-linux-gnu --depot /scratch/depot`}
+  cudapin fetch --platform aarch64-linux-gnu --depot /scratch/depot`,
+	}
 }
 
 // fetchReport is the output of fetch --json.

@@ -1,11 +1,6 @@
 package main
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/solve"
@@ -40,44 +35,17 @@ func runFix(c *call) error {
 	}
 	plan := solve.Solve(before)
 
-	edit := &prefs.Edit{Config: before.Project.Config}
-	if plan.Pin != nil {
-		change := *plan.Pin
-		change.DryRun = c.Bool("dry-run")
-		ctx, stop := interruptible()
-		defer stop()
-		if edit, err = prefs.Write(ctx, opts.prefs, change); err != nil {
-			return err
-		}
+	ctx, stop := interruptible()
+	defer stop()
+	edit, left, err := plan.Apply(ctx, opts.prefs, c.Bool("dry-run"))
+	if err != nil {
+		return err
 	}
-	if !c.Bool("dry-run") {
-		if err := removeCaches(plan.RemoveCaches); err != nil {
-			return err
-		}
-	}
-
-	left := plan
-	if plan.Pin != nil || len(plan.RemoveCaches) > 0 {
-		mended := before.Project.With(edit.Config).WithoutCaches(plan.RemoveCaches)
-		left = solve.Solve(check.Evaluate(before.Node, mended, before.Policy))
-	}
-
 	if err := c.printFixed(edit, plan, left); err != nil {
 		return err
 	}
 	if !left.Result.OK() {
 		return errNo
-	}
-	return nil
-}
-
-// removeCaches leaves each file's native image, which Julia ignores and later overwrites.
-func removeCaches(paths []string) error {
-	for _, path := range paths {
-		// Jobs that share a depot may all run fix at once.
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
 	}
 	return nil
 }

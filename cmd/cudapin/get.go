@@ -1,7 +1,8 @@
 package main
 
 import (
-	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
@@ -10,13 +11,20 @@ import (
 var getNames = []string{"version", "local", "cudart-version"}
 
 func getCommand() command {
-	return command{name: "get", args: "version|local|cudart-version", least: 1, most: 1, flags: withProject(), run: runGet,
+	return command{
+		name:    "get",
+		args:    strings.Join(getNames, "|"),
+		least:   1,
+		most:    1,
 		summary: "print one value of the pin, for scripts and builds",
+		flags:   withProject(),
+		run:     runGet,
 		about: `Prints 12.4, true, or 12040 as CUDART_VERSION counts. Exits 1 if no version is
 pinned; an unset local is false.
 
 Examples:
-  module load cuda/$(cudapin get version)`}
+  module load cuda/$(cudapin get version)`,
+	}
 }
 
 func runGet(c *call) error {
@@ -31,26 +39,37 @@ func runGet(c *call) error {
 	if len(config.Invalid) > 0 {
 		return config.Invalid[0]
 	}
-	pin := config.Runtime
-	text := fmt.Sprint(pin.Local.Value)
-	switch v := pin.Version; {
-	case name == "local":
-	case v.State == prefs.Invalid:
-		return refusef("%s: Julia drops the invalid version %s", c.fileLine(v.Origin), v.Text)
-	case v.State != prefs.Set:
-		return refusef("no version is pinned").with("cudapin status --explain shows what Julia reads")
-	case name == "version":
-		text = v.Value.String()
-	default:
-		text = fmt.Sprint(1000*v.Value.Major + 10*v.Value.Minor)
+	value, err := c.valueOf(config.Runtime, name)
+	if err != nil {
+		return err
 	}
+
 	if c.Bool("json") {
-		return c.out.json(struct {
-			Schema int    `json:"schema"`
-			Name   string `json:"name"`
-			Value  string `json:"value"`
-		}{report.Schema, name, text})
+		return c.out.json(getResult{Schema: report.Schema, Name: name, Value: value})
 	}
-	c.out.printf("%s\n", text)
+	c.out.printf("%s\n", value)
 	return nil
+}
+
+// getResult is the JSON of get.
+type getResult struct {
+	Schema int    `json:"schema"`
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+}
+
+// valueOf spells the value that one of getNames stands for.
+func (c *call) valueOf(pin prefs.Pin, name string) (string, error) {
+	version := pin.Version
+	switch {
+	case name == "local":
+		return strconv.FormatBool(pin.Local.Value), nil
+	case version.State == prefs.Invalid:
+		return "", refusef("%s: Julia drops the invalid version %s", c.fileLine(version.Origin), version.Text)
+	case version.State != prefs.Set:
+		return "", refusef("no version is pinned").with("cudapin status --explain shows what Julia reads")
+	case name == "cudart-version":
+		return strconv.Itoa(1000*version.Value.Major + 10*version.Value.Minor), nil
+	}
+	return version.Value.String(), nil
 }

@@ -58,12 +58,7 @@ type linkRun struct {
 	dryRun   bool
 	consumer *consumer.Consumer // nil without --for
 
-	choice    *link.Choice
-	changes   *link.Changes
-	toolkit   *detect.Toolkit // the tree, or in a dry run its source
-	shortfall link.Shortfall
-	warnings  []string
-	closedDir string // a directory that other users cannot enter, or ""
+	*link.Build
 }
 
 func runLink(c *call) error {
@@ -108,62 +103,42 @@ func (c *call) makeTree(r *linkRun) error {
 	if err != nil {
 		return err
 	}
-	r.choice, err = tree.Choose(world.Options, func(opts detect.Options) (*detect.Toolkit, error) {
+	chosen, err := tree.Choose(world.Options, func(opts detect.Options) (*detect.Toolkit, error) {
 		return c.pinnedToolkit(consumer.NewWorld(opts), config)
 	})
 	if err != nil {
 		return err
 	}
-	opts := link.Isolated(world.Options, r.dir)
-	plan := link.NewPlan(detect.New(opts), r.choice.Toolkit)
-	r.warnings = slices.Concat(r.choice.Warnings, plan.Warnings)
-
+	r.Build = tree.NewBuild(world, chosen, r.consumer)
 	if r.dryRun {
-		opts.Roots = r.choice.Source.Toolkits
-		r.changes, err = tree.Compare(plan)
-	} else {
-		ctx, stop := interruptible()
-		defer stop()
-		opts.Roots = []string{r.dir}
-		r.changes, err = tree.Update(ctx, plan, r.choice.Source)
+		return r.Try()
 	}
-	if err != nil {
-		return err
-	}
-	if !r.dryRun && len(r.changes.Write) > 0 {
-		r.closedDir = tree.ClosedToOthers(plan)
-	}
-
-	isolated := consumer.NewWorld(opts)
-	isolated.Discovery = world.Discovery
-	r.toolkit = isolated.Machine.Toolkit()
-	if r.consumer != nil && r.toolkit != nil {
-		r.shortfall = plan.Judge(isolated, r.toolkit, r.consumer)
-	}
-	return nil
+	ctx, stop := interruptible()
+	defer stop()
+	return r.Apply(ctx)
 }
 
 func (r *linkRun) result() linkResult {
 	result := linkResult{
 		Schema:   report.Schema,
-		Toolkit:  report.ToolkitOf(r.toolkit),
-		Links:    r.changes.Total,
-		Written:  len(r.changes.Write),
-		Removed:  len(r.changes.Remove),
-		Missing:  wording.Names(r.shortfall.Missing),
-		Lost:     wording.Names(r.changes.Lost),
-		Warnings: append([]string{}, r.warnings...),
+		Toolkit:  report.ToolkitOf(r.Toolkit),
+		Links:    r.Changes.Total,
+		Written:  len(r.Changes.Write),
+		Removed:  len(r.Changes.Remove),
+		Missing:  wording.Names(r.Shortfall.Missing),
+		Lost:     wording.Names(r.Changes.Lost),
+		Warnings: append([]string{}, r.Warnings...),
 	}
 	if r.dryRun {
-		result.WouldWrite = r.changes.Write
-		result.WouldRemove = r.changes.Remove
+		result.WouldWrite = r.Changes.Write
+		result.WouldRemove = r.Changes.Remove
 	}
 	return result
 }
 
 func (c *call) printTree(r *linkRun) {
 	c.out.printf("%s has %s: %d written, %d removed\n",
-		c.short(r.dir), count(r.changes.Total, "link"), len(r.changes.Write), len(r.changes.Remove))
+		c.short(r.dir), count(r.Changes.Total, "link"), len(r.Changes.Write), len(r.Changes.Remove))
 	use := []string{"cudapin", "env", "--toolkit", r.dir}
 	if r.consumer != nil {
 		use = append(use, "--for", r.consumer.Name)
@@ -187,26 +162,26 @@ func (c *call) printLinkPlan(r *linkRun) {
 		}
 	}
 	var links []string
-	for _, l := range r.changes.Write {
+	for _, l := range r.Changes.Write {
 		links = append(links, l.Name+" -> "+l.Target)
 	}
 	printLines("would link", links)
-	printLines("would remove", r.changes.Remove)
+	printLines("would remove", r.Changes.Remove)
 	c.out.printf("%s would have %s: %d to write, %d to remove\n",
-		c.short(r.dir), count(r.changes.Total, "link"), len(r.changes.Write), len(r.changes.Remove))
+		c.short(r.dir), count(r.Changes.Total, "link"), len(r.Changes.Write), len(r.Changes.Remove))
 }
 
 func (c *call) warnOfTree(r *linkRun) {
-	for _, warning := range r.warnings {
+	for _, warning := range r.Warnings {
 		c.say(warningLabel, "%s", warning)
 	}
-	if len(r.changes.Lost) > 0 {
+	if len(r.Changes.Lost) > 0 {
 		verb := "no longer has"
 		if r.dryRun {
 			verb = "would no longer have"
 		}
-		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, someComponents(r.changes.Lost))
-		if both := r.choice.WithPrevious(); both != nil {
+		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, someComponents(r.Changes.Lost))
+		if both := r.Choice.WithPrevious(); both != nil {
 			words := []string{"cudapin", "link", wording.ShortPath(c.dir, r.dir)}
 			for _, root := range both {
 				words = append(words, "--toolkit", root)
@@ -214,8 +189,8 @@ func (c *call) warnOfTree(r *linkRun) {
 			c.err.command(hintLabel, "to keep them, name the earlier toolkits too: "+shellenv.Command(words...))
 		}
 	}
-	if r.closedDir != "" {
-		c.say(warningLabel, "other users cannot read %s; a umask of 077 makes it so", c.short(r.closedDir))
+	if r.ClosedDir != "" {
+		c.say(warningLabel, "other users cannot read %s; a umask of 077 makes it so", c.short(r.ClosedDir))
 		c.err.command(hintLabel, "to share the tree: "+shellenv.Command("chmod", "-R", "go+rX", r.dir))
 	}
 }
@@ -227,9 +202,9 @@ func someComponents(components []detect.Component) string {
 
 // refusal returns nil if the consumer can work with the tree.
 func (r *linkRun) refusal() error {
-	reasons := slices.Clone(r.shortfall.Unloadable)
+	reasons := slices.Clone(r.Shortfall.Unloadable)
 	advice := ""
-	if missing := r.shortfall.Missing; len(missing) > 0 {
+	if missing := r.Shortfall.Missing; len(missing) > 0 {
 		reasons = append(reasons, fmt.Sprintf("%s also needs %s, which no toolkit given has", r.consumer.Title, someComponents(missing)))
 		advice, _ = consumer.Supply(nil, missing)
 	}

@@ -62,4 +62,9 @@ func (s *stream) fill(piece styled, at margins) {
 // paragraph prints a sentence that has no label.
 func (s *stream) paragraph(piece styled) { s.fill(piece, margins{}) }
 
+// item prints an indented entry of a list, with its paths short.
+func (s *stream) item(text string) {
+	s.fill(plain(s.paths.ShortIn(text)), margins{first: 2, others: 4})
+}
+
 func blanks(count int) string { return strings.Repeat(" ", max(count, 0)) }

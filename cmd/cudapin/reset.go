@@ -3,7 +3,10 @@ package main
 import "github.com/cudapin/cudapin/prefs"
 
 func resetCommand() command {
-	return command{name: "reset", summary: "remove this project's pin", run: runReset,
+	return command{
+		name:    "reset",
+		summary: "remove this project's pin",
+		run:     runReset,
 		flags: withProject(
 			toggle("no-inherit", "also mask the pin of weaker layers, such as a site's"),
 			toggle("compat", "also remove the driver's compat"),
@@ -12,7 +15,8 @@ func resetCommand() command {
 
 Examples:
   cudapin reset
-  cudapin reset --no-inherit`}
+  cudapin reset --no-inherit`,
+	}
 }
 
 func runReset(c *call) error {
@@ -22,7 +26,11 @@ func runReset(c *call) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	edit, err := prefs.Reset(ctx, opts, prefs.Removal{NoInherit: c.Bool("no-inherit"), Compat: c.Bool("compat"), DryRun: c.Bool("dry-run")})
+	edit, err := prefs.Reset(ctx, opts, prefs.Removal{
+		NoInherit: c.Bool("no-inherit"),
+		Compat:    c.Bool("compat"),
+		DryRun:    c.Bool("dry-run"),
+	})
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"cmp"
-	"path/filepath"
 	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/pinning"
 
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -12,31 +12,8 @@ import (
 
 // warnOverridden says where Julia will not see what was asked for.
 func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
-	warn := func(key string, winner prefs.Origin) {
-		if winner.File != "" {
-			c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", key, c.fileLine(winner))
-		}
-	}
-	pin := config.Runtime
-	if change.Only == prefs.Compiler {
-		pin = config.Compiler
-	}
-
-	hasOtherVersion := change.Version != nil && pin.Version.Value != *change.Version
-	keepsVersion := change.NoVersion && pin.Version.State == prefs.Set
-	if hasOtherVersion || keepsVersion {
-		warn("version", cmp.Or(pin.Version.Origin, pin.Legacy))
-	}
-	hasOtherMode := change.Local != nil && *change.Local != pin.Local.Value
-	if hasOtherMode || (change.Legacy && !pin.Local.Value) {
-		warn("local", pin.Local.Origin)
-	}
-	if change.Compat != nil && (config.Compat.State != prefs.Set || *change.Compat != config.Compat.Value) {
-		warn("compat", config.Compat.Origin)
-	}
-	namesBothPins := (change.Version != nil || change.Local != nil) && change.Only == ""
-	if compiler := config.Compiler; namesBothPins && !compiler.Equal(pin) {
-		warn("the compiler's pin", cmp.Or(compiler.Version.Origin, compiler.Local.Origin))
+	for _, override := range pinning.Overrides(config, change) {
+		c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", override.Subject, c.fileLine(override.Winner))
 	}
 }
 
@@ -65,10 +42,9 @@ func (c *call) noteSurprises(edit *prefs.Edit, change prefs.Change, typedVersion
 	if typedVersion != "" && !strings.Contains(typedVersion, ".") {
 		c.say(noteLabel, "%s means CUDA %s, not the newest %s.x; cudapin fix can choose a version", typedVersion, change.Version, typedVersion)
 	}
-	local := config.Runtime.Local
-	isInherited := local.Value && filepath.Dir(local.Origin.File) != filepath.Dir(config.Project)
-	if isInherited && change.Version != nil {
-		c.say(noteLabel, "local mode is inherited from %s, so Julia downloads nothing; add --no-local to use its artifacts", c.source(config, prefs.Set, local.Origin))
+	if pinning.InheritsLocalMode(config) && change.Version != nil {
+		source := c.source(config, prefs.Set, config.Runtime.Local.Origin)
+		c.say(noteLabel, "local mode is inherited from %s, so Julia downloads nothing; add --no-local to use its artifacts", source)
 	}
 	if at := config.ReadOnly(); at.File != "" && len(edit.Files) > 0 {
 		c.say(noteLabel, "%s says readonly = true; that binds only Pkg, so the pin is written all the same", c.fileLine(at))

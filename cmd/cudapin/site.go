@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/pinning"
+
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/prefs"
 )
 
 func siteCommand() command {
@@ -106,7 +107,7 @@ func (c *call) siteRequest() (request site.Request, search detect.Options, err e
 	request.Search = c.detectOptions(config.Runtime.Version.Value)
 	search = request.Search
 	search.Roots = request.Toolkits(old)
-	request.Pin, err = c.change(c.Args().Get(1), search)
+	request.Pin, err = c.pinChange(c.Args().Get(1), search)
 	return request, search, err
 }
 
@@ -136,12 +137,10 @@ func parseVariables(pairs, removed []string) (map[string]string, error) {
 
 func (c *call) noteSite(update *site.Update) {
 	pin := update.Edit.Config.Runtime
-	if t := update.Toolkit; t != nil {
-		if pin.Version.State == prefs.Set && !t.Version.IsZero() && t.Version != detect.Version(pin.Version.Value) {
-			c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, t.Root, t.Version)
-		}
-		if site.UsesArtifacts(pin) {
-			c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
+	if update.Toolkit != nil {
+		c.warnOtherVersion(pin, update.Toolkit)
+		if pinning.UsesArtifacts(pin) {
+			c.noteLibrariesLeftOut()
 		}
 	}
 	if update.CausesDrift() {

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/pinning"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -140,26 +141,10 @@ func (c *call) source(config *prefs.Config, state prefs.State, at prefs.Origin) 
 		text = "invalid at " + text
 	case prefs.Set:
 	}
-	if owner := ownerOf(config, at); owner != "" {
-		text += " (" + owner + ")"
+	if kind := pinning.LayerKind(config, at); kind != "" {
+		text += " (" + kind + ")"
 	}
 	return text
-}
-
-// ownerOf names the kind of layer that a place belongs to. It is "" for the project's own.
-func ownerOf(config *prefs.Config, at prefs.Origin) string {
-	for _, layer := range config.Layers {
-		switch {
-		case filepath.Dir(layer.Path) != filepath.Dir(at.File) || layer.Path == config.Project:
-		case layer.Entry == "workspace":
-			return "workspace"
-		case strings.HasPrefix(layer.Entry, "@"):
-			return "environment " + layer.Entry
-		default:
-			return "site"
-		}
-	}
-	return ""
 }
 
 func (c *call) pinRows(config *prefs.Config, withCompiler bool) [][]styled {

@@ -43,7 +43,7 @@ func (s *stream) printRow(row []styled, starts []int) {
 		at.cursor = at.first + wording.Width(cell.text)
 		at.first = max(starts[i+1], at.cursor+gap)
 	}
-	if last == 0 || s.width()-at.others < narrowestColumn {
+	if s.width()-at.others < narrowestColumn {
 		at.others = starts[0] + gap
 	}
 	s.fill(row[last], at)

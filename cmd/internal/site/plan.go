@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/pinning"
+
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/detect"
@@ -133,7 +135,7 @@ func (s *Site) settings(pin prefs.Pin, search detect.Options) ([]shellenv.Settin
 	if toolkit == nil {
 		return nil, nil, ErrNoToolkit
 	}
-	settings := consumer.Julia.Settings(world, toolkit, !UsesArtifacts(pin))
+	settings := consumer.Julia.Settings(world, toolkit, !pinning.UsesArtifacts(pin))
 	if !slices.ContainsFunc(settings, func(s shellenv.Setting) bool { return s.Name == "CUDA_HOME" }) {
 		// Julia finds a toolkit such as Debian's only where no variable names another.
 		for _, name := range append(homeVariables(), "NVHPC_ROOT") {
@@ -147,10 +149,6 @@ func (s *Site) settings(pin prefs.Pin, search detect.Options) ([]shellenv.Settin
 	}
 	return append(s.Variables(), settings...), toolkit, nil
 }
-
-// UsesArtifacts is true if Julia brings its own libraries under this pin. The
-// scripts then leave LD_LIBRARY_PATH alone, or the toolkit's would hide them.
-func UsesArtifacts(pin prefs.Pin) bool { return pin.Version.State == prefs.Set && !pin.Local.Value }
 
 func (u *Update) planScript(sc script, settings []shellenv.Setting, force bool) error {
 	body, err := sc.render(u.Site, settings)

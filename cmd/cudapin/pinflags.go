@@ -1,0 +1,109 @@
+package main
+
+import (
+	"sync"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cudapin/cudapin/cmd/internal/pinning"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// The arguments that set and site share.
+
+// onlyNames are the values of --only.
+var onlyNames = []string{"runtime", "compiler"}
+
+func pinFlags() []cli.Flag {
+	return []cli.Flag{
+		toggle("detect", "pin the version of the toolkit that is installed"),
+		toggle("no-version", "pin no version"),
+		toggle("local", "use the system's toolkit and download none"),
+		toggle("no-local", "use Julia's artifacts"),
+		toggle("compat", "let Julia use a forward-compatible driver library"),
+		toggle("no-compat", "keep Julia to the system's driver library"),
+		toggle("legacy", "write local mode in the form that CUDA.jl 4 reads too"),
+		option("only", "write only the table of `PACKAGE`: runtime or compiler"),
+		dryRunFlag(),
+	}
+}
+
+// pinChange reads the flags and the version, which may be "". search leads to the toolkit whose version may be detected.
+func (c *call) pinChange(typedVersion string, search detect.Options) (prefs.Change, error) {
+	change := prefs.Change{
+		NoVersion: c.Bool("no-version"),
+		Legacy:    c.Bool("legacy"),
+		DryRun:    c.Bool("dry-run"),
+		// A write is planned more than once, and the user should hear of the toolkit only once.
+		Detect: sync.OnceValues(func() (prefs.Version, error) { return c.detectVersion(search) }),
+	}
+	var err error
+	if change.Local, err = c.either("local"); err != nil {
+		return change, err
+	}
+	if change.Compat, err = c.either("compat"); err != nil {
+		return change, err
+	}
+	if change.Only, err = c.onlyPackage(); err != nil {
+		return change, err
+	}
+
+	isTyped := typedVersion != ""
+	detects := c.Bool("detect")
+	turnsLocalModeOff := change.Local != nil && !*change.Local
+	var version prefs.Version
+	switch {
+	case isTyped && detects, isTyped && change.NoVersion, detects && change.NoVersion:
+		return change, usagef("give only one of VERSION, --detect and --no-version")
+	case change.Legacy && (turnsLocalModeOff || change.Only == prefs.Compiler):
+		return change, usagef("--legacy is a form of the runtime's local mode, so it cannot go with --no-local or --only compiler")
+	case detects:
+		version, err = change.Detect()
+	case isTyped:
+		version, err = parseVersion(typedVersion)
+	default:
+		return change, nil
+	}
+	change.Version = &version
+	return change, err
+}
+
+// onlyPackage returns the JLL that --only names, or "".
+func (c *call) onlyPackage() (string, error) {
+	switch name := c.String("only"); name {
+	case "":
+		return "", nil
+	case "runtime":
+		return prefs.Runtime, nil
+	case "compiler":
+		return prefs.Compiler, nil
+	default:
+		return "", choice("package", name, onlyNames)
+	}
+}
+
+func parseVersion(text string) (prefs.Version, error) {
+	if text == "local" {
+		return prefs.Version{}, usagef(`"local" is not a version`).with("local mode is --local; the form of CUDA.jl 4 is --legacy")
+	}
+	version, err := pinning.ParseVersion(text)
+	if err != nil {
+		return version, usagef("%w", err)
+	}
+	return version, nil
+}
+
+// detectVersion returns the version of the toolkit in effect, and tells the user where that is.
+func (c *call) detectVersion(search detect.Options) (prefs.Version, error) {
+	const hint = "name the version, as in: cudapin set 12.4 --local"
+	toolkit := detect.New(search).Toolkit()
+	switch {
+	case toolkit == nil:
+		return prefs.Version{}, refusef("%w, so its version cannot be detected", noToolkit(search).err).with(hint)
+	case toolkit.Version.IsZero():
+		return prefs.Version{}, refusef("nothing tells the version of the toolkit at %s", toolkit.Root).with(hint)
+	}
+	c.say(noteLabel, "detected CUDA %s at %s, via %s", toolkit.Version, toolkit.Root, toolkit.FoundVia)
+	return prefs.Version(toolkit.Version), nil
+}
