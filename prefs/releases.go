@@ -42,27 +42,39 @@ var ownNames = []string{
 // CUDA.jl, "using CUDA" goes on along the load path, and so does Releases. An
 // error is a [*FileError] about the project's own Manifest.
 func (c *Config) Releases() (Releases, error) {
-	own, err := c.view.releasesOf(c.Project)
-	if err != nil || len(own.Own) > 0 || c.view.dependsOnCUDA(c.Project) {
-		return own, err
+	path, list, err := c.view.manifestOf(c.Project)
+	if err != nil {
+		return Releases{}, err
+	}
+	if slices.ContainsFunc(list, isCUDAJL) || c.view.dependsOnCUDA(c.Project) {
+		return releasesIn(path, list), nil
 	}
 	for _, layer := range c.Layers {
 		if !layer.Exists || !c.view.dependsOnCUDA(layer.Path) {
 			continue
 		}
-		if stacked, err := c.view.releasesOf(layer.Path); err == nil && len(stacked.Own) > 0 {
-			return stacked, nil
+		stackedPath, stacked, err := c.view.manifestOf(layer.Path)
+		if err != nil || !slices.ContainsFunc(stacked, isCUDAJL) {
+			continue
 		}
+		// Of a package that both have, Julia loads the project's.
+		stacked = slices.DeleteFunc(slices.Clone(stacked), func(p Package) bool {
+			return slices.ContainsFunc(list, func(own Package) bool { return own.UUID == p.UUID })
+		})
+		return releasesIn(stackedPath, slices.Concat(list, stacked)), nil
 	}
-	return own, nil
+	return releasesIn(path, list), nil
 }
 
-func (v *view) releasesOf(project string) (Releases, error) {
-	path, list, err := v.manifestOf(project)
-	if path == "" || err != nil {
-		return Releases{}, err
+func isCUDAJL(p Package) bool {
+	return strings.EqualFold(p.UUID, uuidCUDA) || strings.EqualFold(p.UUID, uuidCUDACore)
+}
+
+func releasesIn(manifest string, list []Package) Releases {
+	if manifest == "" {
+		return Releases{}
 	}
-	found := Releases{Manifest: path, Packages: list, Own: map[string]string{}}
+	found := Releases{Manifest: manifest, Packages: list, Own: map[string]string{}}
 	byUUID := map[string]release.Version{}
 	for _, p := range list {
 		if slices.Contains(ownNames, p.Name) {
@@ -78,7 +90,7 @@ func (v *view) releasesOf(project string) (Releases, error) {
 		Compiler:  byUUID[UUID(Compiler)],
 		Discovery: byUUID[uuidDiscovery],
 	}.Inferred()
-	return found, nil
+	return found
 }
 
 // UsesCUDA reports whether the project's own Manifest has CUDA.jl or the runtime's

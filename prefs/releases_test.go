@@ -32,6 +32,10 @@ func TestReleasesFollowTheLoadPath(t *testing.T) {
 	if got := cudaJL(); got != release.Parse("5.4.3") {
 		t.Errorf("a project without CUDA.jl gets %s, not the default environment's", got)
 	}
+	fixture.Project(t, filepath.Join(root, "app"), "", map[string]string{Driver: "0.9.2"})
+	if got := cudaJL(); got != release.Parse("5.4.3") {
+		t.Errorf("a project with one JLL of its own gets %s, not the default environment's CUDA.jl", got)
+	}
 	fixture.Write(t, filepath.Join(root, "app", "Project.toml"), dependsOnCUDA)
 	if got := cudaJL(); !got.IsZero() {
 		t.Errorf("a project that is yet to resolve its own CUDA.jl gets %s", got)

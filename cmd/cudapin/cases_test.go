@@ -26,6 +26,8 @@ type scenario struct {
 	Manifest map[string]string
 	// Loads maps a release of Discovery to the version that it loaded.
 	Loads map[string]*string
+	// Advice is a part of the advice.
+	Advice string
 	// Plan, if not nil, is the whole plan.
 	Plan    []string
 	Project *string
@@ -137,6 +139,9 @@ func TestFindingCases(t *testing.T) {
 			}
 			if c.Plan != nil && !slices.Equal(r.Plan, c.Plan) {
 				t.Errorf("the plan is %q, want %q", r.Plan, c.Plan)
+			}
+			if !strings.Contains(r.Advice, c.Advice) {
+				t.Errorf("the advice is %q, want %q in it", r.Advice, c.Advice)
 			}
 			if fixture.Snapshot(t, s.root) != files {
 				t.Error("check changed a file")

@@ -59,7 +59,7 @@ func (c *call) checkOptions() (opts checkOptions, err error) {
 	if opts.policy, err = c.policy(); err != nil {
 		return opts, err
 	}
-	opts.declared, err = c.declared()
+	opts.declared, err = c.declared(opts.policy)
 	return opts, err
 }
 
@@ -87,8 +87,13 @@ func (c *call) policy() (policy check.Policy, err error) {
 	return policy, nil
 }
 
-func (c *call) declared() (declared check.Declared, err error) {
-	if text := c.setting("driver"); text != "" {
+func (c *call) declared(policy check.Policy) (declared check.Declared, err error) {
+	text := c.setting("driver")
+	if policy.RequireGPU {
+		// A job inherits the variable from the login node, and it must not pass for a driver.
+		text = c.String("driver")
+	}
+	if text != "" {
 		if declared.Driver, err = check.ParseDriver(text); err != nil {
 			return declared, usagef("--driver: %w", err)
 		}

@@ -1,8 +1,7 @@
 // Package dynamic reads what the system's loader reads of an ELF file, and says
 // where the loader looks for the libraries that the file needs.
 //
-// It is public only because both detect and the needs command use it, and is no
-// part of the supported API.
+// It is public only because both detect and the needs command use it.
 package dynamic
 
 import (

@@ -5,8 +5,8 @@ package release
 type Driver struct {
 	// ReadsCompat is false where only JULIA_CUDA_USE_COMPAT turns its own libcuda off.
 	ReadsCompat bool
-	// IsLazy reports that Pkg.instantiate does not download its artifact.
-	IsLazy bool
+	// SparesOldGPUs reports that it keeps the system's driver for a GPU which the toolkits of its own major have dropped.
+	SparesOldGPUs bool
 	// Libcuda is the CUDA version of the forward-compatible libcuda that it ships
 	// for Linux. It is zero for an unknown release.
 	Libcuda CUDA
@@ -32,7 +32,7 @@ var libcudas = []struct {
 
 // DriverOf describes a release of CUDA_Driver_jll on a platform.
 func DriverOf(v Version, platform Platform) Driver {
-	driver := Driver{ReadsCompat: v.since("0.6.0+4"), IsLazy: !v.since("0.9.1+1")}
+	driver := Driver{ReadsCompat: v.since("0.6.0+4"), SparesOldGPUs: v.since("13.0.0+1")}
 	switch {
 	case v.IsZero(), platform == Power && v.since("0.8.2"):
 	case v.Major > 0:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/prefs"
@@ -69,7 +70,16 @@ func (p *Project) commandIn(projectFile string, words []string) string {
 	if projectFile != "" && !p.isFoundWithoutFlags(projectFile) {
 		words = append(words, "--project", filepath.Dir(projectFile))
 	}
+	// Under another Julia the project may have other releases, and need another form of the pin.
+	if p.opts.Julia != "" && p.hasVersionedManifest() {
+		words = append(words, "--julia", p.opts.Julia)
+	}
 	return shellenv.Command(words...)
+}
+
+func (p *Project) hasVersionedManifest() bool {
+	releases, _ := p.Config.Releases()
+	return strings.Contains(filepath.Base(releases.Manifest), "Manifest-v")
 }
 
 // isFoundWithoutFlags reports whether a plain cudapin, run in the same place, acts on a project file.

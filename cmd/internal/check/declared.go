@@ -54,7 +54,7 @@ func ParseGPUs(text string) ([]GPU, error) {
 		}
 		gpu, ok := parseProduct(value)
 		if !ok {
-			return nil, fmt.Errorf("%q is neither a compute capability, such as sm_80, nor a known product, such as A100; "+
+			return nil, fmt.Errorf("%q is neither a compute capability, such as sm_80, nor one known product, such as A100; "+
 				"nvidia-smi --query-gpu=compute_cap --format=csv,noheader prints the capability", value)
 		}
 		gpus = append(gpus, gpu)
@@ -63,8 +63,13 @@ func ParseGPUs(text string) ([]GPU, error) {
 }
 
 func parseEachWord(value string) (gpus []GPU, ok bool) {
+	followsProduct := false
 	for word := range strings.FieldsSeq(value) {
 		gpu, ok := parseCapability(word)
+		if ok && followsProduct && strings.Trim(word, "0123456789") == "" {
+			continue // It is the product's memory, as in "V100 32".
+		}
+		followsProduct = !ok
 		if !ok {
 			gpu, ok = parseProduct(word)
 		}

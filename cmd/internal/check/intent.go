@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,6 +32,38 @@ func intentOf(values ...prefs.Value) intent {
 		}
 	}
 	return meant
+}
+
+// meantBy returns what some dead values would have the pin be. The compiler is
+// to follow the runtime, so its values only fill in a version that the runtime lacks.
+func (f *facts) meantBy(values ...prefs.Value) intent {
+	var ofCompiler, ofOthers []prefs.Value
+	for _, value := range values {
+		if value.Package == prefs.Compiler {
+			ofCompiler = append(ofCompiler, value)
+		} else {
+			ofOthers = append(ofOthers, value)
+		}
+	}
+	meant := intentOf(ofOthers...)
+	if len(ofCompiler) > 0 {
+		meant.version = cmp.Or(meant.version, f.pinned, intentOf(ofCompiler...).version)
+	}
+	if len(ofCompiler) > 0 && meant.version.IsZero() {
+		meant.local = cmp.Or(meant.local, &f.config.Runtime.Local.Value)
+	}
+	return meant
+}
+
+// contradictsPinIn reports whether an intent goes against a setting that Julia reads in a project's own files.
+func (f *facts) contradictsPinIn(project string, meant intent) bool {
+	pin := f.config.Runtime
+	isOwn := func(state prefs.State, origin prefs.Origin) bool {
+		return state == prefs.Set && filepath.Dir(origin.File) == filepath.Dir(project)
+	}
+	otherVersion := !meant.version.IsZero() && meant.version != f.pinned && isOwn(pin.Version.State, pin.Version.Origin)
+	otherMode := meant.local != nil && *meant.local != pin.Local.Value && isOwn(pin.Local.State, pin.Local.Origin)
+	return otherVersion || otherMode
 }
 
 // guessVersion reads 12.4 out of 12.4, " 12.4 ", "12,4" or "cuda-12.4.1.2".

@@ -163,7 +163,7 @@ func (f *facts) predictFromDriver() *Outcome {
 		outcome.Why = "it depends on the driver, whose version is unknown"
 		return outcome
 	}
-	outcome.Version = f.hookChoice(f.driver.CUDA)
+	outcome.Version = f.hookChoice(f.driver)
 	if outcome.Version.IsZero() {
 		return none(report.BecauseDriver, "%s has nothing for a driver of CUDA %s", f.runtimeName(), f.driver.CUDA)
 	}
@@ -172,13 +172,13 @@ func (f *facts) predictFromDriver() *Outcome {
 }
 
 // hookChoice returns the toolkit that the JLL takes for a driver, or zero.
-func (f *facts) hookChoice(driver detect.Version) detect.Version {
+func (f *facts) hookChoice(driver *detect.Driver) detect.Version {
 	choices := slices.DeleteFunc(slices.Clone(f.offered), func(toolkit detect.Version) bool {
-		return toolkit == detect.Version(f.hook.Preview) || !runsOnDriver(toolkit, driver)
+		return toolkit == detect.Version(f.hook.Preview) || !runsOnDriver(toolkit, driver.CUDA)
 	})
 	if f.hook.LooksAtGPUs {
 		// The newest GPU comes first. An older one that would leave no choice is given up.
-		for _, gpu := range slices.Backward(slices.SortedFunc(slices.Values(f.driver.GPUs), detect.Version.Compare)) {
+		for _, gpu := range slices.Backward(slices.SortedFunc(slices.Values(driver.GPUs), detect.Version.Compare)) {
 			supporting := slices.DeleteFunc(slices.Clone(choices), func(toolkit detect.Version) bool { return !supportOf(gpu).compiles(toolkit) })
 			if len(supporting) > 0 {
 				choices = supporting
@@ -198,7 +198,18 @@ func (f *facts) offers(version detect.Version) bool {
 		return true
 	}
 	isUndescribed := len(f.inventory.Offered) == 0 && (f.hook.NewerThanTable || f.releases.Versions.Runtime.IsZero())
-	return isUndescribed && release.CUDA(version).MayBeNew()
+	return isUndescribed && f.mayBeNew(version)
+}
+
+// mayBeNew reports whether a CUDA may have been released since the table was
+// written. Packages that are newer than the table may be years ahead of it.
+func (f *facts) mayBeNew(version detect.Version) bool {
+	if f.hook.NewerThanTable || f.cudaJL.NewerThanTable {
+		newest := release.RuntimeOf(release.Version{}).Toolkits(release.X86)
+		isPlausible := version.Major < 20 && version.Minor < 10
+		return isPlausible && version.Compare(detect.Version(newest[len(newest)-1])) > 0
+	}
+	return release.CUDA(version).MayBeNew()
 }
 
 func (f *facts) whyNotOffered(version detect.Version) string {

@@ -16,8 +16,7 @@ type product struct {
 	desktop    bool
 }
 
-// products follows NVIDIA's list of CUDA GPUs. The first name that matches a
-// word wins, so "Orin" stands before "Nano".
+// products follows NVIDIA's list of CUDA GPUs.
 var products = []product{
 	{capability: cuda(3, 5), names: "K20 K40"},
 	{capability: cuda(3, 7), names: "K80"},
@@ -60,36 +59,59 @@ func GPUNames() []string {
 	return names
 }
 
-// parseProduct reads a name as people type it or as nvidia-smi prints it, such as "Tesla V100-SXM2-32GB".
+// parseProduct reads a name as people type it or as nvidia-smi prints it, such
+// as "Tesla V100-SXM2-32GB". It fails for text that names several products.
 func parseProduct(text string) (GPU, bool) {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	for _, line := range products {
-		for name := range strings.FieldsSeq(strings.ToLower(line.names)) {
-			// Letters after the number name a variant, as in V100S and A10G.
-			matches := func(word string) bool { return word == name || strings.TrimRightFunc(word, unicode.IsLetter) == name }
-			if slices.ContainsFunc(words, matches) {
-				return GPU{Capability: line.capability, IsDesktop: line.desktop}, true
-			}
+	if slices.Contains(words, "orin") {
+		words = []string{"orin"} // An Orin Nano is no Nano.
+	}
+	var found []GPU
+	for i, word := range words {
+		gpu, ok := productNamed(word)
+		if !ok {
+			gpu, ok = geForceAt(words[i:])
+		}
+		if ok && !slices.Contains(found, gpu) {
+			found = append(found, gpu)
 		}
 	}
-	return parseGeForce(strings.Join(words, ""))
+	if len(found) != 1 {
+		return GPU{}, false
+	}
+	return found[0], true
 }
 
-// parseGeForce reads "rtx4090", "geforcegtx1080ti" or a bare series, as in "rtx40".
-func parseGeForce(name string) (GPU, bool) {
-	if strings.Contains(name, "quadrortx") {
+func productNamed(word string) (GPU, bool) {
+	// Letters after the number name a variant, as in V100S and A10G.
+	model := strings.TrimRightFunc(word, unicode.IsLetter)
+	for _, line := range products {
+		names := strings.Fields(strings.ToLower(line.names))
+		if slices.Contains(names, word) || slices.Contains(names, model) {
+			return GPU{Capability: line.capability, IsDesktop: line.desktop}, true
+		}
+	}
+	return GPU{}, false
+}
+
+// geForceAt reads the product that words start with: "rtx 4090", "gtx1080ti", or a bare series such as "rtx 40".
+func geForceAt(words []string) (GPU, bool) {
+	name := words[0]
+	if len(words) > 1 && !strings.ContainsAny(name, "0123456789") {
+		name += words[1]
+	}
+	if strings.HasPrefix(name, "quadrortx") {
 		return GPU{Capability: cuda(7, 5), IsDesktop: true}, true
 	}
 	for _, brand := range []string{"rtx", "gtx", "geforce"} {
-		_, rest, found := strings.Cut(name, brand)
-		digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
-		series, err := strconv.Atoi(digits)
-		if !found || err != nil {
+		model, isBrand := strings.CutPrefix(name, brand)
+		series, err := strconv.Atoi(strings.TrimRightFunc(model, unicode.IsLetter))
+		if !isBrand || err != nil {
 			continue
 		}
 		if series >= 100 {
 			// A GeForce's number ends in 30 to 90. Round ones, such as the RTX 4000, span several generations.
-			if model := series % 100; model < 30 {
+			if last := series % 100; last < 30 || last%10 != 0 {
 				return GPU{}, false
 			}
 			series /= 100

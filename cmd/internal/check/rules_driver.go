@@ -10,7 +10,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/prefs/release"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // The rules about drivers and GPUs.
@@ -108,7 +108,10 @@ func driverTooOldForVersion(f *facts) []Finding {
 		return nil
 	}
 	finding := f.unfit(fmt.Sprintf("needs %s or later, but the driver is %s", needed, describeDriver(f.driver)))
-	finding.Needs = needed + " or later"
+	// A newer driver is no way out for a GPU that this version has dropped.
+	if !slices.ContainsFunc(f.gpus(), func(gpu detect.Version) bool { return exceeds(version, supportOf(gpu).last) }) {
+		finding.Needs = needed + " or later"
+	}
 	if f.forwardCompatibleMayServe(version.Major) {
 		finding.Severity = report.Warning
 		finding.Message += forwardCompatibleCaveat
@@ -122,7 +125,7 @@ const forwardCompatibleCaveat = "; it works only if the forward-compatible drive
 // forwardCompatibleMayServe reports whether Julia may get a driver for a CUDA
 // major from CUDA_Driver_jll. That library runs only on data-centre GPUs.
 func (f *facts) forwardCompatibleMayServe(major int) bool {
-	shipped := release.DriverOf(f.releases.Versions.Driver, f.node.platform).Libcuda
+	shipped := detect.Version(f.driverJLL().Libcuda)
 	compat := f.compat()
 	isOff := compat != nil && !*compat
 	if shipped.Major < major || isOff || len(f.gpus()) == 0 || runtime.GOOS == "windows" {
@@ -133,8 +136,8 @@ func (f *facts) forwardCompatibleMayServe(major int) bool {
 	}
 	for _, gpu := range f.gpus() {
 		row := supportOf(gpu)
-		// The JLL keeps the system's driver for a GPU that its own major has dropped.
-		if !row.isKnown() || row.embedded || exceeds(cuda(shipped.Major, 0), row.last) {
+		isSpared := f.driverJLL().SparesOldGPUs && exceeds(cuda(shipped.Major, 0), row.last)
+		if !row.isKnown() || row.embedded || isSpared || exceeds(shipped, row.lastDriver) {
 			return false
 		}
 	}
@@ -159,7 +162,42 @@ func gpuUnsupported(f *facts) []Finding {
 	if len(problems) > 0 {
 		findings = append(findings, f.unfit("cannot run on "+strings.Join(problems, ", nor on ")))
 	}
+	return append(findings, gpuUnsupportedByCompiler(f)...)
+}
+
+// gpuUnsupportedByCompiler judges a compiler artifact that is not of the runtime's version.
+func gpuUnsupportedByCompiler(f *facts) (findings []Finding) {
+	version, needs := f.separateCompilerVersion()
+	if version.IsZero() || version == f.versionInUse() {
+		return nil
+	}
+	for _, gpu := range f.gpus() {
+		if row := supportOf(gpu); !row.compiles(version) {
+			findings = append(findings, Finding{
+				Message: fmt.Sprintf("%s takes the compiler of CUDA %s, which has no code for %s", prefs.Compiler, version, smName(gpu)),
+				At:      f.config.Compiler.Version.Origin,
+				Needs:   needs,
+			})
+		}
+	}
 	return findings
+}
+
+// separateCompilerVersion returns the compiler artifact's version where the
+// runtime's pin does not decide it, and what it takes to change that if no pin can.
+func (f *facts) separateCompilerVersion() (version detect.Version, needs string) {
+	pin, hook := f.config.Compiler, f.compilerJLL()
+	switch {
+	case f.outcome == nil:
+	case hook.IgnoresPin && f.driverCUDA().Major >= 13:
+		return cuda(13, 0), prefs.Compiler + " 0.2.1 or later"
+	case !f.compilerTableIsRead():
+	case pin.Follows && !hook.FollowsRuntime && !f.pinned.IsZero():
+		return detect.Version(hook.Default), ""
+	case !pin.Follows && !pin.Local.Value:
+		return detect.Version(pin.Version.Value), ""
+	}
+	return detect.Version{}, ""
 }
 
 // unfit words a finding about the version in use, which another version may mend.

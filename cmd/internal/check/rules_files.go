@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -22,7 +24,8 @@ func fileInvalid(f *facts) (findings []Finding) {
 		invalid = append(slices.Clone(invalid), err)
 	}
 	for _, err := range invalid {
-		var fix Fix
+		// What the file would say is unknown, so any pin would be a guess.
+		fix := Fix{ComesFirst: true}
 		if errors.Is(err, prefs.ErrBOM) {
 			fix = f.dropBOM(err.Origin.File)
 		}
@@ -44,15 +47,19 @@ func (f *facts) dropBOM(file string) Fix {
 
 func prefsIgnored(f *facts) (findings []Finding) {
 	for _, skipped := range f.config.Skipped {
+		if f.isForUnreadCompilerTable(skipped) {
+			continue
+		}
 		var fix Fix
+		advice := ""
 		switch skipped.Cause {
 		case prefs.WrongTable, prefs.HiddenFile, prefs.HiddenEnvironment:
 			if !slices.ContainsFunc(skipped.Values, func(value prefs.Value) bool { return f.wouldChange(skipped.Project, value) }) {
 				continue
 			}
-			fix = f.restate(skipped)
+			fix, advice = f.restate(skipped)
 		case prefs.NotListed:
-			fix = f.restate(skipped)
+			fix, advice = f.restate(skipped)
 		case prefs.OffLoadPath:
 			if skipped.Project != "" {
 				fix = Fix{Manual: prependToLoadPath("@"), ComesFirst: true}
@@ -63,7 +70,7 @@ func prefsIgnored(f *facts) (findings []Finding) {
 		if len(skipped.Values) > 0 {
 			what = "the CUDA settings at " + what
 		}
-		findings = append(findings, one(skipped.Origin, fix, "Julia ignores %s: %s", what, skipped.Reason)...)
+		findings = append(findings, one(skipped.Origin, fix, "Julia ignores %s: %s%s", what, skipped.Reason, advice)...)
 	}
 	if why, advice := site.Ignored(f.project.opts.Env, f.config); why != "" {
 		findings = append(findings, one(nowhere, Fix{ComesFirst: true}, "%s; %s", why, advice)...)
@@ -91,13 +98,24 @@ func (f *facts) wouldChange(project string, value prefs.Value) bool {
 		(otherCompat && wouldWin(config.Compat.Origin))
 }
 
-// restate proposes to write ignored settings where Julia reads them.
-func (f *facts) restate(skipped prefs.Skipped) Fix {
-	fix := f.write(intentOf(skipped.Values...))
+// isForUnreadCompilerTable reports settings that this release would not read wherever they stood.
+func (f *facts) isForUnreadCompilerTable(skipped prefs.Skipped) bool {
+	hasOther := slices.ContainsFunc(skipped.Values, func(value prefs.Value) bool { return value.Package != prefs.Compiler })
+	return len(skipped.Values) > 0 && !hasOther && !f.compilerTableIsRead()
+}
+
+// restate proposes to write ignored settings where Julia reads them. If they
+// contradict what Julia does read there, only the user can choose, and there is advice instead.
+func (f *facts) restate(skipped prefs.Skipped) (fix Fix, advice string) {
+	meant := f.meantBy(skipped.Values...)
+	fix = f.write(meant)
 	if fix.Pin != nil && skipped.Project != f.config.Project {
 		fix.Project, fix.ComesFirst = skipped.Project, true
 	}
-	return fix
+	if f.contradictsPinIn(skipped.Project, meant) {
+		return Fix{}, fmt.Sprintf("; the pin is %q, so remove them, or if they are meant run %s", wording.Pin(f.config.Runtime), f.project.Commands(fix)[0])
+	}
+	return fix, ""
 }
 
 func projectMissing(f *facts) (findings []Finding) {

@@ -65,6 +65,9 @@ var keyOwners = map[string]string{
 	"local_compiler": "CUDA, or from 6.1 on to CUDACore",
 }
 
+// otherSpellings are names that people give the real keys. local_toolkit is the keyword of CUDA.set_runtime_version!.
+var otherSpellings = []string{"local_toolkit", "use_local", "cuda_version", "toolkit_version", "runtime_version"}
+
 func (f *facts) misspelt(layer prefs.Layer, value prefs.Value) Finding {
 	finding := Finding{At: value.Origin, Message: fmt.Sprintf("nothing reads the key %q of %s (%s)", value.Key, value.Package, f.fileLine(value.Origin))}
 	key := strings.ToLower(value.Key[:min(len(value.Key), 64)])
@@ -84,12 +87,14 @@ func (f *facts) misspelt(layer prefs.Layer, value prefs.Value) Finding {
 	finding.Message += fmt.Sprintf("; the nearest real key is %q", nearest)
 
 	isTaken := slices.ContainsFunc(layer.Values, func(other prefs.Value) bool { return other.Package == value.Package && other.Key == nearest })
-	if distance(nearest) > 2 || isTaken || layer.Path != f.config.Project {
+	// A key that only contains a real one, such as driver_version, may mean something else.
+	isSlip := levenshtein.ComputeDistance(key, nearest) <= 2 || slices.Contains(otherSpellings, key)
+	if !isSlip || isTaken || layer.Path != f.config.Project {
 		return finding
 	}
 	corrected := value
 	corrected.Key = nearest
-	if meant := intentOf(corrected); nearest == "version" || nearest == "actual_version" || isBoolean(value.Text) {
+	if meant := f.meantBy(corrected); nearest == "version" || nearest == "actual_version" || isBoolean(value.Text) {
 		finding.Fix = f.write(meant)
 	}
 	if finding.Fix.Pin != nil {

@@ -45,7 +45,7 @@ func (f *facts) withShadowCure(finding Finding, entries []string) Finding {
 
 	finding.Message += "; take them off it"
 	othersRemain := slices.ContainsFunc(filepath.SplitList(f.node.env("LD_LIBRARY_PATH")), func(entry string) bool {
-		return !slices.Contains(entries, entry)
+		return entry != "" && !slices.Contains(entries, entry)
 	})
 	if othersRemain {
 		finding.Fix = f.withoutDirs(entries)

@@ -40,6 +40,9 @@ func (f *facts) compilerTableIsRead() bool {
 	return release.CompilerOf(versions.Compiler).ReadsOwnTable
 }
 
+// theNodesVersion is what local mode needs where there is no toolkit to take a version from.
+const theNodesVersion = "the compute nodes' version: cudapin set VERSION"
+
 func versionInvalid(f *facts) (findings []Finding) {
 	for _, pin := range f.pins() {
 		version := pin.Version
@@ -49,6 +52,9 @@ func versionInvalid(f *facts) (findings []Finding) {
 		fix := cmp.Or(f.setVersion(cmp.Or(f.pinned, guessVersion(version.Text))), Fix{AnyVersion: true})
 		findings = append(findings, one(version.Origin, fix, `%s cannot read the version %s (%s); it must be a string such as "12.4"`,
 			pin.pkg, version.Text, f.fileLine(version.Origin))...)
+		if f.localMode {
+			findings[len(findings)-1].Needs = theNodesVersion
+		}
 	}
 	return findings
 }
@@ -59,7 +65,8 @@ func localInvalid(f *facts) (findings []Finding) {
 		if local.State != prefs.Invalid {
 			continue
 		}
-		fix := f.setMode(f.localMode || guessBool(local.Text))
+		// The runtime decides the mode. A slip in the compiler's table does not change it.
+		fix := f.setMode(f.localMode || (pin.pkg == prefs.Runtime && guessBool(local.Text)))
 		findings = append(findings, one(local.Origin, fix, `%s will log an error and take local = %s for false (%s); it must be "true" or "false"`,
 			pin.pkg, local.Text, f.fileLine(local.Origin))...)
 	}
@@ -133,7 +140,7 @@ func legacyLocal(f *facts) []Finding {
 		if pin.Legacy == nowhere {
 			continue
 		}
-		at, fix := pin.Legacy, f.setMode(pin.Local.Value)
+		at, fix := pin.Legacy, f.setMode(f.config.Runtime.Local.Value)
 		isComplete := pin.Version.State == prefs.Set && pin.Local.State == prefs.Set && pin.Local.Text != `"local"`
 		switch {
 		case !f.hook.ReadsLegacy:
@@ -203,8 +210,15 @@ func versionUnpinned(f *facts) []Finding {
 			f.fileLine(at))
 	case !f.localMode && f.isForJulia() && !f.hasOwnDriver():
 		return one(nowhere, Fix{AnyVersion: true}, "no version is pinned and there is no driver here, so Julia will cache that there is no CUDA")
+	case !f.localMode && f.isForJulia() && f.choosesOtherwiseHere():
+		return one(nowhere, Fix{AnyVersion: true}, "no version is pinned, so a Julia that precompiles here may cache another CUDA than the declared node needs")
 	}
 	return nil
+}
+
+// choosesOtherwiseHere reports that the JLL takes another toolkit for this machine than for the declared node.
+func (f *facts) choosesOtherwiseHere() bool {
+	return !f.driverCUDA().IsZero() && f.hookChoice(f.ownDriver) != f.hookChoice(f.driver)
 }
 
 func versionUnknown(f *facts) []Finding {
@@ -214,7 +228,7 @@ func versionUnknown(f *facts) []Finding {
 	at := f.config.Runtime.Local.Origin
 	if f.installed().IsZero() {
 		findings := one(at, Fix{}, "local mode (%s) with no version, and nothing here to detect one from: Julia will cache that there is no CUDA", f.fileLine(at))
-		findings[0].Needs = "the compute nodes' version: cudapin set VERSION"
+		findings[0].Needs = theNodesVersion
 		return findings
 	}
 	return one(at, Fix{AnyVersion: true}, "local mode (%s) with no version, and Julia's own hook cannot detect the %s at %s: it will cache that there is no CUDA",

@@ -183,7 +183,7 @@ func versionUnreleased(f *facts) []Finding {
 		return nil
 	}
 	at := f.config.Runtime.Version.Origin
-	if pinned.MayBeNew() {
+	if f.mayBeNew(f.pinned) {
 		findings := one(at, Fix{}, "CUDA %s (%s) is newer than any release that this cudapin knows", f.pinned, f.fileLine(at))
 		findings[0].Severity = report.Note
 		return findings
@@ -202,12 +202,18 @@ const (
 
 func jllUnpinned(f *facts) []Finding {
 	index := slices.IndexFunc(f.packages, func(p prefs.Package) bool { return p.Name == reactant })
-	if index < 0 || f.hasOwnDriver() {
+	if index < 0 {
 		return nil
 	}
 	gpu := cmp.Or(f.node.env("REACTANT_GPU"), f.config.Preference(reactantUUID, "gpu").Value)
 	gpuVersion := cmp.Or(f.node.env("REACTANT_GPU_VERSION"), f.config.Preference(reactantUUID, "gpu_version").Value)
-	if gpu != "" && (gpu != "cuda" || gpuVersion != "") {
+	var problem string
+	switch {
+	case gpu == "" && !f.hasOwnDriver():
+		problem = "with no driver here it will cache that there is no GPU"
+	case gpu == "cuda" && gpuVersion == "":
+		problem = `gpu = "cuda" is not enough without gpu_version`
+	default:
 		return nil
 	}
 	// It has one build for each CUDA major.
@@ -215,7 +221,7 @@ func jllUnpinned(f *facts) []Finding {
 	if f.versionInUse().Major >= 13 {
 		build = "13.0"
 	}
-	return one(f.packages[index].Origin, Fix{}, "%s chooses its own CUDA, and with no driver here it will cache that there is no GPU; "+
+	return one(f.packages[index].Origin, Fix{}, "%s chooses its own CUDA, and %s; "+
 		`add gpu = "cuda" and gpu_version = %q under [%s] in LocalPreferences.toml, and %s = %q under [extras] in Project.toml`,
-		reactant, build, reactant, reactant, reactantUUID)
+		reactant, problem, build, reactant, reactant, reactantUUID)
 }

@@ -90,6 +90,9 @@ func toolkitUnreachable(f *facts) []Finding {
 	if f.audit.SettingsReach {
 		finding.Fix = f.envFix(f.toolkit)
 	}
+	if f.policy.RequireGPU && f.audit.Instead == nil {
+		finding.Severity = report.Error
+	}
 	return []Finding{finding}
 }
 
@@ -177,9 +180,9 @@ func numbaDriverTooOld(f *facts) []Finding {
 		f.consumer.Title, toolkit.Version, toolkit.Root, f.driver.CUDA, f.driver.CUDA)
 }
 
-// graded makes errors of findings if the user asked about this consumer.
+// graded makes errors of findings if the user asked about this consumer, or demands a working GPU.
 func (f *facts) graded(findings []Finding) []Finding {
-	if f.policy.For == nil {
+	if f.policy.For == nil && !f.policy.RequireGPU {
 		return findings
 	}
 	for i := range findings {

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -76,4 +77,40 @@ func otherMode(start *check.Result) []string {
 		return []string{artifacts}
 	}
 	return []string{"another toolkit, such as a module of CUDA " + version.String(), artifacts}
+}
+
+// adviseOnLeftovers explains the first error that a plan with nothing automatic in it leaves standing.
+func (p *Plan) adviseOnLeftovers() string {
+	if slices.ContainsFunc(p.Steps, func(step Step) bool { return step.IsAutomatic }) {
+		return ""
+	}
+	for i, finding := range p.Result.Findings {
+		switch {
+		case !isError(finding) || p.fixes[i] != "":
+		case finding.Fix.Pin != nil:
+			return whyNotProposed(p.Result, finding.Fix)
+		case finding.Needs != "":
+			return "no pin can be chosen here; it takes " + finding.Needs
+		}
+	}
+	return ""
+}
+
+// whyNotProposed says what harm a rule's proposal would do.
+func whyNotProposed(result *check.Result, fix check.Fix) string {
+	advice := "the files seem to mean " + result.Project.Commands(fix)[0] + ", but that is left to you"
+	edit, err := result.Project.Config.Try(*fix.Pin)
+	if err != nil {
+		return advice + ": " + err.Error()
+	}
+	after := check.Evaluate(result.Node, result.Project.With(edit.Config), result.Policy)
+	for _, finding := range after.Findings {
+		if isError(finding) && !hasError(result, finding.Code) {
+			return advice + ", since it leads to another error: " + cmp.Or(finding.Brief, finding.Message)
+		}
+	}
+	if result.IsLocal() && !after.IsLocal() {
+		return advice + ", since it leaves local mode"
+	}
+	return advice
 }

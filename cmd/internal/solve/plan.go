@@ -23,7 +23,7 @@ type Plan struct {
 	RemoveCaches []string
 	// Why says why the plan pins the version that it does, if it had a choice.
 	Why string
-	// Advice, if not empty, says that no pin can work, and what would.
+	// Advice, if not empty, says why the plan cannot mend the pin, and what would.
 	Advice string
 
 	// fixes holds the command that mends each finding of Result, or "".
@@ -42,17 +42,29 @@ func Solve(result *check.Result) *Plan {
 	plan := &Plan{Result: result, fixes: make([]string, len(result.Findings))}
 	plan.offerFixesOfNotes()
 	if plan.addWhatComesFirst() {
+		if len(plan.Steps) == 0 {
+			plan.Advice = plan.adviseOnLeftovers()
+		}
 		return plan
 	}
 
-	best := newSearch(result, mayChangePin(result)).run()
-	if slices.ContainsFunc(best.result.Findings, defeatsPin) {
+	obstacle := obstacleToPin(result)
+	best := newSearch(result, obstacle == "").run()
+	isHopeless := slices.ContainsFunc(best.result.Findings, defeatsPin)
+	if isHopeless {
 		plan.Advice = advise(result, best.result)
 		handsOff := &search{start: result, keepsCaches: true}
 		best = handsOff.run()
 	}
 	plan.addTried(best)
-	plan.addUntried(best.result)
+	plan.addUntried(best.result, !isHopeless)
+
+	switch {
+	case obstacle != "" && slices.ContainsFunc(best.result.Findings, proposesPin):
+		plan.Advice = obstacle
+	case !isHopeless:
+		plan.Advice = plan.adviseOnLeftovers()
+	}
 	return plan
 }
 
@@ -123,7 +135,7 @@ func (p *Plan) credit(command string, after *check.Result) {
 }
 
 // addUntried adds what remains and cannot be tried in memory. The download comes last, since it is for the final pin.
-func (p *Plan) addUntried(after *check.Result) {
+func (p *Plan) addUntried(after *check.Result, pinCanWork bool) {
 	addFor := func(code, command string) {
 		p.add(Step{Command: command})
 		for i, finding := range p.Result.Findings {
@@ -139,7 +151,7 @@ func (p *Plan) addUntried(after *check.Result) {
 	}
 	for _, finding := range after.Findings {
 		// Gigabytes for a pin that cannot work would be wasted.
-		if finding.Fix.Fetch && p.Advice == "" {
+		if finding.Fix.Fetch && pinCanWork {
 			addFor(finding.Code, p.Result.Project.Command("fetch"))
 		}
 	}

@@ -44,10 +44,13 @@ func (s *search) isAllowed(tried *state) bool {
 	return !doesHarm(s.start, check.Evaluate(s.start.Node, tried.result.Project, s.start.Policy))
 }
 
-// doesHarm reports whether a change has removed the pin, left local mode, or raised a new error.
+// doesHarm reports whether a change has removed the pin, left local mode, lost the driver or raised a new error.
 func doesHarm(before, after *check.Result) bool {
 	old, changed := before.Project.Config.Runtime, after.Project.Config.Runtime
-	if old.Local.Value && !changed.Local.Value {
+	if (old.Local.Value && !changed.Local.Value) || (before.IsLocal() && !after.IsLocal()) {
+		return true
+	}
+	if before.HasDriver() && !after.HasDriver() {
 		return true
 	}
 	if old.Version.State == prefs.Set && changed.Version.State != prefs.Set {

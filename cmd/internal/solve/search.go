@@ -2,12 +2,10 @@ package solve
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -41,14 +39,6 @@ type search struct {
 
 func newSearch(start *check.Result, mayChangePin bool) *search {
 	return &search{start: start, mayChangePin: mayChangePin}
-}
-
-// mayChangePin is false for a site, which only its admin changes.
-func mayChangePin(result *check.Result) bool {
-	proposesPin := slices.ContainsFunc(result.Findings, func(finding check.Finding) bool {
-		return finding.Fix.Pin != nil || finding.Fix.AnyVersion
-	})
-	return !proposesPin || !site.IsGenerated(filepath.Dir(result.Project.Config.Project))
 }
 
 // run ends, because every move lowers the score. What the files already say
