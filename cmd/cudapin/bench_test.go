@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,36 +17,52 @@ import (
 
 // race runs the commands in turn, so that each meets the same noise, and reports
 // each one's median time and its peak memory. It returns the medians in milliseconds.
+// Each command must succeed, and before is called before each.
 func race(b *testing.B, s *sandbox, commands map[string][]string, before func()) map[string]float64 {
 	b.Helper()
-	names, times := slices.Sorted(maps.Keys(commands)), map[string][]float64{}
+	return raceUpToStatus(b, s, commands, before, 0)
+}
+
+// raceUpToStatus is race for commands that may exit with a status up to worst.
+func raceUpToStatus(b *testing.B, s *sandbox, commands map[string][]string, before func(), worst int) map[string]float64 {
+	b.Helper()
+	names := slices.Sorted(maps.Keys(commands))
+	times := map[string][]float64{}
 	for b.Loop() {
 		for _, name := range names {
 			before()
 			cmd := s.command(commands[name]...)
 			start := time.Now()
-			if err := cmd.Run(); err != nil {
+			_ = cmd.Run() // The status tells, which is -1 if it did not run or was killed.
+			times[name] = append(times[name], time.Since(start).Seconds()*1000)
+			if status := cmd.ProcessState.ExitCode(); status < 0 || status > worst {
 				b.Fatalf("%s: %v", name, s.run(commands[name]...))
 			}
-			times[name] = append(times[name], time.Since(start).Seconds()*1000)
 		}
 	}
+
 	medians := map[string]float64{}
 	for _, name := range names {
 		slices.Sort(times[name])
 		medians[name] = times[name][len(times[name])/2]
 		b.ReportMetric(medians[name], name+"-ms")
-		// GNU time forks from a small process. A child of this one would inherit its peak.
-		if gnuTime, err := exec.LookPath("time"); err == nil {
-			before()
-			var kilobytes float64
-			lines := strings.Fields(s.run(append([]string{gnuTime, "-f", " %M"}, commands[name]...)...).stderr)
-			_, _ = fmt.Sscan(lines[len(lines)-1], &kilobytes)
-			b.ReportMetric(kilobytes/1000, name+"-MB")
-		}
+		before()
+		reportMemory(b, s, name, commands[name])
 	}
 	b.ReportMetric(0, "ns/op")
 	return medians
+}
+
+// reportMemory asks GNU time, which forks from a small process. A child of this one would inherit its peak.
+func reportMemory(b *testing.B, s *sandbox, name string, command []string) {
+	gnuTime, err := exec.LookPath("time")
+	if err != nil {
+		return
+	}
+	words := strings.Fields(s.run(slices.Concat([]string{gnuTime, "-f", " %M"}, command)...).stderr)
+	kilobytes, err := strconv.ParseFloat(words[len(words)-1], 64)
+	fixture.Must(b, err)
+	b.ReportMetric(kilobytes/1000, name+"-MB")
 }
 
 func nothing() {}
