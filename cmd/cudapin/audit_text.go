@@ -21,7 +21,7 @@ const (
 
 // printAudit leads with the worst, and tells less of each further group.
 func (c *call) printAudit(result *audit.Report) error {
-	c.out.printf("%s\n", c.auditHeadline(result))
+	c.out.paragraph(c.auditHeadline(result))
 
 	groups := result.Groups()
 	detailed := countDetailed(result, groups)
@@ -260,7 +260,7 @@ func (c *call) printAuditUnreadable(paths []audit.Unreadable) {
 	c.out.printf("\n%s\n", styled{text: title, colour: yellow})
 	shown := paths[:min(len(paths), unreadableShown)]
 	for _, path := range shown {
-		c.out.printf("  %s: %s\n", wording.FileLine(c.dir, path.At), path.Cause)
+		c.out.item(fmt.Sprintf("%s: %s", c.fileLine(path.At), path.Cause))
 	}
 	if rest := len(paths) - len(shown); rest > 0 {
 		c.out.printf("  and %d more, which --json lists\n", rest)

@@ -163,7 +163,7 @@ func (c *call) printLinkPlan(r *linkRun) {
 	}
 	var links []string
 	for _, l := range r.Changes.Write {
-		links = append(links, l.Name+" -> "+l.Target)
+		links = append(links, l.Name+" -> "+c.out.paths.ShortIn(l.Target))
 	}
 	printLines("would link", links)
 	printLines("would remove", r.Changes.Remove)

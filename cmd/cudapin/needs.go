@@ -129,9 +129,9 @@ func (c *call) printNeeds(result *needs.Result) {
 		c.out.printf("\n")
 	}
 
-	c.out.printf("%s: %s\n", count(result.Files, "ELF file"), needsSummary(result))
+	c.out.prose(plain(count(result.Files, "ELF file")), needsSummary(result))
 	for _, lead := range result.MonolithicPaths {
-		c.out.printf("monolithic: %s, from %s\n", c.short(lead.Path), c.short(lead.From))
+		c.out.prose(plain("monolithic"), lead.Path+", from "+c.short(lead.From))
 	}
 	if len(result.Unresolved) > 0 {
 		c.out.prose(plain("not found, so not followed"), strings.Join(result.Unresolved, ", "))

@@ -88,7 +88,7 @@ func (p *progress) refresh() {
 
 func (p *progress) sayWaiting(download artifacts.Progress) {
 	p.eraseBars()
-	p.out.printf("cudapin: waiting for %s: %s\n", downloadName(download), download.Waiting)
+	p.out.prose(plain("waiting for "+downloadName(download)), download.Waiting)
 	p.drawBars()
 }
 

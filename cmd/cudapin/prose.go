@@ -26,7 +26,7 @@ func (s *stream) prose(label styled, text string) {
 	// Further lines stand a little to the right of the first.
 	indent := len(s.prefix) - len(strings.TrimLeft(s.prefix, " ")) + 2
 	s.printf("%s%s:", s.prefix, label)
-	column := len(s.prefix) + len(label.text) + len(":")
+	column := len(s.prefix) + wording.Width(label.text) + len(":")
 	s.fill(plain(s.paths.ShortIn(text)), margins{cursor: column, first: column + 1, others: indent})
 }
 

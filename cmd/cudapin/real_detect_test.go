@@ -65,5 +65,5 @@ func TestRealSlowPathIsNamed(t *testing.T) {
 	s.env["PATH"] = s.path("hung") + ":" + s.env["PATH"]
 	hung := s.path("hung/ptxas")
 	o := s.run("strace", "-f", "-qq", "-o", "/dev/null", "-P", hung, "-e", "inject=%file:delay_enter=4s", "cudapin", "detect")
-	s.want(o, 1, "note: still waiting for "+hung)
+	s.want(o, 1, "note: still waiting for ./hung/ptxas")
 }

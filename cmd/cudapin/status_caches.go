@@ -41,6 +41,7 @@ func (c *call) printCaches(caches []check.Cache) {
 			verdict += ": " + cache.Why
 		}
 		c.out.printf("  %s\n", c.short(cache.File))
-		c.out.printf("       %s  %s\n", cmp.Or(cache.Content, "content not known"), styled{text: "(" + verdict + ")", colour: faint})
+		content := plain(cmp.Or(cache.Content, "content not known"))
+		c.out.table("       ", [][]styled{{content, {text: "(" + verdict + ")", colour: faint}}})
 	}
 }
