@@ -47,7 +47,7 @@ version = "1.0.0"
 
 // writeTestedPackage makes App in the directory app, with tests that record which pin the JLL took.
 func (s *sandbox) writeTestedPackage() {
-	fixture.Must(s, os.CopyFS(s.path("standin"), os.DirFS(repository+"/testdata/standin")))
+	fixture.Must(s, os.CopyFS(s.path("standin"), os.DirFS(repository+"/testdata/fixture/standin/CUDA_Runtime_jll")))
 	s.write("Gpu/Project.toml", "name = \"Gpu\"\nuuid = \"22222222-2222-3333-4444-555555555555\"\nversion = \"1.0.0\"\n[deps]\n"+runtimeEntry)
 	s.write("Gpu/src/Gpu.jl", "module Gpu\nimport CUDA_Runtime_jll\nend\n")
 	s.write("app/Project.toml", testedProject)
