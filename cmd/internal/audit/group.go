@@ -98,20 +98,28 @@ func (p *Project) Dir() string { return filepath.Dir(p.File) }
 // Release returns the Manifest's version of CUDA.jl, or "".
 func (p *Project) Release() string { return cmp.Or(p.Packages["CUDA"], p.Packages["CUDACore"]) }
 
-// Examples returns up to limit of the group's projects. It takes one for each
-// message, the commonest first, before it takes a second for any.
+// Examples returns up to limit of the group's projects, with as many different
+// messages as it can, and for each message as many different owners.
 func (g *Group) Examples(limit int) []*Project {
-	limit = min(limit, len(g.Projects))
-	shares := Shares(g.Projects, (*Project).Message)
-	var examples []*Project
-	for round := 0; len(examples) < limit; round++ {
+	byMessage := Shares(g.Projects, (*Project).Message)
+	for i, share := range byMessage {
+		byOwner := Shares(share.Projects, func(p *Project) string { return "user " + p.uid })
+		byMessage[i].Projects = takeInTurn(byOwner, limit)
+	}
+	return takeInTurn(byMessage, limit)
+}
+
+// takeInTurn takes the first project of each share, then the second of each, and so on up to limit.
+func takeInTurn(shares []Share, limit int) []*Project {
+	var taken []*Project
+	for round := range limit {
 		for _, share := range shares {
-			if round < len(share.Projects) && len(examples) < limit {
-				examples = append(examples, share.Projects[round])
+			if round < len(share.Projects) && len(taken) < limit {
+				taken = append(taken, share.Projects[round])
 			}
 		}
 	}
-	return examples
+	return taken
 }
 
 // Cure is what would mend a project.
