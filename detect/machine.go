@@ -42,6 +42,12 @@ type Machine struct {
 	opts   Options
 	disk   *disk
 	places []Place
+
+	// Checking many projects asks the same again and again. These hold the
+	// answers of toolkitsAt, by path, and of Toolkits.
+	toolkitsByPath map[string][]*Toolkit
+	allToolkits    []*Toolkit
+	hasSearchedAll bool
 }
 
 // New returns a Machine that has read nothing yet.

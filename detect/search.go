@@ -37,6 +37,14 @@ func (m *Machine) Toolkit() *Toolkit {
 
 // Toolkits returns every toolkit that the search of [Machine.Toolkit] leads to, that one first.
 func (m *Machine) Toolkits() []*Toolkit {
+	if !m.hasSearchedAll {
+		m.allToolkits = m.searchAll()
+		m.hasSearchedAll = true
+	}
+	return copies(m.allToolkits)
+}
+
+func (m *Machine) searchAll() []*Toolkit {
 	var list []*Toolkit
 	for t := range m.search() {
 		same := func(u *Toolkit) bool {

@@ -169,6 +169,16 @@ func Load(opts Options) (*Config, error) {
 	return v.resolve(), nil
 }
 
+// Reload is [Load] for other options. It does not read again what c has read,
+// and so does not see later changes to those files.
+func (c *Config) Reload(opts Options) (*Config, error) {
+	v, err := newViewOf(c.view.clone().files, opts)
+	if err != nil {
+		return nil, err
+	}
+	return v.resolve(), nil
+}
+
 // withoutPath returns the cause of an error whose path is named elsewhere.
 func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

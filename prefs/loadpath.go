@@ -28,7 +28,12 @@ const defaultEnvironment = "@v#.#"
 var defaultLoadPath = []string{"@", defaultEnvironment, "@stdlib"}
 
 func newView(opts Options) (*view, error) {
-	v := &view{opts: opts, files: files{}}
+	return newViewOf(files{}, opts)
+}
+
+// newViewOf starts from files that have been examined already, and adds to them.
+func newViewOf(known files, opts Options) (*view, error) {
+	v := &view{opts: opts, files: known}
 	project, from := chosenProject(opts)
 	if project != "" && !isNamedEntry(project) {
 		project = v.abs(v.expandUser(project))

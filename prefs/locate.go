@@ -25,23 +25,33 @@ func (p Package) Slug() string {
 	return string(slug[:])
 }
 
-// Loadable returns the packages of every Manifest on the load path, by their
-// UUID in lower case. Where several Manifests have a package, the first counts,
-// as it does for Julia. An error is a [*FileError].
-func (c *Config) Loadable() (map[string]Package, error) {
-	byUUID := map[string]Package{}
-	for _, layer := range slices.Backward(c.Layers) {
+// Loadable returns a function that finds a package, by its UUID, in the
+// Manifests on the load path. Where several have it, the first counts, as it
+// does for Julia. An error is a [*FileError], and the function then finds nothing.
+func (c *Config) Loadable() (find func(uuid string) (Package, bool), err error) {
+	var manifests [][]Package
+	for _, layer := range c.Layers {
 		if !layer.Exists {
 			continue
 		}
-		environment := Config{Project: layer.Path, view: c.view}
-		_, list, err := environment.Manifest()
-		if err != nil {
-			return nil, err
+		var list []Package
+		if _, list, err = c.view.manifestOf(layer.Path); err != nil {
+			manifests = nil
+			break
 		}
-		for _, p := range list {
-			byUUID[strings.ToLower(p.UUID)] = p
-		}
+		manifests = append(manifests, list)
 	}
-	return byUUID, nil
+
+	// Only a few packages are asked for, so searching is quicker than making a map.
+	find = func(uuid string) (Package, bool) {
+		for _, list := range manifests {
+			for i := range list {
+				if strings.EqualFold(list[i].UUID, uuid) {
+					return list[i], true
+				}
+			}
+		}
+		return Package{}, false
+	}
+	return find, err
 }

@@ -206,13 +206,21 @@ func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
 	return ""
 }
 
-func isUUID(s string) bool {
-	for i, c := range []byte(s) {
-		dash := i == 8 || i == 13 || i == 18 || i == 23
-		hex := '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f'
-		if dash && c != '-' || !dash && !hex {
+var hexBytes = bytesWhere(func(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 })
+
+func isUUID(text string) bool {
+	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+	if len(text) != len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		fits := hexBytes[text[i]]
+		if shape[i] == '-' {
+			fits = text[i] == '-'
+		}
+		if !fits {
 			return false
 		}
 	}
-	return len(s) == 36
+	return true
 }

@@ -117,14 +117,23 @@ func (s *stream) json(object any) error {
 	if err := encoder.Encode(object); err != nil {
 		return err
 	}
+	_, err := s.Write(escapeInJSON(line.Bytes()))
+	return err
+}
+
+// escapeInJSON spells the unsafe characters that the encoder lets through as escapes.
+func escapeInJSON(line []byte) []byte {
+	needsEscape := func(r rune) bool { return r != '\n' && unsafeRune(r) }
+	if !bytes.ContainsFunc(line, needsEscape) {
+		return line
+	}
 	var safe []byte
-	for _, r := range line.String() {
-		if r != '\n' && unsafeRune(r) {
+	for _, r := range string(line) {
+		if needsEscape(r) {
 			safe = fmt.Appendf(safe, `\u%04x`, r)
 		} else {
 			safe = utf8.AppendRune(safe, r)
 		}
 	}
-	_, err := s.Write(safe)
-	return err
+	return safe
 }

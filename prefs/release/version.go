@@ -38,7 +38,7 @@ func Parse(text string) Version {
 	}
 
 	// A build that is not a number says nothing about behaviour, and counts as 0.
-	buildNumber, _ := strconv.Atoi(build)
+	buildNumber, _ := strconv.Atoi(cmp.Or(build, "0"))
 	return Version{Major: numbers[0], Minor: numbers[1], Patch: numbers[2], Build: buildNumber}
 }
 

@@ -99,7 +99,7 @@ func (j *judge) project(dir string) (*Project, error) {
 	}
 
 	if !j.loadsOnce {
-		loaded, err = j.opts.Before.load(dir, j.opts.Julia)
+		loaded, err = loaded.InEnv(j.opts.Before.Search.Env)
 		if err != nil {
 			return nil, err
 		}

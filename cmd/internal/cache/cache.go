@@ -30,7 +30,7 @@ type store struct {
 	config   *prefs.Config
 	julia    juliaVersion
 	goarch   string
-	loadable func() (map[string]prefs.Package, error)
+	loadable func() (find func(uuid string) (prefs.Package, bool), err error)
 	files    map[module][]*File
 	writable map[string]bool
 }

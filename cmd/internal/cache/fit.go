@@ -154,11 +154,11 @@ func (s *store) judgeOnDisk(f *File) Verdict {
 // judgeRequired looks for the very build of each package that the file was
 // made with. The list is transitive, so there is no need to recurse.
 func (s *Set) judgeRequired(f *File, config *prefs.Config) Verdict {
-	loadable, _ := s.loadable() // An error has already made the file's entry unknown.
+	find, _ := s.loadable() // An error has already made the file's entry unknown.
 	verdict := fits
 	for _, r := range f.header.required {
 		// Core, Base and the standard libraries come with Julia.
-		if p := loadable[r.module.uuid]; p.Tree == "" && p.Path == "" {
+		if p, _ := find(r.module.uuid); p.Tree == "" && p.Path == "" {
 			continue
 		}
 		switch s.bestFit(r, config) {

@@ -25,11 +25,11 @@ func (f *File) DependsOnDriver() bool {
 
 // judgeEntryFile checks that the file was made from the source that this project loads.
 func (s *store) judgeEntryFile(f *File) Verdict {
-	loadable, err := s.loadable()
+	find, err := s.loadable()
 	if err != nil {
 		return unknown("a Manifest cannot be read")
 	}
-	p, listed := loadable[f.module.uuid]
+	p, listed := find(f.module.uuid)
 	if !listed {
 		if manifest, _, _ := s.config.Manifest(); manifest == "" {
 			return unknown("the project has no Manifest to say which %s it loads", f.Package)

@@ -26,6 +26,17 @@ func LoadProject(opts prefs.Options) (*Project, error) {
 	return &Project{Config: config, opts: opts, caches: cache.Open(config)}, nil
 }
 
+// InEnv returns the project as a Julia with another environment sees it.
+func (p *Project) InEnv(env map[string]string) (*Project, error) {
+	opts := p.opts
+	opts.Env = env
+	config, err := p.Config.Reload(opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Config: config, opts: opts, caches: cache.Open(config)}, nil
+}
+
 // With returns the project with the preferences that a write has left, or would leave.
 func (p *Project) With(config *prefs.Config) *Project {
 	changed := *p

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
@@ -143,9 +144,12 @@ func (f *facts) acceptsGPUs(cudaJL release.CUDAJL) bool {
 	return !slices.ContainsFunc(f.gpus(), func(gpu detect.Version) bool { return gpuRefusal(cudaJL, gpu) != "" })
 }
 
+// cudaJLReleases reads the table once. The list is shared, and must not be changed.
+var cudaJLReleases = sync.OnceValue(release.CUDAJLs)
+
 // releasesThat names the newest run of CUDA.jl's releases for which accepts holds, or is "".
 func (f *facts) releasesThat(accepts func(release.CUDAJL) bool) string {
-	all := release.CUDAJLs()
+	all := cudaJLReleases()
 	end := len(all)
 	for end > 0 && !accepts(all[end-1]) {
 		end--

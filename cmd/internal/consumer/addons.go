@@ -46,6 +46,10 @@ func Starved(jll string, manifest []prefs.Package) string {
 }
 
 func addonOf(p prefs.Package) (release.Addon, bool) {
+	// Most of a Manifest is no add-on, and need not have its version parsed.
+	if !release.IsAddon(p.Name) {
+		return release.Addon{}, false
+	}
 	return release.AddonOf(p.Name, release.Parse(p.Version))
 }
 
