@@ -18,10 +18,10 @@ import (
 // The sources are in JuliaPackaging/Yggdrasil: C/CUDA and platforms/cuda.jl.
 type hook struct {
 	pin prefs.Pin
-	// local reports that it selects no entry with a cuda tag.
-	local bool
-	// starves reports that the package then has no library, rather than the system's.
-	starves bool
+	// isLocal reports that it is in local mode, and so selects no entry with a cuda tag.
+	isLocal bool
+	// noLibraryIfLocal reports that the package then has no library, rather than the system's.
+	noLibraryIfLocal bool
 	// fits compares an entry's tag with the pinned version.
 	fits func(tag string, pinned prefs.Version) bool
 	// fallsBack reports that it takes a default release for a version that it does not know.
@@ -34,15 +34,15 @@ func hookOf(p *jll, l listing, config *prefs.Config) hook {
 	runtimePin := config.Runtime
 	switch {
 	case p.is(prefs.Runtime, l):
-		return hook{pin: runtimePin, local: runtimePin.Local.Value, fits: sameMinor}
+		return hook{pin: runtimePin, isLocal: runtimePin.Local.Value, fits: sameMinor}
 	case p.is(prefs.Compiler, l):
 		return compilerHook(p, l, config)
 	case slices.Contains(p.Deps, prefs.Compiler) && !slices.Contains(p.Deps, prefs.Runtime):
 		return hook{pin: config.Compiler, fits: notNewer}
 	default:
 		// These read the key "local" alone, so the legacy form without it still selects.
-		local := runtimePin.Local.Value && runtimePin.Local.Text != `"local"`
-		return hook{pin: runtimePin, local: local, starves: local, fits: notNewer}
+		isLocal := runtimePin.Local.Value && runtimePin.Local.Text != `"local"`
+		return hook{pin: runtimePin, isLocal: isLocal, noLibraryIfLocal: isLocal, fits: notNewer}
 	}
 }
 
@@ -56,7 +56,7 @@ func compilerHook(p *jll, l listing, config *prefs.Config) hook {
 	if pin.Follows && !release.CompilerOf(release.Parse(p.Version)).FollowsRuntime {
 		pin = prefs.Pin{}
 	}
-	return hook{pin: pin, local: pin.Local.Value, fits: sameMinor, fallsBack: true}
+	return hook{pin: pin, isLocal: pin.Local.Value, fits: sameMinor, fallsBack: true}
 }
 
 // platformOn returns the tags with which the hook selects on a host.
@@ -79,7 +79,13 @@ func sameMinor(tag string, pinned prefs.Version) bool {
 // notNewer allows for the compatibility of minor versions, which began with CUDA 11.
 func notNewer(tag string, pinned prefs.Version) bool {
 	v, err := prefs.ParseVersion(tag)
-	return err == nil && v.Major == pinned.Major && (v.Minor == pinned.Minor || v.Major >= 11 && v.Minor < pinned.Minor)
+	if err != nil || v.Major != pinned.Major {
+		return false
+	}
+	if v.Major < 11 {
+		return v.Minor == pinned.Minor
+	}
+	return v.Minor <= pinned.Minor
 }
 
 func compare(a, b prefs.Version) int {

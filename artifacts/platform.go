@@ -16,41 +16,70 @@ import (
 // platform is a set of tags, as in Julia's Base.BinaryPlatforms.
 type platform map[string]string
 
+// normalArch returns Julia's name for a processor.
 func normalArch(arch string) string {
-	aliases := map[string]string{"amd64": "x86_64", "arm64": "aarch64", "ppc64le": "powerpc64le", "386": "i686", "i386": "i686", "arm": "armv7l"}
-	return cmp.Or(aliases[arch], arch)
+	switch arch {
+	case "amd64":
+		return "x86_64"
+	case "arm64":
+		return "aarch64"
+	case "ppc64le":
+		return "powerpc64le"
+	case "386", "i386":
+		return "i686"
+	case "arm":
+		return "armv7l"
+	}
+	return arch
 }
+
+var knownArchs = []string{"x86_64", "aarch64", "powerpc64le", "i686", "armv7l", "riscv64"}
 
 // systems lists the middle parts of triplets and the tags that they stand for.
 var systems = []struct{ text, os, libc string }{
-	{"linux-gnu", "linux", "glibc"},
-	{"linux-musl", "linux", "musl"},
-	{"linux", "linux", "glibc"},
-	{"w64-mingw32", "windows", ""},
-	{"apple-darwin", "macos", ""},
-	{"unknown-freebsd", "freebsd", ""},
+	{text: "linux-gnu", os: "linux", libc: "glibc"},
+	{text: "linux-musl", os: "linux", libc: "musl"},
+	{text: "linux", os: "linux", libc: "glibc"},
+	{text: "w64-mingw32", os: "windows"},
+	{text: "apple-darwin", os: "macos"},
+	{text: "unknown-freebsd", os: "freebsd"},
 }
 
-// hostPlatform returns the tags that Julia and the hooks would have, but for cuda itself.
+// hostPlatform returns the tags that Julia and the hooks would have, but for cuda
+// itself. An empty triplet stands for this machine.
 func hostPlatform(triplet, julia string) (platform, error) {
-	p := platform{"libgfortran_version": "5.0.0", "cxxstring_abi": "cxx11", "julia_version": julia}
-	own := triplet == ""
-	if own {
-		system := map[string]string{"windows": "w64-mingw32", "darwin": "apple-darwin", "freebsd": "unknown-freebsd"}[runtime.GOOS]
-		triplet = runtime.GOARCH + "-" + cmp.Or(system, "linux-gnu")
+	isThisMachine := triplet == ""
+	if isThisMachine {
+		triplet = ownTriplet()
 	}
+	p := platform{"libgfortran_version": "5.0.0", "cxxstring_abi": "cxx11", "julia_version": julia}
 	if !p.parse(strings.ToLower(triplet)) {
 		return nil, fmt.Errorf("%q is %w", triplet, ErrPlatform)
 	}
-	if p["os"] == "linux" {
-		p["libstdcxx_version"] = cmp.Or(p["libstdcxx_version"], "3.4.30")
+	if p["os"] != "linux" {
+		return p, nil
 	}
-	if p["os"] == "linux" && p["arch"] == "aarch64" && p["cuda_platform"] == "" {
-		if p["cuda_platform"] = "sbsa"; own && isTegra() {
+
+	p["libstdcxx_version"] = cmp.Or(p["libstdcxx_version"], "3.4.30")
+	if p["arch"] == "aarch64" && p["cuda_platform"] == "" {
+		p["cuda_platform"] = "sbsa"
+		if isThisMachine && isTegra() {
 			p["cuda_platform"] = "jetson"
 		}
 	}
 	return p, nil
+}
+
+func ownTriplet() string {
+	switch runtime.GOOS {
+	case "windows":
+		return runtime.GOARCH + "-w64-mingw32"
+	case "darwin":
+		return runtime.GOARCH + "-apple-darwin"
+	case "freebsd":
+		return runtime.GOARCH + "-unknown-freebsd"
+	}
+	return runtime.GOARCH + "-linux-gnu"
 }
 
 // HostPlatform returns this machine's triplet, as [Inventory.Platform] gives it. It is "" where Julia does not run.
@@ -62,20 +91,18 @@ func HostPlatform() string {
 	return host.short()
 }
 
+// parse adds the tags of a triplet, and reports whether it is valid.
 func (p platform) parse(triplet string) bool {
 	arch, rest, _ := strings.Cut(triplet, "-")
 	p["arch"] = normalArch(arch)
-	for _, s := range systems {
-		if tags, ok := strings.CutPrefix(rest+"-", s.text+"-"); ok && p["os"] == "" {
-			if p["os"], rest = s.os, strings.TrimSuffix(tags, "-"); s.libc != "" {
-				p["libc"] = s.libc
-			}
-		}
+	rest, isSystem := p.parseSystem(rest)
+	if !isSystem {
+		return false
 	}
 	for _, part := range strings.FieldsFunc(rest, func(r rune) bool { return r == '-' }) {
 		tag, value, _ := strings.Cut(part, "+")
 		switch {
-		case value != "" && tag != "cuda": // that one is the pin's to give
+		case value != "" && tag != "cuda": // Only the pin may give that tag.
 			p[tag] = value
 		case part == "cxx03" || part == "cxx11":
 			p["cxxstring_abi"] = part
@@ -87,7 +114,23 @@ func (p platform) parse(triplet string) bool {
 			return false
 		}
 	}
-	return p["os"] != "" && slices.Contains([]string{"x86_64", "aarch64", "powerpc64le", "i686", "armv7l", "riscv64"}, p["arch"])
+	return slices.Contains(knownArchs, p["arch"])
+}
+
+// parseSystem adds the tags of the system that text starts with, and returns what follows it.
+func (p platform) parseSystem(text string) (rest string, found bool) {
+	for _, system := range systems {
+		rest, found = strings.CutPrefix(text+"-", system.text+"-")
+		if !found {
+			continue
+		}
+		p["os"] = system.os
+		if system.libc != "" {
+			p["libc"] = system.libc
+		}
+		return rest, true
+	}
+	return "", false
 }
 
 func isTegra() bool {
@@ -138,46 +181,68 @@ func (p platform) short() string {
 // accepts compares every tag that both have, but for cuda, which each hook compares in its own way.
 func (p platform) accepts(entry platform) bool {
 	for tag, theirs := range entry {
-		ours, shared := p[tag]
-		switch {
-		case !shared || ours == theirs:
-		case tag == "julia_version":
-			a, _ := prefs.ParseVersion(ours)
-			if b, _ := prefs.ParseVersion(theirs); a != b {
-				return false
-			}
-		case tag == "libstdcxx_version": // 3.4.N, and ours is a cap
-			if cmp.Or(cmp.Compare(len(theirs), len(ours)), cmp.Compare(theirs, ours)) > 0 {
-				return false
-			}
-		default:
+		if ours, isShared := p[tag]; isShared && !tagFits(tag, ours, theirs) {
 			return false
 		}
 	}
 	return true
 }
 
+// tagFits compares the host's value of a tag with an entry's.
+func tagFits(tag, host, entry string) bool {
+	switch tag {
+	case "julia_version":
+		// Only major and minor count.
+		hostVersion, _ := prefs.ParseVersion(host)
+		entryVersion, _ := prefs.ParseVersion(entry)
+		return hostVersion == entryVersion
+	case "libstdcxx_version":
+		// The host's is an upper bound. Both are 3.4.N, so the shorter text is the older.
+		if len(entry) != len(host) {
+			return len(entry) < len(host)
+		}
+		return entry <= host
+	}
+	return host == entry
+}
+
 // choose is Julia's select_platform. Of the entries that fit, it takes the one
 // with the fewest tags on one side only, then the greatest triplet as text.
 func (p platform) choose(entries []entry, fits func(cuda string) bool) *entry {
 	var best *entry
-	var least int
 	for i, e := range entries {
-		if cuda, tagged := e.tags["cuda"]; !p.accepts(e.tags) || tagged && !fits(cuda) {
+		if !p.accepts(e.tags) {
 			continue
 		}
-		// The hooks add cuda and cuda_local to the host's tags.
-		loss := len(p) + 2
-		for tag := range e.tags {
-			if _, shared := p[tag]; shared || tag == "cuda" || tag == "cuda_local" {
-				loss--
-			} else {
-				loss++
-			}
+		if cuda, isTagged := e.tags["cuda"]; isTagged && !fits(cuda) {
+			continue
 		}
-		if best == nil || loss < least || loss == least && e.tags.triplet() >= best.tags.triplet() {
-			best, least = &entries[i], loss
+		if best == nil || !p.prefers(best.tags, e.tags) {
+			best = &entries[i]
 		}
 	}
 	return best
+}
+
+// prefers reports whether a is a strictly better match for the host than b.
+func (p platform) prefers(a, b platform) bool {
+	if difference := p.unsharedTags(a) - p.unsharedTags(b); difference != 0 {
+		return difference < 0
+	}
+	return a.triplet() > b.triplet()
+}
+
+// unsharedTags counts the tags that only the host or only the entry has.
+func (p platform) unsharedTags(entry platform) int {
+	// The hooks add cuda and cuda_local to the host's tags.
+	count := len(p) + 2
+	for tag := range entry {
+		_, isShared := p[tag]
+		if isShared || tag == "cuda" || tag == "cuda_local" {
+			count--
+		} else {
+			count++
+		}
+	}
+	return count
 }

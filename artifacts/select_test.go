@@ -88,7 +88,11 @@ func chosen(inventory *Inventory) string {
 		labels = append(labels, strings.TrimSpace(label))
 	}
 	for _, gap := range inventory.Gaps {
-		labels = append(labels, map[bool]string{false: "gap", true: "starved"}[gap.Local])
+		if gap.Local {
+			labels = append(labels, "starved")
+		} else {
+			labels = append(labels, "gap")
+		}
 	}
 	return strings.Join(labels, " ")
 }

@@ -12,8 +12,9 @@ import (
 
 // survey goes from a Manifest to the artifacts that the pin selects.
 type survey struct {
-	config   *prefs.Config
-	opts     Options
+	config *prefs.Config
+	opts   Options
+	// thorough asks to open every JLL, and not only those that are likely to have CUDA artifacts.
 	thorough bool
 	host     platform
 	manifest string
@@ -45,7 +46,8 @@ func newSurvey(config *prefs.Config, opts Options, thorough bool) (*survey, erro
 
 func (s *survey) run() (*Inventory, error) {
 	s.inventory = &Inventory{Platform: s.host.short(), Artifacts: []Artifact{}, Sources: []Artifact{}}
-	s.packageNames, s.overrides = map[string]depotPackages{}, nil
+	s.packageNames = map[string]depotPackages{}
+	s.overrides = nil
 	if s.opts.File != "" {
 		listings, err := readFile(s.opts.File)
 		if err != nil {
@@ -61,50 +63,71 @@ func (s *survey) run() (*Inventory, error) {
 	return s.inventory, nil
 }
 
+// visit adds what one package of the Manifest needs to the inventory.
 func (s *survey) visit(p *jll) error {
-	if !strings.HasSuffix(p.Name, "_jll") || p.Tree == "" && p.Path == "" {
+	isStandardLibrary := p.Tree == "" && p.Path == ""
+	if isStandardLibrary || !strings.HasSuffix(p.Name, "_jll") {
 		return nil
 	}
-	// A registered JLL always has dependencies; of one that lists none, nothing is known.
-	likely := p.isCore() || p.dependsOnCUDA()
-	if !likely && !s.thorough && p.Path == "" && len(p.Deps) > 0 {
+	likelyUsesCUDA := p.isCore() || p.dependsOnCUDA()
+	// A registered JLL always lists dependencies. Any other may use CUDA without saying so.
+	isRegistered := p.Path == "" && len(p.Deps) > 0
+	if isRegistered && !likelyUsesCUDA && !s.thorough {
 		return nil
 	}
+
 	if err := s.locate(p); err != nil {
 		return err
 	}
 	if p.dir == "" {
-		if likely {
-			s.lackSource(p)
+		if likelyUsesCUDA {
+			s.addMissingSource(p)
 		}
 		return nil
 	}
 	listings, err := readListings(p.dir)
-	if err != nil && !likely {
-		return nil // another package's fault is no concern of CUDA's
-	}
-	if err != nil || !p.isCore() && !slices.ContainsFunc(listings, listing.tagged) {
+	switch {
+	case err != nil && likelyUsesCUDA:
 		return err
+	case p.isCore(), err == nil && slices.ContainsFunc(listings, listing.tagged):
+		return s.selectAll(p, listings)
 	}
-	return s.selectAll(p, listings)
+	// It has no CUDA artifacts, or a fault that does not concern CUDA.
+	return nil
 }
 
-func (s *survey) lackSource(p *jll) {
+// addMissingSource records a package whose source is not installed.
+func (s *survey) addMissingSource(p *jll) {
 	switch {
 	case p.Path != "":
-		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: p.Name, Origin: p.Origin,
-			Reason: fmt.Sprintf("%s is in development at %s, which does not exist", p.Name, p.Path)})
-	case !p.isCore() && hookOf(p, listing{}, s.config).starves:
-		s.starve(p.Name, p.Origin)
+		s.inventory.Gaps = append(s.inventory.Gaps, Gap{
+			Package: p.Name,
+			Origin:  p.Origin,
+			Reason:  fmt.Sprintf("%s is in development at %s, which does not exist", p.Name, p.Path),
+		})
+	case !p.isCore() && hookOf(p, listing{}, s.config).noLibraryIfLocal:
+		s.addLocalModeGap(p.Name, p.Origin)
 	case len(s.depots) > 0:
-		s.inventory.Sources = append(s.inventory.Sources, Artifact{Package: p.Name, Tree: p.Tree, State: Missing, Origin: p.Origin, Denied: p.denied,
-			Path: filepath.Join(s.depots[0], "packages", p.Name, p.Slug()), uuid: strings.ToLower(p.UUID)})
+		s.inventory.Sources = append(s.inventory.Sources, Artifact{
+			Package: p.Name,
+			Tree:    p.Tree,
+			State:   Missing,
+			Origin:  p.Origin,
+			Denied:  p.denied,
+			Path:    filepath.Join(s.depots[0], "packages", p.Name, p.Slug()),
+			uuid:    strings.ToLower(p.UUID),
+		})
 	}
 }
 
-func (s *survey) starve(pkg string, origin prefs.Origin) {
-	s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Local: true, Origin: origin,
-		Reason: pkg + " gets no artifact in local mode, and does not look for the system's library"})
+// addLocalModeGap records a package that local mode leaves without its library.
+func (s *survey) addLocalModeGap(pkg string, origin prefs.Origin) {
+	s.inventory.Gaps = append(s.inventory.Gaps, Gap{
+		Package: pkg,
+		Local:   true,
+		Origin:  origin,
+		Reason:  pkg + " gets no artifact in local mode, and does not look for the system's library",
+	})
 }
 
 func (s *survey) selectAll(p *jll, listings []listing) error {
@@ -128,12 +151,14 @@ func (s *survey) selectAll(p *jll, listings []listing) error {
 
 // selectOne returns the entry that Julia would take, if any, and records a gap if that is not the pinned one.
 func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
-	h, offered := hookOf(p, l, s.config), l.offers(s.host)
+	h := hookOf(p, l, s.config)
+	offered := l.offers(s.host)
 	if p.is(prefs.Runtime, l) {
 		s.inventory.Offered = offered
 	}
 	gap := func(format string, args ...any) {
-		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Offered: offered, Origin: l.origin, Reason: pkg + fmt.Sprintf(format, args...)})
+		reason := pkg + fmt.Sprintf(format, args...)
+		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Offered: offered, Origin: l.origin, Reason: reason})
 	}
 	choose := func(v prefs.Version) *entry {
 		return h.platformOn(s.host).choose(l.entries, func(tag string) bool { return h.fits(tag, v) })
@@ -147,10 +172,10 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 			gap(" has no artifact for %s", s.inventory.Platform)
 		}
 		return e
-	case h.local:
+	case h.isLocal:
 		e := s.host.choose(l.entries, func(tag string) bool { return tag == "none" })
-		if e == nil && h.starves && len(offered) > 0 {
-			s.starve(pkg, cmp.Or(p.Origin, l.origin))
+		if e == nil && h.noLibraryIfLocal && len(offered) > 0 {
+			s.addLocalModeGap(pkg, cmp.Or(p.Origin, l.origin))
 		}
 		return e
 	case h.pin.Version.State != prefs.Set:
@@ -170,11 +195,11 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 			return e
 		}
 	}
-	gap(" has no artifact for CUDA %s on %s; %s", pinned, s.inventory.Platform, describe(offered))
+	gap(" has no artifact for CUDA %s on %s; %s", pinned, s.inventory.Platform, describeOffer(offered))
 	return nil
 }
 
-func describe(offered []prefs.Version) string {
+func describeOffer(offered []prefs.Version) string {
 	if len(offered) == 0 {
 		return "it has none for any version there"
 	}

@@ -3,6 +3,7 @@
 package detect_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -188,7 +189,7 @@ func TestComponents(t *testing.T) {
 	} {
 		got := ""
 		if c, ok := detect.Identify(file); ok {
-			got = c.Name + " " + c.Group + map[bool]string{true: " true", false: " false"}[c.Redistributable]
+			got = fmt.Sprintf("%s %s %t", c.Name, c.Group, c.Redistributable)
 		}
 		if got != want {
 			t.Errorf("%s is %q, want %q", file, got, want)

@@ -107,7 +107,7 @@ func (e *editor) check() error {
 
 // table returns pkg's own table, merged over all layers.
 func (e *editor) table(pkg string) *merged {
-	return e.run().merged[pkg]
+	return e.mergeLayers().merged[pkg]
 }
 
 // edit applies a change to f. It does nothing if there is no such file.

@@ -45,24 +45,29 @@ type entry struct {
 
 // merged is one package's table as the layers build it up, weakest first.
 type merged struct {
-	keys     map[string]entry
+	keys map[string]entry
+	// wasLocal is the place that last asked for local mode, unless a stronger "local" key said otherwise.
 	wasLocal Origin
 }
 
+// apply lays a stronger table over m.
 func (m *merged) apply(file string, table *tomledit.Node) {
 	if m.keys == nil {
 		m.keys = map[string]entry{}
 	}
 	mask := table.Get(keyClear)
 	for _, key := range mask.Strings() {
-		m.keys[key] = entry{origin: Origin{file, mask.Line}}
+		m.keys[key] = entry{origin: Origin{File: file, Line: mask.Line}}
 	}
 	for _, n := range table.Members() {
-		m.keys[n.Key] = entry{n, Origin{file, n.Line}}
+		m.keys[n.Key] = entry{node: n, origin: Origin{File: file, Line: n.Line}}
 	}
-	if local := m.pin().Local; local.Value {
+
+	local := m.pin().Local
+	switch {
+	case local.Value:
 		m.wasLocal = local.Origin
-	} else if local.State == Set || local.State == Invalid {
+	case local.State == Set, local.State == Invalid:
 		m.wasLocal = Origin{}
 	}
 }
@@ -78,7 +83,7 @@ func (m *merged) pin() Pin {
 		pin.Legacy = version.origin
 		pin.Version = setting(m.keys[keyActual], versionOf)
 		if local.node == nil {
-			pin.Local = Setting[bool]{true, Set, version.origin, version.node.String()}
+			pin.Local = Setting[bool]{Value: true, State: Set, Origin: version.origin, Text: version.node.String()}
 		}
 	}
 	if pin.Local.State == Unset || pin.Local.State == Cleared {

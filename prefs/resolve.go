@@ -1,7 +1,6 @@
 package prefs
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,10 +13,13 @@ import (
 // resolver makes one pass over the layers. It follows get_preferences in base/loading.jl.
 type resolver struct {
 	*view
-	config  *Config
-	tables  []table // those that Julia reads, strongest first
-	merged  map[string]*merged
-	invalid map[Origin]bool
+	config *Config
+	// tables are those that Julia reads, the strongest first.
+	tables []table
+	// merged holds what the tables come to, for each package.
+	merged map[string]*merged
+	// rejected holds the places of the errors in config.Invalid, so that each is listed once.
+	rejected map[Origin]bool
 }
 
 // table is one package's table in one file.
@@ -27,14 +29,26 @@ type table struct {
 	node      *tomledit.Node
 }
 
-func (v *view) resolve() *Config { return v.run().config }
-
+// resolver returns a resolver that has read no layer yet.
 func (v *view) resolver() *resolver {
-	return &resolver{view: v, invalid: map[Origin]bool{}, merged: map[string]*merged{Runtime: {}, Compiler: {}, Driver: {}},
-		config: &Config{Julia: v.julia.report(), Project: v.target(), ProjectFrom: v.from, Depots: v.depots, view: v}}
+	return &resolver{
+		view:     v,
+		rejected: map[Origin]bool{},
+		merged:   map[string]*merged{Runtime: {}, Compiler: {}, Driver: {}},
+		config: &Config{
+			Julia:       v.julia.report(),
+			Project:     v.target(),
+			ProjectFrom: v.from,
+			Depots:      v.depots,
+			view:        v,
+		},
+	}
 }
 
-func (v *view) run() *resolver {
+func (v *view) resolve() *Config { return v.mergeLayers().config }
+
+// mergeLayers reads every layer, and returns the resolver that holds the result.
+func (v *view) mergeLayers() *resolver {
 	r := v.resolver()
 	c := r.config
 	c.Layers = r.layers()
@@ -47,12 +61,11 @@ func (v *view) run() *resolver {
 		r.merged[t.pkg].apply(t.file, t.node)
 	}
 	for _, t := range r.tables {
-		for _, n := range t.node.Members() {
-			lost := n.Key != keyClear && r.merged[t.pkg].keys[n.Key].node != n
-			c.Layers[t.layer].Values = append(c.Layers[t.layer].Values, Value{t.pkg, n.Key, n.String(), Origin{t.file, n.Line}, lost})
-		}
+		r.listValues(t)
 	}
-	c.Runtime, c.Compiler = r.merged[Runtime].pin(), r.merged[Compiler].pin()
+
+	c.Runtime = r.merged[Runtime].pin()
+	c.Compiler = r.merged[Compiler].pin()
 	if !r.merged[Compiler].hasPin() {
 		c.Compiler = c.Runtime
 		c.Compiler.Follows = true
@@ -61,6 +74,22 @@ func (v *view) run() *resolver {
 	return r
 }
 
+// listValues adds a table's keys to its layer, and marks those that lost to a stronger table.
+func (r *resolver) listValues(t table) {
+	layer := &r.config.Layers[t.layer]
+	for _, n := range t.node.Members() {
+		winner := r.merged[t.pkg].keys[n.Key].node
+		layer.Values = append(layer.Values, Value{
+			Package: t.pkg,
+			Key:     n.Key,
+			Text:    n.String(),
+			Origin:  Origin{File: t.file, Line: n.Line},
+			Lost:    n.Key != keyClear && n != winner,
+		})
+	}
+}
+
+// layers expands the load path. The workspaces of the first entry come right after it.
 func (r *resolver) layers() []Layer {
 	var layers []Layer
 	seen := map[string]bool{"": true}
@@ -85,26 +114,37 @@ func (r *resolver) workspaces(project string) []*file {
 	if !r.julia.atLeast(12, 0) {
 		return nil
 	}
-	member := filepath.Dir(project)
-	// Julia compares these as text, not as paths.
-	inHome := r.home() != "" && strings.HasPrefix(member, r.home())
-	for dir := member; dir != filepath.Dir(dir); {
-		if dir = filepath.Dir(dir); inHome && !strings.HasPrefix(dir, r.home()) {
+	dir := filepath.Dir(project)
+	// A search that starts in the home directory stays there. Julia compares these as text, not as paths.
+	inHome := r.home() != "" && strings.HasPrefix(dir, r.home())
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		if inHome && !strings.HasPrefix(dir, r.home()) {
 			break
 		}
 		parent := r.files.first(dir, projectNames)
 		if parent == nil {
 			continue
 		}
-		for _, name := range r.section(parent, r.read(parent).Get("workspace")).Get("projects").Strings() {
-			// The directory must exist, unless an edit is about to make it.
-			a, b := r.files.at(join(dir, name)), r.files.at(member)
-			if a.isDir() && b.isDir() && os.SameFile(a.info, b.info) || a == b && r.files.at(project).isFile() {
+		workspace := r.section(parent, r.read(parent).Get("workspace"))
+		for _, name := range workspace.Get("projects").Strings() {
+			if r.isDirOf(project, join(dir, name)) {
 				return append([]*file{parent}, r.workspaces(parent.path)...)
 			}
 		}
 	}
 	return nil
+}
+
+// isDirOf reports whether a path leads to the directory of a project file.
+func (r *resolver) isDirOf(project, path string) bool {
+	listed := r.files.at(path)
+	own := r.files.at(filepath.Dir(project))
+	if listed.isDir() && own.isDir() && os.SameFile(listed.info, own.info) {
+		return true
+	}
+	// An edit may be about to make the directory, with the project file in it.
+	return listed == own && r.files.at(project).isFile()
 }
 
 // collect finds the tables that Julia reads in one layer, and those that it does not.
@@ -114,32 +154,36 @@ func (r *resolver) collect(i int) {
 		return
 	}
 	project := r.files.at(layer.Path)
-	named := slices.Contains(projectNames, filepath.Base(layer.Path))
-	if layer.Exists = named && project.isFile(); !layer.Exists {
-		r.skipWithoutProject(project, named)
+	hasProjectName := slices.Contains(projectNames, filepath.Base(layer.Path))
+	layer.Exists = hasProjectName && project.isFile()
+	if !layer.Exists {
+		r.skipWithoutProject(project, hasProjectName)
 		return
 	}
 	root := r.read(project)
 	if root == nil {
 		return
 	}
-	local := r.files.first(project.dir(), preferencesNames)
+
+	preferencesFile := r.files.first(project.dir(), preferencesNames)
 	for _, pkg := range packages {
 		name := r.listedAs(project, pkg)
 		if name == "" {
-			continue // and the preferences file is not even parsed
+			continue // Julia then does not even parse the preferences file.
 		}
-		if local != nil {
-			r.use(i, pkg, local, r.read(local).Get(name))
+		if preferencesFile != nil {
+			r.addTable(i, pkg, preferencesFile, r.read(preferencesFile).Get(name))
 		}
-		r.use(i, pkg, project, r.section(project, root.Get("preferences")).Get(name))
+		exported := r.section(project, root.Get("preferences"))
+		r.addTable(i, pkg, project, exported.Get(name))
 	}
-	r.skipWithin(project, local)
+	r.skipWithin(project, preferencesFile)
 }
 
-func (r *resolver) use(layer int, pkg string, f *file, n *tomledit.Node) {
-	if n = r.section(f, n); n != nil {
-		r.tables = append(r.tables, table{layer, pkg, f.path, n})
+// addTable records a table that Julia reads. n may be nil.
+func (r *resolver) addTable(layer int, pkg string, f *file, n *tomledit.Node) {
+	if r.section(f, n) != nil {
+		r.tables = append(r.tables, table{layer: layer, pkg: pkg, file: f.path, node: n})
 	}
 }
 
@@ -152,9 +196,10 @@ func (r *resolver) read(f *file) *tomledit.Node {
 	return root
 }
 
+// reject records a fault for which Julia throws an error.
 func (r *resolver) reject(err *FileError) {
-	if !r.invalid[err.Origin] {
-		r.invalid[err.Origin] = true
+	if !r.rejected[err.Origin] {
+		r.rejected[err.Origin] = true
 		r.config.Invalid = append(r.config.Invalid, err)
 	}
 }
@@ -166,61 +211,4 @@ func (r *resolver) section(f *file, n *tomledit.Node) *tomledit.Node {
 		return nil
 	}
 	return n
-}
-
-var listings = []string{"deps", "extras", "weakdeps"}
-
-// listedAs returns the name under which a project lists pkg's UUID, which is
-// the name of its table there, or "".
-func (r *resolver) listedAs(project *file, pkg string) string {
-	return r.nameOfUUID(project, UUID(pkg), pkg)
-}
-
-// nameOfUUID returns the name under which a project lists a UUID, or "". Of
-// several names in one section it takes the usual one.
-func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
-	root := project.root(projectLimit)
-	matches := func(n *tomledit.Node) bool {
-		if !isUUID(n.Str()) {
-			r.reject(project.fail(n.Line, fmt.Errorf("%s = %s is not a UUID", tomledit.Key(n.Key), n)))
-		}
-		return strings.EqualFold(n.Str(), wanted)
-	}
-	if name, uuid := root.Get("name"), root.Get("uuid"); name != nil && name.Kind != tomledit.String {
-		r.reject(project.fail(name.Line, errors.New("name must be a string")))
-	} else if uuid != nil && (name != nil || uuid.Kind != tomledit.String) && matches(uuid) {
-		return name.Str()
-	}
-	for _, key := range listings {
-		// Julia walks a section in hash order, so any entry of it may be met before the match.
-		found := ""
-		for _, n := range r.section(project, root.Get(key)).Members() {
-			if matches(n) && (found == "" || found != usual) {
-				found = n.Key
-			}
-		}
-		if found != "" {
-			return found
-		}
-	}
-	return ""
-}
-
-var hexBytes = bytesWhere(func(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 })
-
-func isUUID(text string) bool {
-	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-	if len(text) != len(shape) {
-		return false
-	}
-	for i := range len(shape) {
-		fits := hexBytes[text[i]]
-		if shape[i] == '-' {
-			fits = text[i] == '-'
-		}
-		if !fits {
-			return false
-		}
-	}
-	return true
 }

@@ -3,6 +3,7 @@ package prefs
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -32,7 +33,8 @@ func ParseVersion(text string) (Version, error) {
 		if err != nil {
 			return Version{}, fmt.Errorf("%q is not a version", text)
 		}
-		numbers[i], rest = int(n), rest[end:]
+		numbers[i] = int(n)
+		rest = rest[end:]
 		if i == len(numbers)-1 || !strings.HasPrefix(rest, ".") {
 			break
 		}
@@ -41,7 +43,7 @@ func ParseVersion(text string) (Version, error) {
 	if rest != "" && !versionSuffix().MatchString(rest) {
 		return Version{}, fmt.Errorf("%q is not a version", text)
 	}
-	return Version{numbers[0], numbers[1]}, nil
+	return Version{Major: numbers[0], Minor: numbers[1]}, nil
 }
 
 // versionSuffix matches a pre-release and a build, either of which may be a bare sign.
@@ -55,10 +57,12 @@ var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
 // digit is an integer, in any of Julia's bases.
 func ParseBool(text string) (value, ok bool) {
 	word := strings.TrimFunc(text, unicode.IsSpace)
-	if text == "" || text[0] < '0' || text[0] > '9' {
+	startsWithDigit := text != "" && '0' <= text[0] && text[0] <= '9'
+	if !startsWithDigit {
 		return word == "true", word == "true" || word == "false"
 	}
-	if len(word) > 2 && word[0] == '0' && strings.ContainsRune("box", rune(word[1])) {
+	hasBasePrefix := len(word) > 2 && slices.Contains([]string{"0b", "0o", "0x"}, word[:2])
+	if hasBasePrefix {
 		word = word[2:]
 	}
 	word = strings.TrimLeft(word, "0")
@@ -85,13 +89,16 @@ type Setting[T any] struct {
 	Text string
 }
 
+// setting interprets the winning value of a key.
 func setting[T any](e entry, parse func(*tomledit.Node) (T, bool)) Setting[T] {
 	s := Setting[T]{Origin: e.origin}
 	switch {
 	case e.node != nil:
-		s.State, s.Text = Invalid, e.node.String()
+		s.Text = e.node.String()
+		s.State = Invalid
 		if value, ok := parse(e.node); ok {
-			s.State, s.Value = Set, value
+			s.State = Set
+			s.Value = value
 		}
 	case e.origin.File != "":
 		s.State = Cleared

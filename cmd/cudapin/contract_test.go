@@ -70,7 +70,11 @@ func TestCommandLineContract(t *testing.T) {
 	var text strings.Builder
 	for _, c := range commands() {
 		for _, f := range c.flags {
-			fmt.Fprintf(&text, "%s --%s%s\n", c.name, f.Names()[0], map[bool]string{true: "="}[takesValue(f)])
+			flag := f.Names()[0]
+			if takesValue(f) {
+				flag += "="
+			}
+			fmt.Fprintf(&text, "%s --%s\n", c.name, flag)
 		}
 		if !strings.Contains(c.about, "Examples:\n  ") {
 			t.Errorf("the help of %s has no example", c.name)

@@ -152,7 +152,9 @@ func (c *call) noteSite(update *site.Update) {
 		case site.Kept:
 			c.say(noteLabel, "kept your edits of %s, which needs no change", name)
 		case site.Conflict:
-			c.say(warningLabel, "%s was edited, so it is left as it is, but it is out of date; merge %s.new into it, or overwrite it with --force", name, filepath.Base(name))
+			c.say(warningLabel,
+				"%s was edited, so it is left as it is, but it is out of date; merge %s.new into it, or overwrite it with --force",
+				name, filepath.Base(name))
 		}
 	}
 	if closed := site.Closed(update.Site.Dir); len(closed) > 0 {

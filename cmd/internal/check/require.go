@@ -17,25 +17,45 @@ type Range struct {
 
 // ParseRange reads a version or a semver constraint, and refuses one that no release can meet.
 func ParseRange(text string) (*Range, error) {
-	r := &Range{text: strings.TrimSpace(text)}
-	spelt := r.text
-	if strings.Trim(spelt, "0123456789.-v") == "" {
-		if low, high, ok := strings.Cut(spelt, "-"); ok {
-			spelt = low + " - " + high // which semver would take for a prerelease
-		} else if strings.Count(spelt, ".") == 2 {
-			spelt = spelt[:strings.LastIndex(spelt, ".")] // only major.minor is known of a pin
-		}
-	}
-	var err error
-	if r.constraints, err = semver.NewConstraint(spelt); err != nil {
+	trimmed := strings.TrimSpace(text)
+	constraints, err := semver.NewConstraint(asConstraint(trimmed))
+	if err != nil {
 		return nil, fmt.Errorf("%q is not a version or a range, such as '>=12.2 <13'", text)
 	}
-	for n := 10; n < 1000; n++ {
-		if r.Holds(cuda(n/10, n%10)) {
-			return r, nil
+	r := &Range{text: trimmed, constraints: constraints}
+	if !r.canHold() {
+		return nil, fmt.Errorf("no MAJOR.MINOR can meet %q; a comma means \"and\", and || means \"or\"", text)
+	}
+	return r, nil
+}
+
+// asConstraint respells the plain forms that semver would misread.
+func asConstraint(text string) string {
+	hasOperator := strings.Trim(text, "0123456789.-v") != ""
+	if hasOperator {
+		return text
+	}
+	// Without the spaces, semver takes the upper end for a prerelease.
+	if low, high, isRange := strings.Cut(text, "-"); isRange {
+		return low + " - " + high
+	}
+	// A pin has no patch number.
+	if strings.Count(text, ".") == 2 {
+		return text[:strings.LastIndex(text, ".")]
+	}
+	return text
+}
+
+// canHold reports whether the range has any version from 1.0 to 99.9.
+func (r *Range) canHold() bool {
+	for major := 1; major < 100; major++ {
+		for minor := range 10 {
+			if r.Holds(cuda(major, minor)) {
+				return true
+			}
 		}
 	}
-	return nil, fmt.Errorf("no MAJOR.MINOR can meet %q; a comma means \"and\", and || means \"or\"", text)
+	return false
 }
 
 // Holds reports whether a known version is in the range.

@@ -43,7 +43,9 @@ func (f *facts) runtimeUnavailable() []Finding {
 	case asked.IsZero():
 		return nil
 	case f.localMode && f.refusesLocalVersion(asked):
-		finding.Message = fmt.Sprintf("%s, and even in local mode it takes no other version, so CUDA.jl will log an error on %s", f.whyNotOffered(asked), asked)
+		finding.Message = fmt.Sprintf(
+			"%s, and even in local mode it takes no other version, so CUDA.jl will log an error on %s",
+			f.whyNotOffered(asked), asked)
 		finding.Needs = "CUDA.jl 5.1.0 or later"
 		return []Finding{finding}
 	case f.localMode:
@@ -51,11 +53,14 @@ func (f *facts) runtimeUnavailable() []Finding {
 	case !f.offers(asked):
 		finding.Brief = f.whyNotOffered(asked)
 		finding.Message = fmt.Sprintf("pinned to %s (%s), but %s, so Julia will have no CUDA", asked, f.fileLine(at), finding.Brief)
-		if finding.Needs = f.releasesWithArtifact(asked); finding.Needs != "" && !f.cudaJL.Version.IsZero() {
+		finding.Needs = f.releasesWithArtifact(asked)
+		if finding.Needs != "" && !f.cudaJL.Version.IsZero() {
 			finding.Message += "; " + finding.Needs + " has it"
 		}
 	case f.reading.rejected:
-		finding.Message = fmt.Sprintf("%s takes only MAJOR.MINOR, so version = %s (%s) gives Julia no CUDA", f.runtimeName(), f.config.Runtime.Version.Text, f.fileLine(at))
+		finding.Message = fmt.Sprintf(
+			"%s takes only MAJOR.MINOR, so version = %s (%s) gives Julia no CUDA",
+			f.runtimeName(), f.config.Runtime.Version.Text, f.fileLine(at))
 		finding.Fix = f.setVersion(asked)
 	default:
 		return nil
@@ -89,16 +94,20 @@ func artifactMissing(f *facts) (findings []Finding) {
 		fix := Fix{Fetch: canFetch && artifact.State == artifacts.Missing}
 		switch {
 		case artifact.Denied != "":
-			findings = append(findings, one(artifact.Origin, fix, "Julia cannot load the artifact of %s: %s: permission denied; its owner can open it with chmod -R go+rX",
+			findings = append(findings, one(artifact.Origin, fix,
+				"Julia cannot load the artifact of %s: %s: permission denied; its owner can open it with chmod -R go+rX",
 				artifact.Package, artifact.Denied)...)
 		case artifact.Empty != "":
 			if !canFetch {
 				fix.Manual = shellenv.Command("rmdir", artifact.Empty)
 			}
-			findings = append(findings, one(artifact.Origin, fix, "%s has no files, but Julia takes it for the installed artifact of %s, and will fail to load it",
+			findings = append(findings, one(artifact.Origin, fix,
+				"%s has no files, but Julia takes it for the installed artifact of %s, and will fail to load it",
 				artifact.Empty, artifact.Package)...)
 		case artifact.Dangling:
-			findings = append(findings, one(artifact.Origin, Fix{}, "%s overrides %s with %s, which does not exist", f.fileLine(artifact.Origin), artifact.Name, artifact.Path)...)
+			findings = append(findings, one(artifact.Origin, Fix{},
+				"%s overrides %s with %s, which does not exist",
+				f.fileLine(artifact.Origin), artifact.Name, artifact.Path)...)
 		}
 	}
 	return findings

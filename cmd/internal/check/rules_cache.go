@@ -127,7 +127,8 @@ func cacheReadOnly(f *facts) []Finding {
 	separator := string(os.PathListSeparator)
 	depots := separator + strings.Join(f.config.Depots, separator) + separator
 	fix := Fix{Manual: `export JULIA_DEPOT_PATH="$(mktemp -d)"` + shellenv.Command(depots)}
-	return one(nowhere, fix, "no precompile cache of %s fits this project and pin, and the first depot (%s) cannot be written, so Julia will fail to precompile",
+	return one(nowhere, fix,
+		"no precompile cache of %s fits this project and pin, and the first depot (%s) cannot be written, so Julia will fail to precompile",
 		wording.List(failing), f.config.Depots[0])
 }
 

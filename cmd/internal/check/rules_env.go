@@ -66,6 +66,7 @@ func envRetired(f *facts) (findings []Finding) {
 		return append(findings, one(nowhere, Fix{Env: unset(modeVariable)}, retired, modeVariable, text)...)
 	}
 	// Only the user can say whether the wish still holds. Unsetting the variable would merely hide it.
-	return append(findings, one(nowhere, Fix{}, retired+", so Julia downloads its toolkit; to use the system's, run %s, and otherwise unset the variable",
+	return append(findings, one(nowhere, Fix{},
+		retired+", so Julia downloads its toolkit; to use the system's, run %s, and otherwise unset the variable",
 		modeVariable, text, f.project.Command("set", "--local"))...)
 }

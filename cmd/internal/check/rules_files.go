@@ -113,7 +113,9 @@ func (f *facts) restate(skipped prefs.Skipped) (fix Fix, advice string) {
 		fix.Project, fix.ComesFirst = skipped.Project, true
 	}
 	if f.contradictsPinIn(skipped.Project, meant) {
-		return Fix{}, fmt.Sprintf("; the pin is %q, so remove them, or if they are meant run %s", wording.Pin(f.config.Runtime), f.project.Commands(fix)[0])
+		return Fix{}, fmt.Sprintf(
+			"; the pin is %q, so remove them, or if they are meant run %s",
+			wording.Pin(f.config.Runtime), f.project.Commands(fix)[0])
 	}
 	return fix, ""
 }

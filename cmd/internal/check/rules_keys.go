@@ -52,7 +52,9 @@ func (f *facts) unreadKey(layer prefs.Layer, value prefs.Value) []Finding {
 		return one(at, Fix{}, "%s %s does not read compat (%s); it takes only the variable %s",
 			prefs.Driver, f.releases.Versions.Driver, f.fileLine(at), CompatVariable)
 	case value.Key == "actual_version" && value.Package == prefs.Runtime && f.config.Runtime.Version.State == prefs.Unset:
-		return one(at, f.setVersion(guessVersion(value.Text)), `actual_version is read only beside version = "local" (%s); the key is "version"`, f.fileLine(at))
+		return one(at, f.setVersion(guessVersion(value.Text)),
+			`actual_version is read only beside version = "local" (%s); the key is "version"`,
+			f.fileLine(at))
 	}
 	return nil
 }
@@ -69,7 +71,10 @@ var keyOwners = map[string]string{
 var otherSpellings = []string{"local_toolkit", "use_local", "cuda_version", "toolkit_version", "runtime_version"}
 
 func (f *facts) misspelt(layer prefs.Layer, value prefs.Value) Finding {
-	finding := Finding{At: value.Origin, Message: fmt.Sprintf("nothing reads the key %q of %s (%s)", value.Key, value.Package, f.fileLine(value.Origin))}
+	finding := Finding{
+		At:      value.Origin,
+		Message: fmt.Sprintf("nothing reads the key %q of %s (%s)", value.Key, value.Package, f.fileLine(value.Origin)),
+	}
 	key := strings.ToLower(value.Key[:min(len(value.Key), 64)])
 	realKeys := realKeysOf(value.Package)
 	if owner, known := keyOwners[key]; known && !slices.Contains(realKeys, key) {

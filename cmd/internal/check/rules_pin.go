@@ -146,7 +146,9 @@ func legacyLocal(f *facts) []Finding {
 		case !f.hook.ReadsLegacy:
 			return one(at, fix, `%s logs an error on version = "local" (%s), and does not read actual_version`, f.runtimeName(), f.fileLine(at))
 		case isComplete:
-			findings := one(at, Fix{}, "the pin is in the form that CUDA.jl 4 reads too (%s), so Julia does not recompile when only actual_version changes", f.fileLine(at))
+			findings := one(at, Fix{},
+				"the pin is in the form that CUDA.jl 4 reads too (%s), so Julia does not recompile when only actual_version changes",
+				f.fileLine(at))
 			findings[0].Severity = report.Note
 			return findings
 		}
@@ -161,7 +163,8 @@ func localCancelled(f *facts) []Finding {
 		return nil
 	}
 	by := cmp.Or(pin.Local.Origin, pin.Version.Origin, pin.Cancelled)
-	return one(by, f.setMode(true), "%s asks for local mode, but %s cancels that, so Julia will download a toolkit; if that is meant, say so with set --no-local",
+	return one(by, f.setMode(true),
+		"%s asks for local mode, but %s cancels that, so Julia will download a toolkit; if that is meant, say so with set --no-local",
 		f.fileLine(pin.Cancelled), f.fileLine(by))
 }
 
@@ -206,12 +209,14 @@ func versionUnpinned(f *facts) []Finding {
 	case !f.lacksVersion() || !f.cudaJL.ReadsPin:
 		return nil
 	case f.hookDetects() && !f.hookSees.IsZero():
-		return one(at, Fix{AnyVersion: true}, "local mode (%s) with no version: Julia caches the version that it finds when it precompiles, and keeps it when the toolkit changes",
+		return one(at, Fix{AnyVersion: true},
+			"local mode (%s) with no version: Julia caches the version that it finds when it precompiles, and keeps it when the toolkit changes",
 			f.fileLine(at))
 	case !f.localMode && f.isForJulia() && !f.hasOwnDriver():
 		return one(nowhere, Fix{AnyVersion: true}, "no version is pinned and there is no driver here, so Julia will cache that there is no CUDA")
 	case !f.localMode && f.isForJulia() && f.choosesOtherwiseHere():
-		return one(nowhere, Fix{AnyVersion: true}, "no version is pinned, so a Julia that precompiles here may cache another CUDA than the declared node needs")
+		return one(nowhere, Fix{AnyVersion: true},
+			"no version is pinned, so a Julia that precompiles here may cache another CUDA than the declared node needs")
 	}
 	return nil
 }
@@ -227,11 +232,14 @@ func versionUnknown(f *facts) []Finding {
 	}
 	at := f.config.Runtime.Local.Origin
 	if f.installed().IsZero() {
-		findings := one(at, Fix{}, "local mode (%s) with no version, and nothing here to detect one from: Julia will cache that there is no CUDA", f.fileLine(at))
+		findings := one(at, Fix{},
+			"local mode (%s) with no version, and nothing here to detect one from: Julia will cache that there is no CUDA",
+			f.fileLine(at))
 		findings[0].Needs = theNodesVersion
 		return findings
 	}
-	return one(at, Fix{AnyVersion: true}, "local mode (%s) with no version, and Julia's own hook cannot detect the %s at %s: it will cache that there is no CUDA",
+	return one(at, Fix{AnyVersion: true},
+		"local mode (%s) with no version, and Julia's own hook cannot detect the %s at %s: it will cache that there is no CUDA",
 		f.fileLine(at), f.installed(), f.toolkit.Root)
 }
 

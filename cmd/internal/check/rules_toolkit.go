@@ -176,7 +176,8 @@ func numbaDriverTooOld(f *facts) []Finding {
 	if toolkit.Version.Compare(f.driver.CUDA) <= 0 {
 		return nil
 	}
-	return one(nowhere, Fix{}, "%s hands the PTX of CUDA %s (%s) to a driver for CUDA %s, which will reject it; use a toolkit up to %s, or a newer driver",
+	return one(nowhere, Fix{},
+		"%s hands the PTX of CUDA %s (%s) to a driver for CUDA %s, which will reject it; use a toolkit up to %s, or a newer driver",
 		f.consumer.Title, toolkit.Version, toolkit.Root, f.driver.CUDA, f.driver.CUDA)
 }
 

@@ -44,7 +44,9 @@ func (f *facts) unusedManifest() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Julia %s does not use %s, so the newest CUDA.jl is assumed; --julia names another Julia", f.config.Julia.Version, wording.List(names))
+	return fmt.Sprintf(
+		"Julia %s does not use %s, so the newest CUDA.jl is assumed; --julia names another Julia",
+		f.config.Julia.Version, wording.List(names))
 }
 
 func (f *facts) uncheckedReleases() []string {
