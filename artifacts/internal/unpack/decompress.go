@@ -28,6 +28,10 @@ const (
 // zstdWindowLimit is the most history that the zstd command keeps by default.
 const zstdWindowLimit = 128 << 20
 
+// zstdBlocksAhead is how many blocks may be decoded while an earlier one is being
+// hashed and written. With the default, one for each core, both sides often wait.
+const zstdBlocksAhead = 16
+
 // decompress returns the tar stream inside r. stop frees the decoders without
 // waiting for a read of r that is under way.
 func decompress(r io.Reader) (plain io.Reader, stop func(), err error) {
@@ -76,6 +80,7 @@ func decode(r *bufio.Reader) (plain io.Reader, stop func(), err error) {
 		// The tree hash covers all that is kept, so zstd's own checksum would only cost time.
 		decoder, err := zstd.NewReader(r,
 			zstd.IgnoreChecksum(true),
+			zstd.WithDecoderConcurrency(zstdBlocksAhead),
 			zstd.WithDecoderLowmem(false),
 			zstd.WithDecoderMaxWindow(zstdWindowLimit))
 		return decoder, func() { go decoder.Close() }, err
