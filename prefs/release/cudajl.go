@@ -104,6 +104,19 @@ func (c CUDAJL) RefusesPair(gpu, toolkit CUDA) bool {
 	return c.Version.between("5.9.0", "5.9.1") && gpu == CUDA{7, 5} && toolkit.Major >= 13
 }
 
+// RunsLocalCompiler reports whether, in local mode, the release runs the system's
+// ptxas and not an artifact's. optsIn is its preference local_compiler, and
+// compilerIsLocal is the mode of CUDA_Compiler_jll's pin.
+func (c CUDAJL) RunsLocalCompiler(optsIn, compilerIsLocal bool) bool {
+	switch {
+	case c.Version.since("6.3.0"):
+		return compilerIsLocal
+	case c.Version.since("6.1.0"), c.Version.between("5.11.2", "6.0.0"):
+		return optsIn
+	}
+	return !c.Version.since("5.8.3")
+}
+
 // Packages holds the releases that decide which CUDA a project gets. A zero
 // Version is one that is not known.
 type Packages struct {

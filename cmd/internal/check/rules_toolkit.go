@@ -9,6 +9,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // The rules about the system's toolkit.
@@ -64,7 +65,7 @@ func toolkitConflict(f *facts) []Finding {
 		return f.findingsOf(f.audit.Conflicts)
 	}
 	if agree(f.leads) {
-		return nil
+		return f.strayCompiler()
 	}
 
 	var parts []string
@@ -76,6 +77,30 @@ func toolkitConflict(f *facts) []Finding {
 		fix = f.envFix(f.wanted)
 	}
 	return one(nowhere, fix, "toolkits are mixed: %s", wording.List(parts))
+}
+
+// strayCompiler finds a ptxas that belongs to no whole toolkit, such as that of conda's cuda-nvcc-tools.
+func (f *facts) strayCompiler() []Finding {
+	if !f.isForJulia() || !f.localMode || f.audit == nil || f.toolkit == nil {
+		return nil
+	}
+	problems := consumer.StrayPtxas(f.searchWorld, f.toolkit)
+	if len(problems) == 0 || !f.cudaJL.RunsLocalCompiler(f.optsInToLocalCompiler(), f.config.Compiler.Local.Value) {
+		return nil
+	}
+	return f.findingsOf(problems)
+}
+
+// optsInToLocalCompiler reads the preference local_compiler, which is CUDACore's if the Manifest has that.
+func (f *facts) optsInToLocalCompiler() bool {
+	for _, owner := range []string{"CUDACore", "CUDA"} {
+		i := slices.IndexFunc(f.packages, func(p prefs.Package) bool { return p.Name == owner })
+		if i >= 0 {
+			optsIn, _ := prefs.ParseBool(f.config.Preference(f.packages[i].UUID, "local_compiler").Value)
+			return optsIn
+		}
+	}
+	return false
 }
 
 func toolkitUnreachable(f *facts) []Finding {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/cudapin/cudapin/detect"
 )
 
 // ptxasVersion is the version that ptxas prints. The zero value means unknown.
@@ -39,6 +41,38 @@ func (w World) ptxasVersion(path string) ptxasVersion {
 	}
 	versions[path] = v
 	return v
+}
+
+// StrayPtxas tells of a ptxas that comes first on PATH, where CUDA.jl looks before
+// it looks in the toolkit, and that is of another major. It returns nil if there is none.
+func StrayPtxas(w World, t *detect.Toolkit) []Problem {
+	path, version := w.strayPtxas(t)
+	if path == "" {
+		return nil
+	}
+	problem := Problem{Message: fmt.Sprintf(
+		"major versions are mixed: the toolkit at %s is CUDA %s, but CUDA.jl will run %s, which is CUDA %d.%d's and comes first on PATH",
+		t.Root, t.Version, path, version.major, version.minor)}
+	if after, _ := Julia.After(w, t).strayPtxas(t); after == "" {
+		problem.Cure = CureSettings
+	}
+	return []Problem{problem}
+}
+
+func (w World) strayPtxas(t *detect.Toolkit) (path string, version ptxasVersion) {
+	path = w.Machine.Program("ptxas")
+	if path == "" || t.Version.IsZero() {
+		return "", version
+	}
+	// The version lies some 20 MB into the file, so it is not read from the toolkit's own.
+	if own := t.Find("ptxas"); own == path || resolve(own) == resolve(path) {
+		return "", version
+	}
+	version = w.ptxasVersion(path)
+	if version == (ptxasVersion{}) || version.major == t.Version.Major {
+		return "", version
+	}
+	return path, version
 }
 
 // readBanner returns what follows "release " in the text that a tool prints for --version, or "".
