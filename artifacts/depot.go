@@ -12,8 +12,8 @@ import (
 // emptyTree is the hash of a directory without files, which is a valid artifact.
 const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
-// place gives an artifact its state and path. uuid is that of its package.
-func (s *survey) place(a *Artifact, uuid string) error {
+// findInDepots gives an artifact its state and path. uuid is that of its package.
+func (s *survey) findInDepots(a *Artifact, uuid string) error {
 	if s.overrides == nil {
 		var err error
 		s.overrides, err = readOverrides(s.depots)

@@ -93,9 +93,9 @@ func (f *fetcher) installFrom(ctx context.Context, a Artifact, d download, r *re
 }
 
 // cannotWrite names the place that the user knows, and not the staging directory.
-func cannotWrite(place string, err error) error {
+func cannotWrite(where string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return fmt.Errorf("%w %s: %w", unpack.ErrWrite, place, err)
+	return fmt.Errorf("%w %s: %w", unpack.ErrWrite, where, err)
 }

@@ -139,7 +139,7 @@ func (s *survey) selectAll(p *jll, listings []listing) error {
 		}
 		a, err := e.artifact(pkg, l.name)
 		if err == nil {
-			err = s.place(&a, strings.ToLower(p.UUID))
+			err = s.findInDepots(&a, strings.ToLower(p.UUID))
 		}
 		if err != nil {
 			return err

@@ -78,16 +78,16 @@ func (t *Toolkit) Find(component string) string {
 	if s == nil {
 		return ""
 	}
-	return t.machine.findUnder(t.Prefixes, component, s.places(t.Version))
+	return t.machine.findUnder(t.Prefixes, component, s.dirPatterns(t.Version))
 }
 
 func (m *Machine) findCudart(prefixes []string) string {
 	return m.findUnder(prefixes, "cudart", sharedPlaces)
 }
 
-func (m *Machine) findUnder(prefixes []string, component string, places []string) string {
+func (m *Machine) findUnder(prefixes []string, component string, dirPatterns []string) string {
 	for _, prefix := range prefixes {
-		for _, pattern := range places {
+		for _, pattern := range dirPatterns {
 			if path := m.Find(component, m.disk.glob(prefix, pattern)...); path != "" {
 				return path
 			}

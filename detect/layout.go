@@ -97,9 +97,9 @@ var (
 		dllPlaces, []string{"nvvm/bin", "nvvm/bin/x*64", "."})
 )
 
-// places returns the directories of a prefix that may hold the component, in any layout.
+// dirPatterns returns the directories of a prefix that may hold the component, in any layout.
 // The version is the toolkit's, and may be zero.
-func (s *spec) places(cuda Version) []string {
+func (s *spec) dirPatterns(cuda Version) []string {
 	switch {
 	case s.Group == "nsight":
 		return []string{"[Nn]sight*", "[Nn]sight*/bin", "[Nn]sight*/[0-9]*", "[Nn]sight*/[0-9]*/bin", "bin"}

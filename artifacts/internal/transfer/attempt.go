@@ -65,7 +65,7 @@ func (a *attempt) send(ctx context.Context, offset int64) error {
 	reply, err := client.Do(request)
 	if err != nil {
 		// The outer error only adds the URL, which may hold a token.
-		return a.explain(errors.Unwrap(err))
+		return a.describe(errors.Unwrap(err))
 	}
 	a.reply = reply
 	context.AfterFunc(a.ctx, func() { _ = reply.Body.Close() })
@@ -117,8 +117,8 @@ func (a *attempt) timeLimit() error {
 	return nil
 }
 
-// explain turns an error of net/http into one that retries can judge and a user can act on.
-func (a *attempt) explain(err error) error {
+// describe turns an error of net/http into one that retries can judge and a user can act on.
+func (a *attempt) describe(err error) error {
 	if limit := a.timeLimit(); limit != nil {
 		return limit
 	}

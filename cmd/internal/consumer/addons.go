@@ -28,15 +28,15 @@ func AddonProblem(w World, t *detect.Toolkit, p prefs.Package, manifest []prefs.
 // local mode. It returns "" if every package that uses the JLL looks for the
 // system's library by itself.
 func Starved(jll string, manifest []prefs.Package) string {
-	users := usersOf(jll, manifest)
-	if len(users) == 0 {
+	dependents := dependentsOf(jll, manifest)
+	if len(dependents) == 0 {
 		return jll + " gets no artifact in local mode, and does not look for the system's library"
 	}
 
 	var helpless []string
-	for _, user := range users {
-		if _, searches := addonOf(user); !searches {
-			helpless = append(helpless, strings.TrimSpace(user.Name+".jl "+user.Version))
+	for _, dependent := range dependents {
+		if _, searches := addonOf(dependent); !searches {
+			helpless = append(helpless, strings.TrimSpace(dependent.Name+".jl "+dependent.Version))
 		}
 	}
 	if len(helpless) == 0 {
@@ -53,9 +53,9 @@ func addonOf(p prefs.Package) (release.Addon, bool) {
 	return release.AddonOf(p.Name, release.Parse(p.Version))
 }
 
-// usersOf returns the packages that depend on a JLL, directly or through other JLLs.
-func usersOf(jll string, manifest []prefs.Package) []prefs.Package {
-	var users []prefs.Package
+// dependentsOf returns the packages that depend on a JLL, directly or through other JLLs.
+func dependentsOf(jll string, manifest []prefs.Package) []prefs.Package {
+	var dependents []prefs.Package
 	jlls := []string{jll}
 	for i := 0; i < len(jlls); i++ {
 		for _, p := range manifest {
@@ -65,12 +65,12 @@ func usersOf(jll string, manifest []prefs.Package) []prefs.Package {
 			}
 			if strings.HasSuffix(p.Name, "_jll") {
 				jlls = appendNew(jlls, p.Name)
-			} else if !slices.ContainsFunc(users, func(user prefs.Package) bool { return user.Name == p.Name }) {
-				users = append(users, p)
+			} else if !slices.ContainsFunc(dependents, func(dependent prefs.Package) bool { return dependent.Name == p.Name }) {
+				dependents = append(dependents, p)
 			}
 		}
 	}
-	return users
+	return dependents
 }
 
 // wantedNumbers returns how the library's version must begin, or nil if any will do.
@@ -106,7 +106,7 @@ func (a addonSearch) problem() *Problem {
 	}
 
 	if failure, failed := s.unloadable[library]; failed {
-		problem := explainFailure(failure, a.toolkit)
+		problem := describeFailure(failure, a.toolkit)
 		problem.Message = fmt.Sprintf("%s cannot load the system's lib%s: %s", a.title, library, problem.Message)
 		return &problem
 	}

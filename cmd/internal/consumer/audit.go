@@ -274,7 +274,7 @@ func (a *auditor) loadProblems(libraries []string, missing []detect.Component) [
 	var problems []Problem
 	for _, cause := range causes {
 		affected := byCause[cause]
-		problem := explainFailure(a.failureOf(affected[0]), a.toolkit)
+		problem := describeFailure(a.failureOf(affected[0]), a.toolkit)
 		if a.afterSettings().found[affected[0]] != "" {
 			problem.Cure = CureSettings
 		}
@@ -293,8 +293,8 @@ func (a *auditor) failureOf(library string) loadFailure {
 	return a.afterSettings().unloadable[library]
 }
 
-// explainFailure says why a file does not load, and names the package that the toolkit lacks for it.
-func explainFailure(failure loadFailure, t *detect.Toolkit) Problem {
+// describeFailure says why a file does not load, and names the package that the toolkit lacks for it.
+func describeFailure(failure loadFailure, t *detect.Toolkit) Problem {
 	unresolved, ok := errors.AsType[*detect.UnresolvedError](failure.err)
 	if !ok {
 		return Problem{Message: fmt.Sprintf("%s: %v", failure.path, failure.err)}

@@ -95,7 +95,7 @@ func (d *discovery) guessedRoots() []string {
 		roots = append(roots, root)
 	}
 
-	roots = append(roots, d.places(d.dirs("PROGRAMFILES"), "NVIDIA GPU Computing Toolkit/CUDA/*")...)
+	roots = append(roots, d.globUnder(d.dirs("PROGRAMFILES"), "NVIDIA GPU Computing Toolkit/CUDA/*")...)
 	roots = append(roots, d.system("/usr", "share/cuda", "lib/nvidia-cuda-toolkit")...)
 	roots = append(roots, d.system("/opt", "cuda")...)
 	roots = append(roots, d.system("/usr/local", "cuda")...)
@@ -162,18 +162,18 @@ func (d *discovery) targetPatterns() []string {
 func (d *discovery) libraryDirs(library string) []string {
 	roots := d.roots
 	if library == "cupti" || (strings.HasPrefix(library, "nvperf") && d.rules.NvperfInExtras) {
-		roots = slices.Concat(roots, d.places(roots, "extras/CUPTI"))
+		roots = slices.Concat(roots, d.globUnder(roots, "extras/CUPTI"))
 	}
 
 	patterns := []string{".", "lib", "lib64", "libx64"}
 	if runtime.GOOS != "windows" {
-		return d.places(roots, append(patterns, d.targetPatterns()...)...)
+		return d.globUnder(roots, append(patterns, d.targetPatterns()...)...)
 	}
 	if library == "nvToolsExt" {
-		installed := d.places(d.dirs("PROGRAMFILES"), "NVIDIA Corporation/NvToolsExt")
+		installed := d.globUnder(d.dirs("PROGRAMFILES"), "NVIDIA Corporation/NvToolsExt")
 		roots = slices.Concat(roots, d.dirs("NVTOOLSEXT_PATH"), installed)
 	}
-	return d.places(roots, append(patterns, "bin", "bin/x64")...)
+	return d.globUnder(roots, append(patterns, "bin", "bin/x64")...)
 }
 
 // loadLibrary takes the first file of a library that loads. As Libdl.find_library

@@ -39,7 +39,7 @@ func (w World) pythonWith(packages ...string) python {
 		}
 	}
 
-	guess := python{importDirs: w.places(activated, sitePackages...)}
+	guess := python{importDirs: w.globUnder(activated, sitePackages...)}
 	if conda := w.dirs("CONDA_PREFIX"); len(conda) > 0 {
 		guess.prefix = conda[0]
 	}
@@ -79,7 +79,7 @@ func (w World) pythonAt(prefix string) python {
 	if !w.isVirtual(prefix) && w.Options.Env["PYTHONNOUSERSITE"] == "" {
 		for _, library := range libraries {
 			pattern := ".local/lib/" + filepath.Base(library) + "/site-packages"
-			p.importDirs = append(p.importDirs, w.places(w.dirs("HOME"), pattern)...)
+			p.importDirs = append(p.importDirs, w.globUnder(w.dirs("HOME"), pattern)...)
 		}
 	}
 	p.importDirs = append(p.importDirs, w.Machine.Glob(prefix, sitePackages...)...)
@@ -88,7 +88,7 @@ func (w World) pythonAt(prefix string) python {
 
 // imports reports whether the Python has one of the packages.
 func (w World) imports(p python, packages ...string) bool {
-	return len(w.places(p.importDirs, packages...)) > 0
+	return len(w.globUnder(p.importDirs, packages...)) > 0
 }
 
 // condaPrefix returns the Python's prefix if that is a conda environment, as a list of one.
@@ -100,7 +100,7 @@ func (w World) condaPrefix(p python) []string {
 }
 
 // wheelDirs returns the directories into which NVIDIA's wheels are installed for the Python.
-func (w World) wheelDirs(p python) []string { return w.places(p.importDirs, "nvidia") }
+func (w World) wheelDirs(p python) []string { return w.globUnder(p.importDirs, "nvidia") }
 
 // wheelShadows returns the entries of LD_LIBRARY_PATH, as written, from which
 // the loader would take a library that the wheels have under the same name.

@@ -150,8 +150,8 @@ func (w World) system(dir string, patterns ...string) []string {
 	return w.Machine.Glob(filepath.Join(w.Options.SysRoot, dir), patterns...)
 }
 
-// places returns what the patterns name beneath each root, root by root.
-func (w World) places(roots []string, patterns ...string) []string {
+// globUnder returns what the patterns name beneath each root, root by root.
+func (w World) globUnder(roots []string, patterns ...string) []string {
 	var dirs []string
 	for _, root := range roots {
 		dirs = append(dirs, w.Machine.Glob(root, patterns...)...)

@@ -31,14 +31,14 @@ func searchXLA(w World) *search {
 	defaults := slices.Concat(
 		w.system("/usr/local", "cuda"),
 		w.system("/opt", "cuda"),
-		w.places(wheels, "cuda_nvcc", "cu[0-9][0-9]"),
+		w.globUnder(wheels, "cuda_nvcc", "cu[0-9][0-9]"),
 	)
 	if p.prefix != "" {
 		defaults = append(defaults, p.prefix)
 	}
 
 	s.found["libdevice"] = w.under(slices.Concat(named, defaults), "libdevice", "nvvm/libdevice")
-	findPtxas(w, s, slices.Concat(w.places(named, "bin"), w.pathList("PATH"), w.places(defaults, "bin")))
+	findPtxas(w, s, slices.Concat(w.globUnder(named, "bin"), w.pathList("PATH"), w.globUnder(defaults, "bin")))
 	return s
 }
 
