@@ -12,6 +12,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -39,11 +40,14 @@ Examples:
 
 // auditFlags are check's, but for those that name one project.
 func auditFlags() []cli.Flag {
-	flags := checkFlags(option("site", "judge with the site at `DIR`, and its toolkit, in place of every site on JULIA_LOAD_PATH"))
-	return slices.DeleteFunc(flags, func(flag cli.Flag) bool {
-		name := flag.Names()[0]
-		return name == "project" || name == "no-project"
+	shared := slices.DeleteFunc(checkFlags(), func(flag cli.Flag) bool {
+		return lookup(projectFlags(), flag.Names()[0]) != nil
 	})
+	own := []cli.Flag{
+		option("site", "judge with the site at `DIR`, and its toolkit, in place of every site on JULIA_LOAD_PATH"),
+		option("julia", "apply the rules of Julia `X.Y` to all projects; by default those of each one's Manifest [$CUDAPIN_JULIA]"),
+	}
+	return append(own, shared...)
 }
 
 // changeFlags describe a change to the cluster. Their variables describe it as it is.
@@ -153,6 +157,11 @@ func (c *call) withSiteFlag(setup audit.Setup) (audit.Setup, error) {
 		// Status 1 would say that a project breaks.
 		return setup, usagef("--site: %w", err)
 	}
+	c.warnClosedSite(dir)
+	if edited := site.Edited(dir); len(edited) > 0 {
+		c.say(warningLabel, "the site is judged as cudapin site would write it, without the edits in %s; "+
+			"to judge those, load it and audit without --site", wording.List(edited))
+	}
 	return setup, nil
 }
 
@@ -165,7 +174,8 @@ func auditJSON(result *audit.Report) any {
 		Schema     int              `json:"schema"`
 		Projects   []*audit.Project `json:"projects"`
 		Unreadable []string         `json:"unreadable"`
-	}{Schema: report.Schema, Projects: result.Projects, Unreadable: unreadable}
+		Links      []string         `json:"links"`
+	}{Schema: report.Schema, Projects: result.Projects, Unreadable: unreadable, Links: result.Links}
 }
 
 // auditCounter keeps one line of a terminal up to date.

@@ -36,6 +36,7 @@ func (c *call) printAudit(result *audit.Report) error {
 	}
 
 	c.printAuditUnreadable(result.Unreadable)
+	c.printAuditLinks(result.Links)
 	if len(result.Projects) > 0 {
 		c.out.printf("\n")
 		c.printAuditOutcomes(result)
@@ -164,8 +165,12 @@ func (c *call) printAuditGroup(result *audit.Report, group *audit.Group, limit i
 		}
 		c.out.table("  ", rows)
 		indented.prose(styled{text: "why", colour: faint}, e.projects[0].Message())
+		label := fixLabel
+		if e.cure.MustWait {
+			label.text = "fix, but only after the change"
+		}
 		for _, command := range e.cure.Commands {
-			indented.command(fixLabel, command)
+			indented.command(label, command)
 		}
 		if e.cure.Advice != "" {
 			indented.prose(hintLabel, e.cure.Advice)
@@ -265,4 +270,13 @@ func (c *call) printAuditUnreadable(paths []audit.Unreadable) {
 	if rest := len(paths) - len(shown); rest > 0 {
 		c.out.printf("  and %d more, which --json lists\n", rest)
 	}
+}
+
+func (c *call) printAuditLinks(links []string) {
+	if len(links) == 0 {
+		return
+	}
+	c.out.printf("\n")
+	c.out.prose(styled{text: "not entered", colour: yellow},
+		fmt.Sprintf("%s, such as %s; name a link to audit what it leads to", count(len(links), "directory link"), links[0]))
 }

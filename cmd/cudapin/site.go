@@ -157,7 +157,11 @@ func (c *call) noteSite(update *site.Update) {
 				name, filepath.Base(name))
 		}
 	}
-	if closed := site.Closed(update.Site.Dir); len(closed) > 0 {
+	c.warnClosedSite(update.Site.Dir)
+}
+
+func (c *call) warnClosedSite(dir string) {
+	if closed := site.Closed(dir); len(closed) > 0 {
 		c.say(warningLabel, "other users cannot read the site, and Julia would ignore it in silence: check the modes of %s", wording.List(closed))
 	}
 }

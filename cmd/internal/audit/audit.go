@@ -48,6 +48,9 @@ type Report struct {
 	// Projects and Unreadable are sorted by path.
 	Projects   []*Project
 	Unreadable []Unreadable
+	// Links lists the links in the named directories themselves that lead to a directory
+	// which was not audited. Home directories are often such links. It is sorted.
+	Links []string
 
 	opts Options
 }
@@ -127,7 +130,7 @@ func Run(opts Options) (*Report, error) {
 		return nil, err
 	}
 
-	report := &Report{Projects: []*Project{}, opts: opts}
+	report := &Report{Projects: []*Project{}, Links: []string{}, opts: opts}
 	r := &run{opts: opts, roots: roots, queue: newQueue(roots.paths), report: report, owners: owners{}}
 	var group sync.WaitGroup
 	for range workers {
@@ -142,6 +145,7 @@ func Run(opts Options) (*Report, error) {
 	slices.SortFunc(report.Unreadable, func(a, b Unreadable) int {
 		return cmp.Or(strings.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line)
 	})
+	slices.Sort(report.Links)
 	// The members of a workspace meet the same file.
 	report.Unreadable = slices.CompactFunc(report.Unreadable, func(a, b Unreadable) bool { return a.At.File == b.At.File })
 	return report, nil
@@ -157,9 +161,12 @@ func (r *run) work() {
 		}
 		found, err := list(dir)
 		r.addUnreadable(dir, err)
+		if slices.Contains(r.roots.paths, dir) {
+			r.addLinks(found.links)
+		}
 		var project *Project
 		if found.hasProject {
-			project, err = judge.project(dir)
+			project, err = judge.worst(dir, found.julias)
 			r.addUnreadable(dir, err)
 		}
 		r.add(project)
@@ -182,6 +189,14 @@ func (r *run) add(project *Project) {
 	if r.opts.Progress != nil {
 		r.opts.Progress(r.dirs, len(r.report.Projects))
 	}
+}
+
+// addLinks records those links that may hide projects.
+func (r *run) addLinks(links []string) {
+	links = slices.DeleteFunc(links, func(link string) bool { return !r.roots.leadsOutside(link) })
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.report.Links = append(r.report.Links, links...)
 }
 
 // addUnreadable records an error that was met in dir, if there is one.

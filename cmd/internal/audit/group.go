@@ -5,10 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-
-	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 )
 
 // cause is what the projects of a group have in common: a finding, and the release, driver or toolkit that it asks for.
@@ -120,34 +116,4 @@ func takeInTurn(shares []Share, limit int) []*Project {
 		}
 	}
 	return taken
-}
-
-// Cure is what would mend a project.
-type Cure struct {
-	// Commands are for sh, in the project's directory.
-	Commands []string
-	// Advice, if not empty, says that no pin can work, and what would.
-	Advice string
-}
-
-// Equal reports whether two cures are the same.
-func (c Cure) Equal(other Cure) bool {
-	return c.Advice == other.Advice && slices.Equal(c.Commands, other.Commands)
-}
-
-// Cure returns the part of a project's plan that mends its errors, or the warning
-// that it is shown for. Finding a plan costs many checks, so it is not done for all.
-func (r *Report) Cure(project *Project) (Cure, error) {
-	loaded, err := r.opts.Setup.load(project.Dir(), r.opts.Julia)
-	if err != nil {
-		return Cure{}, err
-	}
-	plan := solve.Solve(check.Evaluate(r.opts.Setup.newNode(), loaded, r.opts.Policy)).Report("")
-	isForOthers := func(command string) bool {
-		return !slices.ContainsFunc(plan.Findings, func(finding report.Finding) bool {
-			matters := finding.Severity == report.Error || finding.Code == project.cause.code
-			return matters && finding.Fix != nil && *finding.Fix == command
-		})
-	}
-	return Cure{Commands: slices.DeleteFunc(plan.Plan, isForOthers), Advice: plan.Advice}, nil
 }

@@ -27,6 +27,9 @@ type Project struct {
 
 	uid  string
 	fate Fate
+	// juliaOption and policy are those with which it was judged.
+	juliaOption string
+	policy      check.Policy
 	// cause and message are those of the finding that decides its fate.
 	cause   cause
 	message string
@@ -43,7 +46,7 @@ type Verdict struct {
 // Fate is how a project fares.
 type Fate int
 
-// The fates.
+// The fates, from the worst to the best.
 const (
 	Breaks Fate = iota // in a comparison: it has an error that it did not have before
 	Fails              // it fails the check, and does not break
@@ -69,10 +72,31 @@ func newJudge(opts Options) *judge {
 	return j
 }
 
-// project judges the project in dir. It returns nil for one that does not use
-// CUDA, and an error for one of which too little can be read.
-func (j *judge) project(dir string) (*Project, error) {
-	loaded, err := j.opts.Setup.load(dir, j.opts.Julia)
+// worst judges the project in dir under each Julia that has a Manifest there, and
+// returns the worst result. julias names those whose Manifest is named after them.
+func (j *judge) worst(dir string, julias []string) (*Project, error) {
+	worst, err := j.project(dir, j.opts.Julia)
+	if j.opts.Julia != "" {
+		return worst, err
+	}
+	slices.Sort(julias)
+	for _, julia := range julias {
+		if worst != nil && worst.Julia == julia {
+			continue
+		}
+		project, otherErr := j.project(dir, julia)
+		err = cmp.Or(err, otherErr)
+		if project != nil && (worst == nil || project.fate < worst.fate) {
+			worst = project
+		}
+	}
+	return worst, err
+}
+
+// project judges the project in dir under one Julia, or with "" under its Manifest's. It
+// returns nil for one that does not use CUDA, and an error for one of which too little can be read.
+func (j *judge) project(dir, julia string) (*Project, error) {
+	loaded, err := j.opts.Setup.load(dir, julia)
 	if err != nil {
 		return nil, err
 	}
@@ -85,30 +109,45 @@ func (j *judge) project(dir string) (*Project, error) {
 		return nil, err
 	}
 
-	result := check.Evaluate(j.node, loaded, j.opts.Policy)
-	project := &Project{
-		File:     config.Project,
-		Julia:    config.Julia.Version,
-		Packages: result.Releases().Own,
-		Verdict:  verdictOf(result),
-		uid:      ownerOf(config.Project),
+	before, err := j.beforeChange(loaded)
+	if err != nil {
+		return nil, err
 	}
-	if j.before == nil {
-		project.decideFate(result, nil)
-		return project, nil
-	}
+	policy := j.opts.Policy
+	// A login node may well have no toolkit, but a change that takes one away breaks the project.
+	policy.RequireToolkit = before != nil && before.HasWholeToolkit()
+	result := check.Evaluate(j.node, loaded, policy)
 
+	project := &Project{
+		File:        config.Project,
+		Julia:       config.Julia.Version,
+		Packages:    result.Releases().Own,
+		Verdict:     verdictOf(result),
+		uid:         ownerOf(config.Project),
+		juliaOption: julia,
+		policy:      policy,
+	}
+	project.decideFate(result, before)
+	if before != nil {
+		project.Before = new(verdictOf(before))
+		project.Breaks = new(project.fate == Breaks)
+	}
+	return project, nil
+}
+
+// beforeChange judges a project on the cluster as it is. It returns nil unless there is a comparison.
+func (j *judge) beforeChange(project *check.Project) (*check.Result, error) {
+	if j.before == nil {
+		return nil, nil
+	}
 	if !j.loadsOnce {
-		loaded, err = loaded.InEnv(j.opts.Before.Search.Env)
+		var err error
+		project, err = project.InEnv(j.opts.Before.Search.Env)
 		if err != nil {
 			return nil, err
 		}
 	}
-	before := check.Evaluate(j.before, loaded, j.opts.Policy)
-	project.decideFate(result, before)
-	project.Before = new(verdictOf(before))
-	project.Breaks = new(project.fate == Breaks)
-	return project, nil
+	return check.Evaluate(j.before, project, j.opts.Policy), nil
 }
 
 // deniedFile returns the error for a file that is closed to the admin. Its
@@ -139,11 +178,14 @@ func (p *Project) decideFate(result, before *check.Result) {
 	newError := firstNew(result, before, report.Error)
 	newWarning := firstNew(result, before, report.Warning)
 
+	// Under --strict a new warning fails a project too, and is still shown as new.
+	passedBefore := before != nil && before.OK()
+
 	var decisive *check.Finding
 	switch {
 	case before != nil && newError != nil:
 		p.fate, decisive = Breaks, newError
-	case !result.OK():
+	case !result.OK() && !passedBefore:
 		p.fate = Fails
 		// Under --strict a warning is enough.
 		decisive = cmp.Or(firstNew(result, nil, report.Error), newWarning, firstNew(result, nil, report.Warning))

@@ -27,8 +27,7 @@ func (s Setup) ForOthers() Setup {
 	if list, isSet := env[loadPathVariable]; isSet {
 		env[loadPathVariable] = s.sharedLoadPath(list)
 	}
-	// With no depot there is no default environment either.
-	env["JULIA_DEPOT_PATH"] = ""
+	env["JULIA_DEPOT_PATH"] = s.sharedDepots(env["JULIA_DEPOT_PATH"])
 	for _, name := range []string{"JULIA_PROJECT", "HOME", "USERPROFILE"} {
 		delete(env, name)
 	}
@@ -38,6 +37,25 @@ func (s Setup) ForOthers() Setup {
 }
 
 const loadPathVariable = "JULIA_LOAD_PATH"
+
+// isShared reports whether a path, as a variable spells it, means the same for every user and is not the admin's own.
+func (s Setup) isShared(path string) bool {
+	home := s.Search.Env["HOME"]
+	isInHome := home != "" && isBeneath(path, home)
+	return filepath.IsAbs(path) && !isInHome
+}
+
+// sharedDepots keeps the depots whose environments, such as @site, all users see.
+// The first depot is always the admin's own, since Julia writes to it.
+func (s Setup) sharedDepots(list string) string {
+	var shared []string
+	for i, depot := range filepath.SplitList(list) {
+		if i > 0 && s.isShared(depot) {
+			shared = append(shared, depot)
+		}
+	}
+	return strings.Join(shared, string(os.PathListSeparator))
+}
 
 // sharedLoadPath makes the sites on a load path absolute, and drops the other
 // entries that lead into the admin's home or depend on the working directory.
@@ -56,9 +74,7 @@ func (s Setup) sharedLoadPath(list string) string {
 		case !filepath.IsAbs(entry):
 			path = filepath.Join(s.Search.Dir, entry)
 		}
-		isInHome := home != "" && strings.HasPrefix(path+string(filepath.Separator), home+string(filepath.Separator))
-		isOwn := isInHome || !filepath.IsAbs(entry)
-		if !isOwn || site.IsEntry(path) {
+		if s.isShared(entry) || site.IsEntry(path) {
 			shared = append(shared, path)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -68,6 +69,10 @@ func (q *queue) stop() {
 // listing is what the walk needs to know of a directory.
 type listing struct {
 	hasProject bool
+	// julias lists the versions of Julia that have a Manifest of their own here.
+	julias []string
+	// links holds the paths of the symbolic links.
+	links []string
 	// subdirs are the paths of the directories to enter. A link to a directory is none.
 	subdirs []string
 }
@@ -85,6 +90,10 @@ func list(dir string) (listing, error) {
 			names = append(names, name)
 		case name == "Project.toml", name == "JuliaProject.toml":
 			found.hasProject = true
+		case juliaOfManifestName(name) != "":
+			found.julias = append(found.julias, juliaOfManifestName(name))
+		case entry.Type() == fs.ModeSymlink:
+			found.links = append(found.links, filepath.Join(dir, name))
 		}
 		return true
 	})
@@ -97,6 +106,21 @@ func list(dir string) (listing, error) {
 		}
 	}
 	return found, err
+}
+
+// juliaOfManifestName returns 1.11 for Manifest-v1.11.toml, and "" for a name that no Julia reads so.
+func juliaOfManifestName(name string) string {
+	const firstToReadIt = 10
+	rest, hasPrefix := strings.CutPrefix(strings.TrimPrefix(name, "Julia"), "Manifest-v1.")
+	text, hasSuffix := strings.CutSuffix(rest, ".toml")
+	if !hasPrefix || !hasSuffix {
+		return ""
+	}
+	minor, err := strconv.Atoi(text)
+	if err != nil || minor < firstToReadIt {
+		return ""
+	}
+	return fmt.Sprintf("1.%d", minor)
 }
 
 // eachEntry reads a directory in batches, since a data set may have millions of files in one.
@@ -130,6 +154,26 @@ type roots struct {
 	paths []string
 	// within holds the paths by which the walk of one root would come to another.
 	within map[string]bool
+	// resolved holds the same directories as paths, with no link in them.
+	resolved []string
+}
+
+// leadsOutside reports whether a link leads to a directory that the walk does not reach.
+func (r roots) leadsOutside(link string) bool {
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil {
+		return false
+	}
+	if info, err := os.Stat(target); err != nil || !info.IsDir() {
+		return false
+	}
+	return !slices.ContainsFunc(r.resolved, func(root string) bool { return isBeneath(target, root) })
+}
+
+// isBeneath reports whether path is dir or lies in it, as both are written.
+func isBeneath(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // newRoots fails for a directory that does not exist, since a typing error must not pass for a clean result.
@@ -147,6 +191,7 @@ func newRoots(dirs []string) (roots, error) {
 		if namedAs[resolved] == "" {
 			namedAs[resolved] = dir
 			r.paths = append(r.paths, dir)
+			r.resolved = append(r.resolved, resolved)
 		}
 	}
 

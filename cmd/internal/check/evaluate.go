@@ -22,6 +22,8 @@ type Policy struct {
 	Require *Range
 	// RequireGPU fails a node on which no driver works.
 	RequireGPU bool
+	// RequireToolkit fails a project in local mode whose toolkit is missing or incomplete. RequireGPU implies it.
+	RequireToolkit bool
 	// Strict lets warnings fail the check too.
 	Strict bool
 	// Ignore lists the codes of findings to leave out.
@@ -29,6 +31,8 @@ type Policy struct {
 	// SkipDepots leaves artifacts and caches unjudged, for a project whose owner's depots are not known.
 	SkipDepots bool
 }
+
+func (p Policy) requiresToolkit() bool { return p.RequireGPU || p.RequireToolkit }
 
 // Finding is one thing that is wrong, or worth knowing.
 type Finding struct {
@@ -119,6 +123,12 @@ func (r *Result) Count(code string) int {
 		}
 	}
 	return count
+}
+
+// HasWholeToolkit reports whether the project is in local mode, and gets all that it needs from a toolkit here.
+func (r *Result) HasWholeToolkit() bool {
+	lacks := r.Count("component-missing") + r.Count("component-misplaced") + r.Count("toolkit-unreachable")
+	return r.facts.localMode && r.facts.toolkit != nil && lacks == 0
 }
 
 // IsForJulia reports whether the consumer that was judged is CUDA.jl.

@@ -111,7 +111,11 @@ func (f *facts) gatherNode() {
 func (f *facts) gatherOutcome() {
 	f.outcome = f.predict()
 	choosesNothing := f.outcome.Source == report.SourceNone && f.outcome.Because == report.BecauseDriver
-	if f.policy.SkipDepots || f.unreadable != nil || choosesNothing {
+	if f.unreadable != nil || choosesNothing {
+		return
+	}
+	if f.policy.SkipDepots {
+		f.surveyManifest()
 		return
 	}
 	f.surveyDepots()
@@ -133,6 +137,29 @@ func (f *facts) surveyedVersion() detect.Version {
 
 // surveyDepots finds the artifacts of the pin as this release reads it, or of the JLL's own choice.
 func (f *facts) surveyDepots() {
+	inventory, err := artifacts.Survey(f.configAsRead(), artifacts.Options{Env: f.project.opts.Env})
+	if err != nil {
+		f.unreadable = err
+		return
+	}
+	f.inventory = inventory
+}
+
+// surveyManifest finds what needs no depot: the JLLs that local mode leaves without an artifact.
+func (f *facts) surveyManifest() {
+	if !f.localMode {
+		return
+	}
+	config := f.configAsRead()
+	config.Depots = nil
+	// It can fail only on a package in development, which like a depot is the owner's concern.
+	if inventory, err := artifacts.Survey(config, artifacts.Options{}); err == nil {
+		f.inventory.Gaps = slices.DeleteFunc(inventory.Gaps, func(gap artifacts.Gap) bool { return !gap.Local })
+	}
+}
+
+// configAsRead returns a copy of the preferences with the mode and version that this release takes from them.
+func (f *facts) configAsRead() *prefs.Config {
 	asRead := *f.config
 	asRead.Runtime.Local.Value = f.localMode
 	if version := f.surveyedVersion(); !version.IsZero() {
@@ -142,12 +169,7 @@ func (f *facts) surveyDepots() {
 	if asRead.Compiler.Follows {
 		asRead.Compiler.Version = asRead.Runtime.Version
 	}
-	inventory, err := artifacts.Survey(&asRead, artifacts.Options{Env: f.project.opts.Env})
-	if err != nil {
-		f.unreadable = err
-		return
-	}
-	f.inventory = inventory
+	return &asRead
 }
 
 func versionsOf[Version prefs.Version | release.CUDA](list []Version) []detect.Version {

@@ -128,6 +128,11 @@ func (f *facts) versionRefusal(cudaJL release.CUDAJL) string {
 	if version.Compare(detect.Version(cudaJL.OldestToolkit)) < 0 {
 		return fmt.Sprintf("needs CUDA %s or later, but would get %s", cudaJL.OldestToolkit, version)
 	}
+	// Where it refuses the driver that is there, that has been said.
+	needsRefusedDriver := cudaJL.NewestDriverMajor != 0 && version.Major > cudaJL.NewestDriverMajor
+	if needsRefusedDriver && f.driverCUDA().Major <= cudaJL.NewestDriverMajor {
+		return fmt.Sprintf("refuses every driver that can run CUDA %s", version)
+	}
 	for _, gpu := range f.gpus() {
 		if cudaJL.RefusesPair(release.CUDA(gpu), release.CUDA(version)) {
 			return fmt.Sprintf("refuses CUDA %s on %s", version, smName(gpu))

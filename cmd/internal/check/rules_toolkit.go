@@ -26,11 +26,11 @@ func toolkitMissing(f *facts) []Finding {
 	switch roots := f.node.namedRoots(); {
 	case len(roots) > 0:
 		where = "at " + wording.List(roots)
-	case f.hasOwnDriver() || f.policy.RequireGPU:
+	case f.hasOwnDriver() || f.policy.requiresToolkit():
 		where = "here, so CUDA.jl cannot start; cudapin detect --verbose shows the search"
 	}
 	findings := one(at, Fix{}, "local mode (%s), but there is no toolkit %s", f.fileLine(at), where)
-	if f.policy.RequireGPU {
+	if f.policy.requiresToolkit() {
 		findings[0].Severity = report.Error
 	}
 	return findings
@@ -115,7 +115,7 @@ func toolkitUnreachable(f *facts) []Finding {
 	if f.audit.SettingsReach {
 		finding.Fix = f.envFix(f.toolkit)
 	}
-	if f.policy.RequireGPU && f.audit.Instead == nil {
+	if f.policy.requiresToolkit() && f.audit.Instead == nil {
 		finding.Severity = report.Error
 	}
 	return []Finding{finding}
@@ -206,9 +206,9 @@ func numbaDriverTooOld(f *facts) []Finding {
 		f.consumer.Title, toolkit.Version, toolkit.Root, f.driver.CUDA, f.driver.CUDA)
 }
 
-// graded makes errors of findings if the user asked about this consumer, or demands a working GPU.
+// graded makes errors of findings if the user asked about this consumer, or demands a working toolkit.
 func (f *facts) graded(findings []Finding) []Finding {
-	if f.policy.For == nil && !f.policy.RequireGPU {
+	if f.policy.For == nil && !f.policy.requiresToolkit() {
 		return findings
 	}
 	for i := range findings {

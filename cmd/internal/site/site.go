@@ -74,6 +74,18 @@ func generated(dir string) bool {
 	})
 }
 
+// Edited returns the paths of the site's scripts that are not as a run wrote them.
+func Edited(dir string) []string {
+	var paths []string
+	for _, sc := range scripts {
+		path := filepath.Join(dir, sc.name)
+		if text, _ := readFile(path); text != "" && !sc.unedited(text) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // Config returns the preferences of the site at dir, an absolute path.
 func Config(dir string) (*prefs.Config, error) { return prefs.Load(options(dir)) }
 

@@ -94,10 +94,10 @@ func (d *draft) write(old fs.FileInfo) error {
 	if _, err := file.Write(d.data); err != nil {
 		return err
 	}
-	if old != nil {
-		if err := copyAccess(file, d.target, old); err != nil {
-			return err
-		}
+	if old == nil {
+		giveToDirOwner(file, filepath.Dir(d.target))
+	} else if err := copyAccess(file, d.target, old); err != nil {
+		return err
 	}
 	if err := file.Sync(); err != nil {
 		return err

@@ -8,3 +8,5 @@ import (
 )
 
 func copyOwner(*os.File, fs.FileInfo) error { return nil }
+
+func giveToDirOwner(*os.File, string) {}

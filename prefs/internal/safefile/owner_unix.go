@@ -24,3 +24,15 @@ func copyOwner(file *os.File, from fs.FileInfo) error {
 	}
 	return nil
 }
+
+// giveToDirOwner keeps root from leaving a file of its own in a user's project,
+// where that user could not change it, or under umask 077 even read it.
+func giveToDirOwner(file *os.File, dir string) {
+	if os.Geteuid() != 0 {
+		return
+	}
+	if info, err := os.Stat(dir); err == nil && info.Sys().(*syscall.Stat_t).Uid != 0 {
+		// Some filesystems refuse even root, and the file is good all the same.
+		_ = copyOwner(file, info)
+	}
+}
