@@ -112,6 +112,7 @@ func (p *Plan) clearMendedFaults() {
 	}
 	for i, source := range p.Sources {
 		if isInstalled(source) {
+			p.Sources[i].Empty = ""
 			p.Sources[i].Denied = ""
 		}
 	}

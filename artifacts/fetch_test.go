@@ -231,3 +231,15 @@ func TestTwoFetchesAtOnce(t *testing.T) {
 		t.Errorf("logged %q", log)
 	}
 }
+
+func TestFetchRestoresAPurgedSource(t *testing.T) {
+	s := newServer(t)
+	source := fixture.Pack(map[string]string{"Artifacts.toml": cuda.TOML("CUDA_Runtime", "12.4", s.Put("/a", cuda.Archive))})
+	s.Put("/package/"+prefs.UUID(prefs.Runtime)+"/"+source.Tree, source.Archive)
+	p := newProject(t, fixture.Pin("12.4", false))
+	p.list(prefs.Runtime, "0.22.0", fmt.Sprintf("git-tree-sha1 = %q", source.Tree))
+	p.env["JULIA_PKG_SERVER"] = s.URL
+	slug := prefs.Package{UUID: prefs.UUID(prefs.Runtime), Tree: source.Tree}.Slug()
+	fixture.Must(t, os.MkdirAll(p.root+"/depot/packages/CUDA_Runtime_jll/"+slug+"/src", 0o755))
+	p.wantInstalled(p.fetch())
+}

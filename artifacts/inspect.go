@@ -9,7 +9,7 @@ import (
 
 // inspection is what a look inside an installed directory shows.
 type inspection struct {
-	// hasFiles is true if there is anything but directories, at any depth.
+	// hasFiles is true if there is a file at any depth. Links that lead to none, as a purge leaves them, do not count.
 	hasFiles bool
 	// denied is the first path that this user may not read, or "".
 	denied string
@@ -33,12 +33,14 @@ func (found *inspection) visit(path string, kind fs.FileMode, thorough bool) boo
 	if found.denied != "" {
 		return false
 	}
-	if !kind.IsDir() {
+	if kind.IsRegular() {
 		found.hasFiles = true
-		if kind.IsRegular() {
-			found.open(path)
-		}
-		return kind.IsRegular()
+		found.open(path)
+		return true
+	}
+	if !kind.IsDir() {
+		found.hasFiles = found.hasFiles || leadsToFile(path)
+		return false
 	}
 	sawFile := false
 	for _, entry := range found.list(path) {
@@ -50,6 +52,11 @@ func (found *inspection) visit(path string, kind fs.FileMode, thorough bool) boo
 		}
 	}
 	return sawFile
+}
+
+func leadsToFile(link string) bool {
+	info, err := os.Stat(link)
+	return err == nil && !info.IsDir()
 }
 
 func (found *inspection) list(dir string) []fs.DirEntry {

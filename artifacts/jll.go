@@ -18,6 +18,8 @@ type jll struct {
 	dir string
 	// denied is a directory that may hold its source, but that this user cannot enter.
 	denied string
+	// empty is a directory without files that Julia takes for its source. dir is then "".
+	empty string
 	// named is true if the user named its artifacts file, so that all of that file counts.
 	named bool
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/cudapin/cudapin/artifacts/internal/unpack"
@@ -106,7 +105,14 @@ func (s *staging) publish(dest string) error {
 	if err := os.Chmod(s.dir, parent.Mode()); err != nil {
 		return err
 	}
-	removeIfNoFiles(dest)
+	// A copy with no files is moved away in one step. If another fetch has just
+	// put its own there, ours replaces that whole, and is as good.
+	if found := inspect(dest, false); !found.hasFiles && found.denied == "" {
+		purged := s.dir + "-purged"
+		if os.Rename(dest, purged) == nil {
+			defer os.RemoveAll(purged)
+		}
+	}
 	return os.Rename(s.dir, dest)
 }
 
@@ -114,19 +120,6 @@ func (s *staging) publish(dest string) error {
 func (s *staging) remove() {
 	_ = os.RemoveAll(s.dir)
 	s.unlock()
-}
-
-// removeIfNoFiles removes a tree that has only directories. It uses rmdir, which
-// cannot harm the files of a copy that another fetch puts there meanwhile.
-func removeIfNoFiles(dir string) {
-	if inspect(dir, false).hasFiles {
-		return
-	}
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		removeIfNoFiles(filepath.Join(dir, entry.Name()))
-	}
-	_ = syscall.Rmdir(dir)
 }
 
 var errLocked = errors.New("another process holds the lock")

@@ -86,7 +86,13 @@ func (s *survey) visit(p *jll) error {
 		return nil
 	}
 	listings, err := readListings(p.dir)
+	mayBePurged := likelyUsesCUDA && p.Path == "" && err == nil && len(listings) == 0
 	switch {
+	case mayBePurged && !inspect(p.dir, false).hasFiles:
+		p.empty = p.dir
+		p.dir = ""
+		s.addMissingSource(p)
+		return nil
 	case err != nil && likelyUsesCUDA:
 		return err
 	case p.isCore(), err == nil && slices.ContainsFunc(listings, listing.tagged):
@@ -114,6 +120,7 @@ func (s *survey) addMissingSource(p *jll) {
 			State:   Missing,
 			Origin:  p.Origin,
 			Denied:  p.denied,
+			Empty:   p.empty,
 			Path:    filepath.Join(s.depots[0], "packages", p.Name, p.Slug()),
 			uuid:    strings.ToLower(p.UUID),
 		})

@@ -216,7 +216,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 		case a.Dangling:
 			say(verifying, "%s overrides %s with %s, which does not exist", c.fileLine(a.Origin), a.Name, a.Path)
 		case a.Empty != "":
-			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, a.Name)
+			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, name)
 		case a.State == artifacts.Corrupt:
 			say(true, "%s is corrupt: its files no longer give the tree hash %s", a.Name, a.Tree)
 			c.err.command(hintLabel, "remove it and fetch again: "+shellenv.Command("rm", "-rf", a.Path))

@@ -90,19 +90,19 @@ func artifactMissing(f *facts) (findings []Finding) {
 			findings[0].Message += "; pin that version, and cudapin fetch can download it"
 		}
 	}
-	for _, artifact := range f.inventory.Artifacts {
+	for _, artifact := range slices.Concat(f.inventory.Sources, f.inventory.Artifacts) {
 		fix := Fix{Fetch: canFetch && artifact.State == artifacts.Missing}
 		switch {
 		case artifact.Denied != "":
 			findings = append(findings, one(artifact.Origin, fix,
-				"Julia cannot load the artifact of %s: %s: permission denied; its owner can open it with chmod -R go+rX",
+				"Julia cannot load %s: %s: permission denied; its owner can open it with chmod -R go+rX",
 				artifact.Package, artifact.Denied)...)
 		case artifact.Empty != "":
 			if !canFetch {
-				fix.Manual = shellenv.Command("rmdir", artifact.Empty)
+				fix.Manual = shellenv.Command("rm", "-r", artifact.Empty)
 			}
 			findings = append(findings, one(artifact.Origin, fix,
-				"%s has no files, but Julia takes it for the installed artifact of %s, and will fail to load it",
+				"%s has no files, but Julia takes it for an installed part of %s, and will fail to load it",
 				artifact.Empty, artifact.Package)...)
 		case artifact.Dangling:
 			findings = append(findings, one(artifact.Origin, Fix{},
