@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/link"
 	"github.com/cudapin/cudapin/cmd/internal/shellenv"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
@@ -78,12 +79,15 @@ func unset(variable string) *EnvChange {
 	return &EnvChange{Unset: []string{variable}, Command: "unset " + variable}
 }
 
-// toolkitFlags names a toolkit as the user did, or else by its root.
-func (f *facts) toolkitFlags(toolkit *detect.Toolkit) (flags []string) {
-	roots := f.node.namedRoots()
-	if len(roots) == 0 {
-		roots = []string{toolkit.Root}
+// rootsOf names a toolkit as the user did, or else by its root.
+func (f *facts) rootsOf(toolkit *detect.Toolkit) []string {
+	if roots := f.node.namedRoots(); len(roots) > 0 {
+		return roots
 	}
+	return []string{toolkit.Root}
+}
+
+func toolkitFlags(roots []string) (flags []string) {
 	for _, root := range roots {
 		flags = append(flags, "--toolkit", root)
 	}
@@ -103,7 +107,7 @@ func (f *facts) evalEnv(flags ...string) string {
 func (f *facts) envFix(toolkit *detect.Toolkit) Fix {
 	return Fix{Env: &EnvChange{
 		Set:     f.consumer.Settings(f.world, toolkit, true),
-		Command: f.evalEnv(f.toolkitFlags(toolkit)...),
+		Command: f.evalEnv(toolkitFlags(f.rootsOf(toolkit))...),
 	}}
 }
 
@@ -114,10 +118,23 @@ func (f *facts) linkFix(toolkit *detect.Toolkit, others ...string) Fix {
 		name += "-" + toolkit.Version.String()
 	}
 	tree := filepath.Join(cmp.Or(f.node.env("HOME"), f.project.opts.Dir), ".cudapin", name)
-	words := append([]string{"cudapin", "link", tree}, f.toolkitFlags(toolkit)...)
-	for _, prefix := range others {
-		words = append(words, "--toolkit", prefix)
+
+	// Other projects may use the tree already, so it keeps the toolkits that it has.
+	// If it is the toolkit in effect, they take its place.
+	recorded := link.Recorded(tree)
+	var roots []string
+	for _, root := range slices.Concat(f.rootsOf(toolkit), others, []string{tree}) {
+		parts := []string{root}
+		if root == tree {
+			parts = recorded
+		}
+		for _, part := range parts {
+			if !slices.Contains(roots, part) {
+				roots = append(roots, part)
+			}
+		}
 	}
+	words := append([]string{"cudapin", "link", tree}, toolkitFlags(roots)...)
 	return Fix{Manual: shellenv.Command(words...) + " && " + f.evalEnv("--toolkit", tree)}
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -69,4 +70,13 @@ func (t *Tree) editRecord(ctx context.Context, source Source, edit func(files []
 		}
 		return []prefs.Rewrite{{Path: t.recordPath(), Old: old, New: data}}, nil
 	}, t.waiting)
+}
+
+// Recorded returns the toolkits of the tree at dir that still exist. It returns nil if there is no tree.
+func Recorded(dir string) []string {
+	r, _, _ := (&Tree{dir: dir}).readRecord()
+	return slices.DeleteFunc(r.Toolkits, func(root string) bool {
+		_, err := os.Stat(root)
+		return errors.Is(err, fs.ErrNotExist)
+	})
 }
