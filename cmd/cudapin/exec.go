@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"syscall"
 
@@ -39,6 +40,9 @@ func runExec(c *call) error {
 	}
 	if juliacmd.IsJulia(argv[0]) {
 		opts.prefs, opts.expected = juliacmd.View(opts.prefs, argv)
+	}
+	if filepath.Base(argv[0]) != argv[0] {
+		opts.policy.Program = argv[0]
 	}
 	plan, err := c.printCheck(opts)
 	if err != nil {

@@ -162,6 +162,22 @@ func (s *store) directory(depot, pkg string) string {
 	return filepath.Join(depot, "compiled", fmt.Sprintf("v%d.%d", s.julia.major, s.julia.minor), pkg)
 }
 
+// Julias returns the versions of Julia, such as 1.12, that have precompiled a package in any depot.
+func (s *Set) Julias(pkg string) []string {
+	var versions []string
+	for _, depot := range s.config.Depots {
+		compiled := filepath.Join(depot, "compiled")
+		entries, _ := os.ReadDir(compiled)
+		for _, entry := range entries {
+			if files, _ := os.ReadDir(filepath.Join(compiled, entry.Name(), pkg)); len(files) > 0 {
+				versions = append(versions, strings.TrimPrefix(entry.Name(), "v"))
+			}
+		}
+	}
+	slices.Sort(versions)
+	return slices.Compact(versions)
+}
+
 // Writable reports whether Julia could store a new cache of a package. It
 // writes only to the first depot, and fails if it cannot.
 func (s *Set) Writable(pkg string) bool {

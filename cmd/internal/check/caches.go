@@ -269,15 +269,3 @@ func (r *Result) reportCaches() []report.Cache {
 	}
 	return list
 }
-
-// uncheckedCaches gives each reason once for a package, since ten files often share it.
-func (r *Result) uncheckedCaches() []string {
-	var list []string
-	for _, c := range r.Caches() {
-		text := "a precompile cache of " + c.Package + ": " + c.Why
-		if c.State == report.CacheUnknown && !slices.Contains(list, text) {
-			list = append(list, text)
-		}
-	}
-	return list
-}

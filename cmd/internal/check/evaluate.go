@@ -20,6 +20,8 @@ type Policy struct {
 	// For is the consumer that the user named, or nil.
 	For     *consumer.Consumer
 	Require *Range
+	// Program is the path of the program that will run the consumer, or "" if it is taken from PATH.
+	Program string
 	// RequireGPU fails a node on which no driver works.
 	RequireGPU bool
 	// RequireToolkit fails a project in local mode whose toolkit is missing or incomplete. RequireGPU implies it.

@@ -95,6 +95,7 @@ func (f *facts) gatherReleases() {
 
 func (f *facts) gatherNode() {
 	f.world = f.node.world(f.pinned, f.releases.Versions.Discovery)
+	f.world.Program = f.policy.Program
 	f.toolkit = f.node.toolkit(f.world)
 
 	// The JLL detects CUDA 11 only where the driver works, which the GPUs here tell.

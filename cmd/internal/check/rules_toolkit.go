@@ -65,7 +65,7 @@ func toolkitConflict(f *facts) []Finding {
 		return f.findingsOf(f.audit.Conflicts)
 	}
 	if agree(f.leads) {
-		return f.strayCompiler()
+		return f.compilerConflict()
 	}
 
 	var parts []string
@@ -79,16 +79,18 @@ func toolkitConflict(f *facts) []Finding {
 	return one(nowhere, fix, "toolkits are mixed: %s", wording.List(parts))
 }
 
-// strayCompiler finds a ptxas that belongs to no whole toolkit, such as that of conda's cuda-nvcc-tools.
-func (f *facts) strayCompiler() []Finding {
-	if !f.isForJulia() || !f.localMode || f.audit == nil || f.toolkit == nil {
+func (f *facts) compilerConflict() []Finding {
+	if f.audit == nil || f.toolkit == nil {
 		return nil
 	}
-	problems := consumer.StrayPtxas(f.searchWorld, f.toolkit)
-	if len(problems) == 0 || !f.cudaJL.RunsLocalCompiler(f.optsInToLocalCompiler(), f.config.Compiler.Local.Value) {
+	runsPtxas := f.consumer == consumer.NVCC
+	if f.isForJulia() && f.localMode {
+		runsPtxas = f.cudaJL.RunsLocalCompiler(f.optsInToLocalCompiler(), f.config.Compiler.Local.Value)
+	}
+	if !runsPtxas {
 		return nil
 	}
-	return f.findingsOf(problems)
+	return f.findingsOf(f.consumer.CompilerConflict(f.searchWorld, f.toolkit))
 }
 
 // optsInToLocalCompiler reads the preference local_compiler, which is CUDACore's if the Manifest has that.
@@ -194,16 +196,12 @@ func dirsOf(components []detect.Component) []string {
 // numbaDriverTooOld is the part of driver-too-old that holds within one major:
 // the driver compiles Numba's PTX, and rejects that of a toolkit newer than itself.
 func numbaDriverTooOld(f *facts) []Finding {
-	if f.audit == nil || f.audit.PTXToolkit == nil || f.driver == nil || f.driver.CUDA.IsZero() {
-		return nil
-	}
-	toolkit := f.audit.PTXToolkit
-	if toolkit.Version.Compare(f.driver.CUDA) <= 0 {
+	if f.audit == nil || f.driverCUDA().IsZero() || f.audit.PTXVersion.Compare(f.driverCUDA()) <= 0 {
 		return nil
 	}
 	return one(nowhere, Fix{},
 		"%s hands the PTX of CUDA %s (%s) to a driver for CUDA %s, which will reject it; use a toolkit up to %s, or a newer driver",
-		f.consumer.Title, toolkit.Version, toolkit.Root, f.driver.CUDA, f.driver.CUDA)
+		f.consumer.Title, f.audit.PTXVersion, f.audit.PTXCompiler, f.driver.CUDA, f.driver.CUDA)
 }
 
 // graded makes errors of findings if the user asked about this consumer, or demands a working toolkit.

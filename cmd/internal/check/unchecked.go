@@ -1,12 +1,15 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // Unchecked says what could not be judged, so that "no findings" is never more than is known.
@@ -16,17 +19,20 @@ func (r *Result) Unchecked() []string {
 	if f.isForJulia() {
 		list = append(list, f.uncheckedReleases()...)
 	}
+	if f.audit != nil && f.audit.LacksPython {
+		list = append(list, "the Python environment: no Python on PATH has "+f.consumer.Title)
+	}
 	list = append(list, r.uncheckedCaches()...)
 	return append(list, f.uncheckedNode()...)
 }
 
-// Caveat says why a silent check would mislead, or is "". Either the project's
-// only Manifest is for another Julia, or its CUDA.jl is too old to be judged.
+// Caveat says why a silent check would mislead, or is "". The project's CUDA.jl may be too
+// old to be judged, its only Manifest may be for another Julia, or Julia may be unable to precompile.
 func (r *Result) Caveat() string {
 	if !r.facts.cudaJL.ReadsPin {
 		return r.facts.tooOldToJudge()
 	}
-	return r.facts.unusedManifest()
+	return cmp.Or(r.facts.unusedManifest(), r.facts.cannotPrecompile())
 }
 
 func (f *facts) tooOldToJudge() string {
@@ -100,4 +106,56 @@ func (f *facts) uncheckedNode() []string {
 		}
 	}
 	return list
+}
+
+// uncheckedCaches gives each reason once for a package, since ten files often share it.
+func (r *Result) uncheckedCaches() []string {
+	var list []string
+	for _, c := range r.Caches() {
+		text := "a precompile cache of " + c.Package + ": " + c.Why
+		if c.State == report.CacheUnknown && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	if text := r.facts.cachesOfOtherJulias(); text != "" {
+		list = append(list, text)
+	}
+	if text := r.facts.cannotPrecompile(); text != "" {
+		list = append(list, "whether Julia can load its packages: "+text)
+	}
+	return list
+}
+
+// cachesOfOtherJulias is "" unless only other Julias have caches. The Julia that
+// was judged may then be a wrong guess, as it is when julia is a wrapper script.
+func (f *facts) cachesOfOtherJulias() string {
+	if f.outcome == nil || len(f.caches) > 0 {
+		return ""
+	}
+	others := f.project.caches.Julias(prefs.Runtime)
+	if len(others) == 0 {
+		return ""
+	}
+	return "the precompile caches of Julia " + wording.List(others) + ": this is Julia " + f.config.Julia.Version + "; --julia names another"
+}
+
+// cannotPrecompile says that an installed JLL has no cache and can get none, or is "".
+// That is no finding, because the JLL may be built into a system image.
+func (f *facts) cannotPrecompile() string {
+	if f.inventory.Platform == "" || len(f.config.Depots) == 0 {
+		return "" // No depot was looked at.
+	}
+	var uncached []string
+	for _, pkg := range cachedPackages {
+		_, isListed := f.releases.Own[pkg]
+		isAbsent := slices.ContainsFunc(f.inventory.Sources, func(source artifacts.Artifact) bool { return source.Package == pkg })
+		if isListed && !isAbsent && len(f.project.caches.Files(pkg)) == 0 && !f.project.caches.Writable(pkg) {
+			uncached = append(uncached, pkg)
+		}
+	}
+	if len(uncached) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Julia %s has not precompiled %s, and the first depot (%s) cannot be written, so it will fail unless that is in its system image",
+		f.config.Julia.Version, wording.List(uncached), f.config.Depots[0])
 }

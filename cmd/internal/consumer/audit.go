@@ -47,8 +47,12 @@ type Audit struct {
 	UsesWheels bool
 	// Shadows lists the entries of LD_LIBRARY_PATH, as written, that hide the libraries of those wheels.
 	Shadows []string
-	// PTXToolkit, if not nil, makes PTX that the driver must compile, so the driver's CUDA must not be older.
-	PTXToolkit *detect.Toolkit
+	// PTXCompiler, if not empty, is the library whose PTX the driver must compile.
+	// The driver's CUDA must not be older than its PTXVersion, which is zero if it is not known.
+	PTXCompiler string
+	PTXVersion  detect.Version
+	// LacksPython is true if it is a Python package, and no Python that has it was found.
+	LacksPython bool
 }
 
 // Problem is one thing that is wrong, in words for the user.
@@ -114,14 +118,27 @@ func (a *auditor) audit() *Audit {
 		Shadows:    a.wheelShadows(a.now.wheels),
 		Objection:  a.now.objection,
 	}
+	result.LacksPython = a.now.python != nil && !a.now.python.hasPackage
 	if a.now.compilesPTXWith != "" {
-		result.PTXToolkit = cmp.Or(a.toolkitOf(a.now.compilesPTXWith), result.Runtime)
+		result.PTXCompiler = a.now.compilesPTXWith
+		result.PTXVersion = a.nvvmVersion(result.PTXCompiler, result.Runtime)
 	}
 
 	a.sortLacking(result)
 	a.judgeReach(result)
 	result.Conflicts = a.conflicts()
 	return result
+}
+
+// nvvmVersion asks the library itself first, since a toolkit may mix minor versions. runtime may be nil.
+func (a *auditor) nvvmVersion(path string, runtime *detect.Toolkit) detect.Version {
+	if own := a.ptxasVersion(path); own != (ptxasVersion{}) {
+		return detect.Version{Major: own.major, Minor: own.minor}
+	}
+	if t := cmp.Or(a.toolkitOf(path), runtime); t != nil {
+		return t.Version
+	}
+	return detect.Version{}
 }
 
 // toolkitToJudge prefers the toolkit of the consumer's Python environment where

@@ -30,6 +30,10 @@ func (a *auditor) conflicts() []Problem {
 		told = append(told, group.libraries...)
 	}
 
+	if !slices.Contains(told, "nvJitLink") {
+		problems = append(problems, a.oldJitLink()...)
+	}
+
 	misfits := a.otherMajors(a.now, told)
 	if len(misfits) == 0 {
 		return append(problems, a.lateMisfits()...)
@@ -41,6 +45,31 @@ func (a *auditor) conflicts() []Problem {
 		problem.Cure = CureSettings
 	}
 	return append(problems, problem)
+}
+
+// oldJitLink tells of an nvJitLink that is older than the toolkit. Its functions
+// are named after the minor version, so a newer cusparse does not find them in it.
+func (a *auditor) oldJitLink() []Problem {
+	i := slices.IndexFunc(a.now.loaded, func(f file) bool { return f.component == "nvJitLink" })
+	if i < 0 {
+		return nil
+	}
+	path := a.now.loaded[i].path
+
+	// The link that is loaded names only the major, and the file beside it the whole version.
+	var newest detect.Version
+	for _, name := range a.Machine.Names("nvJitLink", filepath.Dir(path)) {
+		var v detect.Version
+		_, err := fmt.Sscanf(name, "libnvJitLink.so.%d.%d", &v.Major, &v.Minor)
+		if err == nil && v.Major == a.toolkit.Version.Major && v.Compare(newest) > 0 {
+			newest = v
+		}
+	}
+	if newest.IsZero() || newest.Compare(a.toolkit.Version) >= 0 {
+		return nil
+	}
+	return []Problem{{Message: fmt.Sprintf("%s will load %s, which is CUDA %s's, but the math libraries of CUDA %s need an nvJitLink at least as new",
+		a.consumer.Title, path, newest, a.toolkit.Version)}}
 }
 
 // lateMisfits tells of libraries of another major that CUDA.jl does not load by

@@ -36,6 +36,9 @@ var All = []*Consumer{
 // Julia is the default consumer.
 var Julia = All[0]
 
+// NVCC is the compiler.
+var NVCC = Lookup("nvcc")
+
 // Lookup returns the consumer that a value of --for names, or nil.
 func Lookup(name string) *Consumer {
 	for _, c := range All {

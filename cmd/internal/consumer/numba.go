@@ -17,6 +17,8 @@ func searchNumba(w World) *search {
 		s = searchBuiltInNumba(w, p)
 	}
 
+	s.python = &p
+
 	// With one of these Numba compiles its PTX itself, and does not need the driver to.
 	env := w.Options.Env
 	if env["NUMBA_CUDA_ENABLE_MINOR_VERSION_COMPATIBILITY"] != "1" && env["NUMBA_CUDA_ENABLE_PYNVJITLINK"] != "1" {

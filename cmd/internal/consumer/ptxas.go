@@ -2,6 +2,8 @@ package consumer
 
 import (
 	"bytes"
+	"cmp"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +29,7 @@ func (v ptxasVersion) suitsXLA() bool {
 	return !tooOld && !faulty
 }
 
-// ptxasVersion reads the version out of the program, once and without running it.
+// ptxasVersion reads the version out of the program, once and without running it. libnvvm has the same text.
 func (w World) ptxasVersion(path string) ptxasVersion {
 	versions := w.remembered().ptxasVersions
 	if version, known := versions[path]; known {
@@ -43,29 +45,28 @@ func (w World) ptxasVersion(path string) ptxasVersion {
 	return v
 }
 
-// StrayPtxas tells of a ptxas that comes first on PATH, where CUDA.jl looks before
-// it looks in the toolkit, and that is of another major. It returns nil if there is none.
-func StrayPtxas(w World, t *detect.Toolkit) []Problem {
-	path, version := w.strayPtxas(t)
+// CompilerConflict tells if the ptxas that CUDA.jl or nvcc runs is of another major than the
+// toolkit. Such a one may lie in the toolkit itself, or come first on PATH with no libcudart.
+func (c *Consumer) CompilerConflict(w World, t *detect.Toolkit) []Problem {
+	path, version := c.misfitPtxas(w, t)
 	if path == "" {
 		return nil
 	}
-	problem := Problem{Message: fmt.Sprintf(
-		"major versions are mixed: the toolkit at %s is CUDA %s, but CUDA.jl will run %s, which is CUDA %d.%d's and comes first on PATH",
-		t.Root, t.Version, path, version.major, version.minor)}
-	if after, _ := Julia.After(w, t).strayPtxas(t); after == "" {
+	problem := Problem{Message: fmt.Sprintf("major versions are mixed: the toolkit at %s is CUDA %s, but %s will run %s, which is CUDA %d.%d's",
+		t.Root, t.Version, c.Title, path, version.major, version.minor)}
+	if after, _ := c.misfitPtxas(c.After(w, t), t); after == "" {
 		problem.Cure = CureSettings
 	}
 	return []Problem{problem}
 }
 
-func (w World) strayPtxas(t *detect.Toolkit) (path string, version ptxasVersion) {
-	path = w.Machine.Program("ptxas")
-	if path == "" || t.Version.IsZero() {
-		return "", version
+// misfitPtxas returns an empty path if the consumer's ptxas fits the toolkit, or its version is not known.
+func (c *Consumer) misfitPtxas(w World, t *detect.Toolkit) (path string, version ptxasVersion) {
+	path = c.follow(w).found["ptxas"]
+	if c == Julia {
+		path = cmp.Or(w.Machine.Program("ptxas"), path)
 	}
-	// The version lies some 20 MB into the file, so it is not read from the toolkit's own.
-	if own := t.Find("ptxas"); own == path || resolve(own) == resolve(path) {
+	if path == "" || t.Version.IsZero() {
 		return "", version
 	}
 	version = w.ptxasVersion(path)
@@ -80,7 +81,7 @@ func readBanner(path string) string {
 	const (
 		label      = "Cuda compilation tools, release "
 		length     = 24
-		windowSize = 1 << 20
+		windowSize = 32 << 10
 		fileLimit  = 1 << 30
 		// Windows overlap, so that one of them holds the whole text.
 		step = windowSize - int64(len(label)) - length
@@ -91,8 +92,13 @@ func readBanner(path string) string {
 	}
 	defer file.Close()
 
+	// The text lies a few kilobytes into the constants, which follow tens of megabytes of code.
+	var start int64
+	if object, err := elf.NewFile(file); err == nil && object.Section(".rodata") != nil {
+		start = int64(object.Section(".rodata").Offset)
+	}
 	window := make([]byte, windowSize)
-	for offset := int64(0); offset < fileLimit; offset += step {
+	for offset := start; offset < fileLimit; offset += step {
 		n, err := file.ReadAt(window, offset)
 		_, rest, found := bytes.Cut(window[:n], []byte(label))
 		if found && (len(rest) >= length || errors.Is(err, io.EOF)) {

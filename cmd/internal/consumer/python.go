@@ -11,6 +11,8 @@ type python struct {
 	prefix string
 	// importDirs are the directories that it imports packages from.
 	importDirs []string
+	// hasPackage is false for an environment that is only a guess.
+	hasPackage bool
 }
 
 // sitePackages leads from a prefix to its packages. The last two are Debian's.
@@ -22,19 +24,25 @@ var sitePackages = []string{
 	"lib/python3/dist-packages",
 }
 
-// pythonWith returns the first Python on PATH that has one of the packages.
-// Where there is none, it returns the environments that variables name.
+// pythonWith returns the first Python that has one of the packages: beside
+// World.Program, else on PATH. Where there is none, it returns the environments that variables name.
 func (w World) pythonWith(packages ...string) python {
 	activated := w.dirs("VIRTUAL_ENV", "CONDA_PREFIX")
-	for _, dir := range w.pathList("PATH") {
+	dirs := w.pathList("PATH")
+	if w.Program != "" {
+		dirs = slices.Insert(dirs, 0, filepath.Dir(w.Abs(w.Program)))
+	}
+	for _, dir := range dirs {
 		for _, prefix := range w.pythonPrefixes(dir) {
 			if p := w.pythonAt(prefix); w.imports(p, packages...) {
+				p.hasPackage = true
 				return p
 			}
 		}
 	}
 	for _, prefix := range activated {
 		if p := w.pythonAt(prefix); w.imports(p, packages...) {
+			p.hasPackage = true
 			return p
 		}
 	}
@@ -64,6 +72,15 @@ func (w World) pythonPrefixes(dir string) []string {
 		return []string{prefix, parent(resolve(filepath.Join(dir, name)), 2)}
 	}
 	return nil
+}
+
+// hidesPython reports whether putting dir first on PATH would replace the Python that a search has followed.
+func (w World) hidesPython(dir string, s *search) bool {
+	if s.python == nil || !s.python.hasPackage {
+		return false
+	}
+	prefixes := w.pythonPrefixes(dir)
+	return len(prefixes) > 0 && !slices.Contains(prefixes, s.python.prefix)
 }
 
 func (w World) isVirtual(prefix string) bool { return w.Machine.Has(prefix, "pyvenv.cfg") }

@@ -73,16 +73,16 @@ func TestNumba(t *testing.T) {
 func TestNumbaNamesTheToolkitWhosePTXTheDriverGets(t *testing.T) {
 	s := scene{toolkits: "cuda=12.4", tree: under("env", condaNumba+condaToolkit), env: "PATH=$R/env/bin CUDA_HOME=$R/cuda"}
 	w, _ := s.build(t)
-	if got := Lookup("numba").Audit(w, w.Machine.Toolkit()).PTXToolkit; got == nil || got.Version.String() != "12.9" {
+	if got := Lookup("numba").Audit(w, w.Machine.Toolkit()).PTXVersion; got.String() != "12.9" {
 		t.Errorf("the PTX comes from %+v", got)
 	}
-	if got := Julia.Audit(w, w.Machine.Toolkit()).PTXToolkit; got != nil {
+	if got := Julia.Audit(w, w.Machine.Toolkit()).PTXCompiler; got != "" {
 		t.Errorf("CUDA.jl compiles its own PTX, yet the audit names %+v", got)
 	}
 
 	s.env += " NUMBA_CUDA_ENABLE_PYNVJITLINK=1"
 	w, _ = s.build(t)
-	if got := Lookup("numba").Audit(w, w.Machine.Toolkit()).PTXToolkit; got != nil {
+	if got := Lookup("numba").Audit(w, w.Machine.Toolkit()).PTXCompiler; got != "" {
 		t.Errorf("nvJitLink compiles the PTX, yet the audit names %+v", got)
 	}
 }

@@ -25,6 +25,8 @@ type search struct {
 	rejected []string
 	// objection says why it cannot work although nothing is missing, or is "".
 	objection string
+	// python is the environment in which it runs. It is nil unless it is a Python package.
+	python *python
 	// wheels is the directory of NVIDIA's wheels, if it takes its libraries from those.
 	wheels string
 	// compilesPTXWith is the library whose PTX it hands to the driver, or "".

@@ -19,7 +19,9 @@ var rootVariables = []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}
 func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shellenv.Setting {
 	before := c.follow(w)
 
-	paths := w.prependDirs("PATH", t, programs)
+	paths := slices.DeleteFunc(w.prependDirs("PATH", t, programs), func(setting shellenv.Setting) bool {
+		return w.hidesPython(setting.Value, before)
+	})
 	hidesWheels := before.wheels != "" && !isBeneath(t.Root, before.wheels)
 	if withLoader && !hidesWheels {
 		for _, setting := range w.prependDirs(loaderVariable(t), t, libraries) {

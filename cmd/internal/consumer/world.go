@@ -22,6 +22,8 @@ type World struct {
 	// PinText is the runtime's version as its file spells it, where that may
 	// differ from Options.Prefer. Discovery takes it for a directory's name.
 	PinText string
+	// Program is the path of the program that is about to be started, or "".
+	Program string
 
 	memory *memory
 }
@@ -46,6 +48,7 @@ type question struct {
 	discovery release.Version
 	pin       detect.Version
 	pinText   string
+	program   string
 	// toolkit is empty for a search.
 	toolkit string
 }
@@ -75,7 +78,7 @@ func (w World) remembered() *memory {
 
 // question returns the key for what a consumer makes of a toolkit in this world. Either may be nil.
 func (w World) question(c *Consumer, t *detect.Toolkit) question {
-	q := question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer, pinText: w.PinText}
+	q := question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer, pinText: w.PinText, program: w.Program}
 	if t != nil {
 		q.toolkit = strings.Join(append([]string{t.FoundVia, t.Libcudart}, t.Prefixes...), "\x00")
 	}

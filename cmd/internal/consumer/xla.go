@@ -17,6 +17,7 @@ const dataDirFlag = "--xla_gpu_cuda_data_dir="
 func searchXLA(w World) *search {
 	s := newSearch(w, "ptxas", "libdevice")
 	p := w.pythonWith("jax", "jaxlib", "tensorflow")
+	s.python = &p
 	wheels := w.wheelDirs(p)
 	if i := slices.IndexFunc(wheels, func(dir string) bool { return len(w.wheelLibraries(dir)) > 0 }); i >= 0 {
 		s.wheels = wheels[i]

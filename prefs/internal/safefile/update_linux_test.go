@@ -138,3 +138,17 @@ func TestDefaultACLReachesOnlyNewFiles(t *testing.T) {
 		t.Error("the new file has no ACL")
 	}
 }
+
+func TestNewFileBelongsToTheDirectorysOwner(t *testing.T) {
+	dir := directory(t, nil)
+	owner := os.Getuid()
+	if os.Chown(dir, 4242, 4242) == nil { // Only root may.
+		owner = 4242
+	}
+	must(t, Update(t.Context(), editing(dir, toNew, "created"), nil))
+	var info unix.Stat_t
+	must(t, unix.Stat(dir+"/created", &info))
+	if int(info.Uid) != owner {
+		t.Errorf("the file belongs to %d, want %d", info.Uid, owner)
+	}
+}
