@@ -236,6 +236,8 @@ func (f *facts) versionInUse() detect.Version {
 	switch {
 	case f.usesSystem() && !f.installed().IsZero():
 		return f.installed()
+	case !f.cudaJL.ReadsPin:
+		return detect.Version{}
 	case f.outcome == nil || f.localMode:
 		return f.pinned
 	}
