@@ -140,11 +140,17 @@ func busyProject(t testing.TB) *sandbox {
 func TestRealPathCalls(t *testing.T) {
 	s := busyProject(t)
 	s.must("strace", "-f", "-qq", "-e", "trace=%file", "-o", s.path("trace"), "-E", "LD_LIBRARY_PATH="+s.env["LD_LIBRARY_PATH"], "cudapin", "check")
-	calls, opened := 0, map[string]int{}
-	for line := range strings.Lines(fixture.Read(t, s.path("trace"))) {
+	// cudapin's first call is getcwd. Those before it are the loader's, whose number depends on the processor.
+	_, own, started := strings.Cut(fixture.Read(t, s.path("trace")), "getcwd(")
+	if !started {
+		t.Fatal("the trace has no getcwd")
+	}
+	calls := 0
+	opened := map[string]int{}
+	for line := range strings.Lines(own) {
 		if fields := strings.Split(line, `"`); len(fields) > 2 && fields[1] != "" {
 			calls++
-			if strings.Contains(fields[0], "openat(") && !strings.Contains(line, "ENOENT") && fields[1] != "/etc/ld.so.cache" { // the loader reads that too
+			if strings.Contains(fields[0], "openat(") && !strings.Contains(line, "ENOENT") {
 				opened[fields[1]]++
 			}
 		}
@@ -155,7 +161,7 @@ func TestRealPathCalls(t *testing.T) {
 			t.Errorf("%s was opened %d times", path, n)
 		}
 	}
-	if calls >= 150 || opened[s.path("site/Project.toml")] != 1 {
+	if calls >= 120 || opened[s.path("site/Project.toml")] != 1 {
 		t.Errorf("%d calls:\n%s", calls, fixture.Read(t, s.path("trace")))
 	}
 }
