@@ -51,23 +51,3 @@ func nameFitsMajor(filename string, major int) bool {
 	fitting, known := sonameMajors[component.Name][major]
 	return !known || slices.Contains(fitting, version[0])
 }
-
-// OtherMajors returns the toolkit's libraries that were made for another major
-// version of CUDA than its libcudart, without their Size. It leaves out the
-// add-on libraries, which a program may not use.
-func (t *Toolkit) OtherMajors() []Component {
-	if t.Version.IsZero() {
-		return nil
-	}
-	var others []Component
-	for _, c := range Catalog() {
-		if sonameMajors[c.Name] == nil {
-			continue
-		}
-		c.Path = t.Find(c.Name)
-		if c.Path != "" && !t.machine.FitsMajor(c.Path, t.Version.Major) {
-			others = append(others, c)
-		}
-	}
-	return others
-}

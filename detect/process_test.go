@@ -68,7 +68,7 @@ func TestLoad(t *testing.T) {
 	}
 }
 
-func TestOtherMajors(t *testing.T) {
+func TestFitsMajor(t *testing.T) {
 	m, root := machine(t, `cuda/lib64/libcudart.so.12=12.4 cuda/lib64/libcufft.so.11 cuda/lib64/libcurand.so.10
 		cuda/lib64/libcupti.so.2024.1.1 cuda/lib64/libcusolver.so cuda/lib64/libnvrtc.so.11.2`, "CUDA_HOME=$R/cuda")
 	fixture.Write(t, root+"/cuda/lib64/libcublas.so", library("libcublas.so.13"))
@@ -77,10 +77,12 @@ func TestOtherMajors(t *testing.T) {
 	fixture.Write(t, cudss, library("libcudss.so.0", "libcublas.so.13"))
 
 	var names []string
-	for _, c := range m.Toolkit().OtherMajors() {
-		names = append(names, c.Name)
+	for _, c := range m.Toolkit().Components() {
+		if !m.FitsMajor(c.Path, 12) {
+			names = append(names, c.Name)
+		}
 	}
-	if got := strings.Join(names, " "); got != "nvrtc cublas cusparse" {
+	if got := strings.Join(names, " "); got != "nvrtc cublas cusparse cudss" {
 		t.Errorf("got %q", got)
 	}
 	if m.FitsMajor(cudss, 12) || !m.FitsMajor(cudss, 13) || !m.FitsMajor(cudss, 14) {
