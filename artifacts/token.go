@@ -206,7 +206,7 @@ func withLocalExpiry(data []byte, now time.Time) ([]byte, error) {
 
 // decodeSecretTOML gives only the line of an error, since the parser's message may quote a token.
 func decodeSecretTOML(data []byte) (map[string]any, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff")) // Julia skips a byte order mark
+	data = bytes.TrimPrefix(data, []byte("\ufeff")) // Some editors put a byte order mark first.
 	table := map[string]any{}
 	err := toml.Unmarshal(data, &table)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
