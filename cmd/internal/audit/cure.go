@@ -53,13 +53,11 @@ func (r *Report) harmsToday(project *Project, pin prefs.Change) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	edit, err := loaded.Config.Try(pin)
+	asItIs := check.Evaluate(r.opts.Before.newNode(), loaded, r.opts.Policy)
+	pinned, err := asItIs.WithPin(pin)
 	if err != nil {
 		return false, err
 	}
-	node := r.opts.Before.newNode()
-	asItIs := check.Evaluate(node, loaded, r.opts.Policy)
-	pinned := check.Evaluate(node, loaded.With(edit.Config), r.opts.Policy)
 	harm := cmp.Or(firstNew(pinned, asItIs, report.Error), firstNew(pinned, asItIs, report.Warning))
 	return harm != nil, nil
 }

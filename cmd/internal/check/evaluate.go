@@ -100,6 +100,15 @@ func Evaluate(node *Node, project *Project, policy Policy) *Result {
 	return result
 }
 
+// WithPin judges the same project on the same node as if a change had been written. It writes nothing.
+func (r *Result) WithPin(change prefs.Change) (*Result, error) {
+	edit, err := r.Project.Config.Try(change)
+	if err != nil {
+		return nil, err
+	}
+	return Evaluate(r.Node, r.Project.With(edit.Config), r.Policy), nil
+}
+
 func (f *facts) applies(rule Rule) bool {
 	pinIsUnknown := len(f.config.Invalid) > 0
 	switch {
@@ -129,7 +138,7 @@ func (r *Result) Count(code string) int {
 
 // HasWholeToolkit reports whether the project is in local mode, and gets all that it needs from a toolkit here.
 func (r *Result) HasWholeToolkit() bool {
-	lacks := r.Count("component-missing") + r.Count("component-misplaced") + r.Count("toolkit-unreachable")
+	lacks := r.Count(componentMissingCode) + r.Count(componentMisplacedCode) + r.Count(toolkitUnreachableCode)
 	return r.facts.localMode && r.facts.toolkit != nil && lacks == 0
 }
 

@@ -99,7 +99,7 @@ func (f *facts) gatherNode() {
 	f.toolkit = f.node.toolkit(f.world)
 
 	// The JLL detects CUDA 11 only where the driver works, which the GPUs here tell.
-	judgesOwnGPUs := f.node.declared.GPUs == nil && !slices.Contains(f.policy.Ignore, "gpu-unsupported")
+	judgesOwnGPUs := f.node.declared.GPUs == nil && !slices.Contains(f.policy.Ignore, gpuUnsupportedCode)
 	f.ownDriver = f.node.ownDriver(judgesOwnGPUs || f.hookDetects() || f.policy.RequireGPU)
 	f.driver = f.node.judgedDriver(f.ownDriver)
 	if f.hookDetects() {

@@ -32,6 +32,14 @@ const (
 	CacheReadOnly   = "cache-readonly"
 )
 
+// The codes that this package acts on outside their own rules.
+const (
+	toolkitUnreachableCode = "toolkit-unreachable"
+	componentMissingCode   = "component-missing"
+	componentMisplacedCode = "component-misplaced"
+	gpuUnsupportedCode     = "gpu-unsupported"
+)
+
 // Rules lists the rules in the order in which findings are reported.
 var Rules = slices.Concat(fileRules, pinRules, toolkitRules, nodeRules, artifactRules, cacheRules)
 

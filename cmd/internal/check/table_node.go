@@ -27,21 +27,21 @@ var toolkitRules = []Rule{
 		find: toolkitConflict,
 	},
 	{
-		Code:     "toolkit-unreachable",
+		Code:     toolkitUnreachableCode,
 		Severity: report.Warning,
 		Doc:      "The toolkit exists, but the consumer's own search will not find it. With `--require-gpu` it is an error.",
 		Cure:     "Run `eval \"$(cudapin env)\"`.",
 		find:     toolkitUnreachable,
 	},
 	{
-		Code:     "component-missing",
+		Code:     componentMissingCode,
 		Severity: report.Warning,
 		Doc:      "The consumer needs something that is absent or cannot load. With `--for` or `--require-gpu` it is an error.",
 		Cure:     "Install the packages that the finding names.",
 		find:     componentMissing,
 	},
 	{
-		Code:     "component-misplaced",
+		Code:     componentMisplacedCode,
 		Severity: report.Warning,
 		Doc:      "The consumer needs something that lies where it does not look, or under a name that it does not try. With `--for` or `--require-gpu` it is an error.",
 		Cure:     "Join the toolkit with `cudapin link`, and lead to that with `cudapin env`.",
@@ -102,7 +102,7 @@ var nodeRules = []Rule{
 		defeatsPin: true,
 	},
 	{
-		Code:       "gpu-unsupported",
+		Code:       gpuUnsupportedCode,
 		Severity:   report.Error,
 		Doc:        "The version, or the driver, does not support a GPU here or one given with `--gpu`.",
 		Cure:       "`cudapin fix` pins a version that does. A GPU that the driver has dropped needs an older driver.",

@@ -53,11 +53,10 @@ func otherMode(start *check.Result) []string {
 		}
 		change.Version = new(prefs.Version(start.Installed()))
 	}
-	edit, err := start.Project.Config.Try(*change)
+	switched, err := start.WithPin(*change)
 	if err != nil {
 		return nil
 	}
-	switched := check.Evaluate(start.Node, start.Project.With(edit.Config), start.Policy)
 	best := newSearch(switched, true).run()
 	if slices.ContainsFunc(best.result.Findings, defeatsPin) || best.result.Outcome == nil || best.result.Outcome.Source == report.SourceNone {
 		return nil
@@ -99,11 +98,10 @@ func (p *Plan) adviseOnLeftovers() string {
 // whyNotProposed says what harm a rule's proposal would do.
 func whyNotProposed(result *check.Result, fix check.Fix) string {
 	advice := "the files seem to mean " + result.Project.Commands(fix)[0] + ", but that is left to you"
-	edit, err := result.Project.Config.Try(*fix.Pin)
+	after, err := result.WithPin(*fix.Pin)
 	if err != nil {
 		return advice + ": " + err.Error()
 	}
-	after := check.Evaluate(result.Node, result.Project.With(edit.Config), result.Policy)
 	for _, finding := range after.Findings {
 		if isError(finding) && !hasError(result, finding.Code) {
 			return advice + ", since it leads to another error: " + cmp.Or(finding.Brief, finding.Message)

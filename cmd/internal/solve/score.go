@@ -79,6 +79,6 @@ func hasError(result *check.Result, code string) bool {
 // isHarmless tries a change that is meant for a site or another environment.
 // Only the project's own files can be changed in memory, so it is tried there.
 func isHarmless(result *check.Result, change prefs.Change) bool {
-	edit, err := result.Project.Config.Try(change)
-	return err != nil || !doesHarm(result, check.Evaluate(result.Node, result.Project.With(edit.Config), result.Policy))
+	after, err := result.WithPin(change)
+	return err != nil || !doesHarm(result, after)
 }
