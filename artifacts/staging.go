@@ -16,7 +16,7 @@ import (
 
 const (
 	stagingPrefix = ".cudapin-"
-	// doomedSuffix marks a staging directory whose removal has begun.
+	// doomedSuffix marks a directory whose removal has begun.
 	doomedSuffix = ".dead"
 	// abandonedAfter is how long nothing must have been written to a staging
 	// directory of another host. A live download writes or gives up within minutes.
@@ -108,7 +108,7 @@ func (s *staging) publish(dest string) error {
 	// A copy with no files is moved away in one step. If another fetch has just
 	// put its own there, ours replaces that whole, and is as good.
 	if found := inspect(dest, false); !found.hasFiles && found.denied == "" {
-		purged := s.dir + "-purged"
+		purged := s.dir + doomedSuffix
 		if os.Rename(dest, purged) == nil {
 			defer os.RemoveAll(purged)
 		}

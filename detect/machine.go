@@ -59,7 +59,7 @@ func New(opts Options) *Machine {
 func (m *Machine) WithEnv(env map[string]string) *Machine {
 	opts := m.opts
 	opts.Env = env
-	return &Machine{opts: opts, disk: m.disk}
+	return m.WithOptions(opts)
 }
 
 // WithOptions returns the same machine under other options, which must have the

@@ -30,7 +30,7 @@ func Ignored(env map[string]string, config *prefs.Config) (why, advice string) {
 	}
 	for _, layer := range config.Layers[:position] {
 		other := filepath.Dir(layer.Path)
-		if layer.Path != config.Project && overrides(layer, config.Layers[position]) && generated(other) {
+		if layer.Path != config.Project && overrides(layer, config.Layers[position]) && IsGenerated(other) {
 			why = fmt.Sprintf("the site %s is loaded, but the site %s comes before it on JULIA_LOAD_PATH and overrides its pin", loaded, other)
 			return why, "unload the other site, or take it out of JULIA_LOAD_PATH"
 		}

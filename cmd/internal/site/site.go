@@ -44,7 +44,7 @@ func Read(dir string) (*Site, error) {
 // Is reports whether dir is a site: one that any release wrote, or a project
 // that was made by hand to hold CUDA preferences and no packages.
 func Is(dir string) bool {
-	if generated(dir) {
+	if IsGenerated(dir) {
 		return true
 	}
 	config, err := Config(dir)
@@ -63,8 +63,8 @@ func Is(dir string) bool {
 	return true
 }
 
-// generated is true if dir has a file that only cudapin site writes.
-func generated(dir string) bool {
+// IsGenerated is true if dir has a file that only cudapin site writes.
+func IsGenerated(dir string) bool {
 	if _, err := os.Stat(filepath.Join(dir, recordName)); err == nil {
 		return true
 	}
