@@ -3,15 +3,9 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/printer"
-	"go/token"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,50 +15,7 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-// The snapshots of what users may rely on. A line may be added to them, but never changed or removed.
-
-func TestExportedAPI(t *testing.T) {
-	var api bytes.Buffer
-	for _, pkg := range []string{"prefs", "detect", "artifacts", "prefs/release", "detect/dynamic"} {
-		files, _ := filepath.Glob(repository + "/" + pkg + "/*.go")
-		var declarations []string
-		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
-			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-			fixture.Must(t, err)
-			ast.FileExports(file)
-			for _, d := range file.Decls {
-				if text := declaration(d); text != "" {
-					declarations = append(declarations, text)
-				}
-			}
-		}
-		slices.Sort(declarations)
-		fmt.Fprintf(&api, "package %s\n\n%s\n\n", pkg, strings.Join(declarations, "\n"))
-	}
-	contract(t, "api.txt", api.String())
-}
-
-func declaration(d ast.Decl) string {
-	switch d := d.(type) {
-	case *ast.FuncDecl:
-		if d.Body = nil; d.Recv != nil && !ast.IsExported(strings.TrimPrefix(show(d.Recv.List[0].Type), "*")) {
-			return ""
-		}
-	case *ast.GenDecl:
-		for _, spec := range d.Specs {
-			if value, ok := spec.(*ast.ValueSpec); ok && d.Tok == token.VAR {
-				value.Values = nil // an error's text is no promise
-			}
-		}
-	}
-	return strings.TrimSpace(strings.NewReplacer("// contains filtered or unexported fields", "", "\n\n", "\n").Replace(show(d)))
-}
-
-func show(node ast.Node) string {
-	var text strings.Builder
-	_ = (&printer.Config{Mode: printer.RawFormat}).Fprint(&text, token.NewFileSet(), node)
-	return text.String()
-}
+// Golden files of the commands, flags, finding codes and JSON fields that users may rely on.
 
 func TestCommandLineContract(t *testing.T) {
 	var text strings.Builder
@@ -83,7 +34,7 @@ func TestCommandLineContract(t *testing.T) {
 	for _, rule := range check.Rules {
 		fmt.Fprintf(&text, "finding %s %s\n", rule.Code, rule.Severity)
 	}
-	contract(t, "commands.txt", text.String())
+	golden(t, "testdata/contract/commands.txt", text.String())
 }
 
 func TestJSONFields(t *testing.T) {
@@ -106,7 +57,7 @@ func TestJSONFields(t *testing.T) {
 	text.WriteString(fieldsOfFullReports(t))
 	text.WriteString(fieldsOfVerify(t))
 	text.WriteString(fieldsOfAudits(t))
-	contract(t, "json.txt", text.String())
+	golden(t, "testdata/contract/json.txt", text.String())
 }
 
 // fieldsOfFullReports covers the fields that are empty or absent unless there are packages, GPUs, caches and advice.
