@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/cudapin/cudapin/artifacts/internal/transfer"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -40,7 +41,7 @@ type Options struct {
 
 	// Version, unless it is zero, is the version that the runtime's JLL takes whatever
 	// the pin says: its own choice with no pin, or that of a precompile cache.
-	Version prefs.Version
+	Version cuda.Version
 	// NoDepots asks to look in no depot, so that only the Manifest counts.
 	NoDepots bool
 	// Memo, unless it is nil, shares what is read between calls.
@@ -58,9 +59,9 @@ type Inventory struct {
 	// missing, its artifacts are unknown.
 	Sources []Artifact
 	// Offered lists the versions that the runtime has for the platform, oldest first.
-	Offered []prefs.Version
+	Offered []cuda.Version
 	// Previews lists those of them that only a pin selects.
-	Previews []prefs.Version
+	Previews []cuda.Version
 }
 
 // State says where an artifact stands.
@@ -114,7 +115,7 @@ type Gap struct {
 	// Local reports whether local mode is the cause.
 	Local bool
 	// Offered lists the versions that it has for the platform, oldest first.
-	Offered []prefs.Version
+	Offered []cuda.Version
 	Origin  prefs.Origin
 }
 
@@ -152,7 +153,7 @@ func Select(config *prefs.Config, opts Options) (*Plan, error) {
 	if err := refusal(config); err != nil {
 		return nil, err
 	}
-	opts.Version, opts.NoDepots, opts.Memo = prefs.Version{}, false, nil
+	opts.Version, opts.NoDepots, opts.Memo = cuda.Version{}, false, nil
 	s, err := newSurvey(config, opts, true)
 	if err != nil {
 		return nil, err
@@ -185,7 +186,7 @@ func refusal(config *prefs.Config) error {
 		return fmt.Errorf("%s: local = %s is invalid and may be meant as true, and %w", local.Origin, local.Text, ErrLocal)
 	case len(config.Invalid) > 0:
 		return config.Invalid[0]
-	case effective.Version == (prefs.Version{}):
+	case effective.Version == (cuda.Version{}):
 		return ErrNoVersion
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -94,15 +95,15 @@ func (l listing) tagged() bool {
 }
 
 // offers returns the CUDA versions that the host could have, oldest first.
-func (l listing) offers(host platform) []prefs.Version {
-	var versions []prefs.Version
+func (l listing) offers(host platform) []cuda.Version {
+	var versions []cuda.Version
 	for _, e := range l.entries {
 		version, err := prefs.ParseVersion(e.tags["cuda"])
 		if err == nil && host.accepts(e.tags) {
 			versions = append(versions, version)
 		}
 	}
-	slices.SortFunc(versions, compare)
+	slices.SortFunc(versions, cuda.Version.Compare)
 	return slices.Compact(versions)
 }
 

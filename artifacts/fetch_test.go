@@ -20,8 +20,8 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-// cuda does not compress, so that half its archive is half its content.
-var cuda = func() fixture.Artifact {
+// runtimeArtifact does not compress, so that half its archive is half its content.
+var runtimeArtifact = func() fixture.Artifact {
 	noise := make([]byte, 200_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	return fixture.Pack(map[string]string{"libcudart.so": string(noise)})
@@ -35,7 +35,7 @@ func newServer(t *testing.T) *fixture.Server {
 
 func projectWith(t *testing.T, urls ...string) *project {
 	p := newProject(t, fixture.Pin("12.4", false))
-	p.develop(prefs.Runtime, "0.22.0", cuda.TOML("CUDA_Runtime", "12.4", urls...))
+	p.develop(prefs.Runtime, "0.22.0", runtimeArtifact.TOML("CUDA_Runtime", "12.4", urls...))
 	return p
 }
 
@@ -56,8 +56,8 @@ func (p *project) wantInstalled(err error) {
 // half sends the first half of the archive, and then does what it is told.
 func half(then func(*http.Request)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Length", fmt.Sprint(len(cuda.Archive)))
-		_, _ = w.Write(cuda.Archive[:len(cuda.Archive)/2])
+		w.Header().Set("Content-Length", fmt.Sprint(len(runtimeArtifact.Archive)))
+		_, _ = w.Write(runtimeArtifact.Archive[:len(runtimeArtifact.Archive)/2])
 		w.(http.Flusher).Flush()
 		then(r)
 	}
@@ -78,19 +78,19 @@ func inTurn(handlers ...http.HandlerFunc) http.HandlerFunc {
 }
 
 func TestFetchRecovers(t *testing.T) {
-	good := fixture.Content(cuda.Archive)
+	good := fixture.Content(runtimeArtifact.Archive)
 	for name, c := range map[string]struct {
 		handler   http.HandlerFunc
 		lastRange string
 	}{
 		"at once":             {good, ""},
 		"after server errors": {inTurn(status(503), status(429), good), ""},
-		"resumed":             {inTurn(half(drop), good), fmt.Sprintf("bytes=%d-", len(cuda.Archive)/2)},
-		"without ranges": {inTurn(half(drop), func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(cuda.Archive) }),
-			fmt.Sprintf("bytes=%d-", len(cuda.Archive)/2)},
+		"resumed":             {inTurn(half(drop), good), fmt.Sprintf("bytes=%d-", len(runtimeArtifact.Archive)/2)},
+		"without ranges": {inTurn(half(drop), func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(runtimeArtifact.Archive) }),
+			fmt.Sprintf("bytes=%d-", len(runtimeArtifact.Archive)/2)},
 		"labelled as gzip": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Encoding", "gzip")
-			_, _ = w.Write(cuda.Archive)
+			_, _ = w.Write(runtimeArtifact.Archive)
 		}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -128,7 +128,7 @@ func TestFailuresLeaveTheDepotUnchanged(t *testing.T) {
 			p := projectWith(t, s.Handle("/a", handler))
 			if want == "tree hash is" {
 				p.env["JULIA_PKG_SERVER"] = s.URL
-				s.Handle("/artifact/"+cuda.Tree, handler)
+				s.Handle("/artifact/"+runtimeArtifact.Tree, handler)
 			}
 			before, plan := fixture.Snapshot(t, p.root), p.plan(Options{})
 			err := plan.Fetch(t.Context(), FetchOptions{})
@@ -159,10 +159,10 @@ func TestNoNetworkAndInterrupt(t *testing.T) {
 
 func TestManifestAloneIsEnough(t *testing.T) {
 	s, mirror := newServer(t), newServer(t)
-	source := fixture.Pack(map[string]string{"Artifacts.toml": cuda.TOML("CUDA_Runtime", "12.4", mirror.URL+"/unused")})
+	source := fixture.Pack(map[string]string{"Artifacts.toml": runtimeArtifact.TOML("CUDA_Runtime", "12.4", mirror.URL+"/unused")})
 	s.Put("/package/"+prefs.UUID(prefs.Runtime)+"/"+source.Tree, source.Archive)
-	redirect := http.RedirectHandler(mirror.Put("/a", cuda.Archive), http.StatusFound)
-	s.Handle("/artifact/"+cuda.Tree, redirect.ServeHTTP)
+	redirect := http.RedirectHandler(mirror.Put("/a", runtimeArtifact.Archive), http.StatusFound)
+	s.Handle("/artifact/"+runtimeArtifact.Tree, redirect.ServeHTTP)
 	p := newProject(t, fixture.Pin("12.4", false))
 	p.list(prefs.Runtime, "0.22.0", fmt.Sprintf("git-tree-sha1 = %q", source.Tree))
 	if err := p.fetch(); err == nil || !strings.Contains(err.Error(), "JULIA_PKG_SERVER is empty") {
@@ -197,12 +197,12 @@ func TestManifestAloneIsEnough(t *testing.T) {
 
 func TestProxyAndCertificates(t *testing.T) {
 	proxy := newServer(t)
-	proxy.Put("/a", cuda.Archive)
+	proxy.Put("/a", runtimeArtifact.Archive)
 	p := projectWith(t, "http://artifacts.invalid/a")
 	p.env["http_proxy"] = proxy.URL
 	p.wantInstalled(p.fetch())
 
-	secure := httptest.NewUnstartedServer(fixture.Content(cuda.Archive))
+	secure := httptest.NewUnstartedServer(fixture.Content(runtimeArtifact.Archive))
 	secure.StartTLS()
 	defer secure.Close()
 	p = projectWith(t, secure.URL)
@@ -220,7 +220,7 @@ func TestTwoFetchesAtOnce(t *testing.T) {
 	p := projectWith(t, newServer(t).Handle("/a", func(w http.ResponseWriter, r *http.Request) {
 		both.Done()
 		both.Wait()
-		fixture.Content(cuda.Archive)(w, r)
+		fixture.Content(runtimeArtifact.Archive)(w, r)
 	}))
 	plans, errs := []*Plan{p.plan(Options{}), p.plan(Options{})}, make(chan error)
 	for _, plan := range plans {
@@ -234,7 +234,7 @@ func TestTwoFetchesAtOnce(t *testing.T) {
 
 func TestFetchRestoresAPurgedSource(t *testing.T) {
 	s := newServer(t)
-	source := fixture.Pack(map[string]string{"Artifacts.toml": cuda.TOML("CUDA_Runtime", "12.4", s.Put("/a", cuda.Archive))})
+	source := fixture.Pack(map[string]string{"Artifacts.toml": runtimeArtifact.TOML("CUDA_Runtime", "12.4", s.Put("/a", runtimeArtifact.Archive))})
 	s.Put("/package/"+prefs.UUID(prefs.Runtime)+"/"+source.Tree, source.Archive)
 	p := newProject(t, fixture.Pin("12.4", false))
 	p.list(prefs.Runtime, "0.22.0", fmt.Sprintf("git-tree-sha1 = %q", source.Tree))

@@ -9,25 +9,26 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-var noVersion prefs.Version
+var noVersion cuda.Version
 
 // hook is what a JLL's .pkg/platform_augmentation.jl makes of the preferences.
 // The sources are in JuliaPackaging/Yggdrasil: C/CUDA and platforms/cuda.jl.
 type hook struct {
 	// version is the one that it asks for, or zero.
-	version prefs.Version
+	version cuda.Version
 	// isLocal reports whether it is in local mode, and so selects no entry with a cuda tag.
 	isLocal bool
 	// noLibraryIfLocal reports whether the package then has no library, rather than the system's.
 	noLibraryIfLocal bool
 	// fits compares an entry's tag with the pinned version.
-	fits func(tag string, pinned prefs.Version) bool
+	fits func(tag string, pinned cuda.Version) bool
 	// fallback is the release that it takes for a version that it does not know, or zero.
-	fallback prefs.Version
+	fallback cuda.Version
 	// ignoresJetson reports whether it sets no cuda_platform, so that a Jetson gets an Arm server's entry.
 	ignoresJetson bool
 }
@@ -48,7 +49,7 @@ func (s *survey) hookOf(p *jll, l listing) hook {
 	return hook{version: s.runtime.Version, isLocal: isLocal, noLibraryIfLocal: isLocal, fits: notNewer}
 }
 
-func (s *survey) compilerVersion() prefs.Version {
+func (s *survey) compilerVersion() cuda.Version {
 	if s.config.Compiler.Follows {
 		return s.runtime.Version
 	}
@@ -70,7 +71,7 @@ func (s *survey) compilerHook(p *jll, l listing) hook {
 		// It chooses by the runtime's rule, but from its own list, which may be ahead.
 		h.version = s.runtime.Version
 		previews := s.previewsOf(p, table.Preview)
-		own := slices.DeleteFunc(l.offers(s.host), func(v prefs.Version) bool { return slices.Contains(previews, v) })
+		own := slices.DeleteFunc(l.offers(s.host), func(v cuda.Version) bool { return slices.Contains(previews, v) })
 		if len(own) > 0 && own[len(own)-1].Major == h.version.Major {
 			h.version = own[len(own)-1]
 		}
@@ -88,15 +89,15 @@ func (h hook) platformOn(host platform) platform {
 	return tags
 }
 
-func sameMajor(tag string, pinned prefs.Version) bool { return tag == strconv.Itoa(pinned.Major) }
+func sameMajor(tag string, pinned cuda.Version) bool { return tag == strconv.Itoa(pinned.Major) }
 
-func sameMinor(tag string, pinned prefs.Version) bool {
+func sameMinor(tag string, pinned cuda.Version) bool {
 	v, err := prefs.ParseVersion(tag)
 	return err == nil && v == pinned
 }
 
 // notNewer allows for the compatibility of minor versions, which began with CUDA 11.
-func notNewer(tag string, pinned prefs.Version) bool {
+func notNewer(tag string, pinned cuda.Version) bool {
 	v, err := prefs.ParseVersion(tag)
 	if err != nil || v.Major != pinned.Major {
 		return false
@@ -105,10 +106,6 @@ func notNewer(tag string, pinned prefs.Version) bool {
 		return v.Minor == pinned.Minor
 	}
 	return v.Minor <= pinned.Minor
-}
-
-func compare(a, b prefs.Version) int {
-	return cmp.Or(cmp.Compare(a.Major, b.Major), cmp.Compare(a.Minor, b.Minor))
 }
 
 var (
@@ -122,21 +119,21 @@ var (
 )
 
 // previewsOf returns the toolkits that only a pin selects: those that the package's hook lists, else the table's.
-func (s *survey) previewsOf(p *jll, table release.CUDA) []prefs.Version {
+func (s *survey) previewsOf(p *jll, table cuda.Version) []cuda.Version {
 	if match := previewsLine().FindStringSubmatch(s.memo.hookOf(p.dir)); match != nil {
 		return versionsIn(match[1])
 	}
-	if table == (release.CUDA{}) {
+	if table == (cuda.Version{}) {
 		return nil
 	}
-	return []prefs.Version{prefs.Version(table)}
+	return []cuda.Version{table}
 }
 
 // defaultOf returns the compiler's fallback, or zero if it has none. The table counts only if its hook cannot be read.
-func (s *survey) defaultOf(p *jll, table release.CUDA) prefs.Version {
+func (s *survey) defaultOf(p *jll, table cuda.Version) cuda.Version {
 	source := s.memo.hookOf(p.dir)
 	if source == "" {
-		return prefs.Version(table)
+		return table
 	}
 	if match := defaultLine().FindStringSubmatch(source); match != nil {
 		return cmp.Or(versionsIn(match[1])...)
@@ -145,8 +142,8 @@ func (s *survey) defaultOf(p *jll, table release.CUDA) prefs.Version {
 }
 
 // versionsIn reads the literals such as v"13.4.0" in a piece of Julia.
-func versionsIn(source string) []prefs.Version {
-	var versions []prefs.Version
+func versionsIn(source string) []cuda.Version {
+	var versions []cuda.Version
 	for _, match := range versionText().FindAllStringSubmatch(source, -1) {
 		if v, err := prefs.ParseVersion(match[1]); err == nil {
 			versions = append(versions, v)

@@ -21,7 +21,7 @@ func TestOnlyAnArtifactWithNothingToReadIsEmpty(t *testing.T) {
 		"a->b b->a":                         Missing,
 	} {
 		s := newServed(t)
-		dir := s.root + "/depot/artifacts/" + cuda.Tree
+		dir := s.root + "/depot/artifacts/" + runtimeArtifact.Tree
 		fixture.Tree(t, s.root, "elsewhere/lib/libcudart.so")
 		fixture.Tree(t, dir, links)
 		before := fixture.Snapshot(t, dir)

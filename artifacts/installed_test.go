@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -59,7 +60,7 @@ func TestUnpinnedCompilerChoosesFromItsOwnList(t *testing.T) {
 	p := newProject(t, "")
 	p.develop(prefs.Compiler, "0.6.4", entries("CUDA_Compiler", "12.5", "12.9", "13.4", "13.5", "13.6"))
 	p.hook(prefs.Compiler, `const cuda_prerelease_toolkits = VersionNumber[v"13.6.0"]`)
-	for runtime, want := range map[prefs.Version]string{{Major: 13, Minor: 4}: "13.5", {Major: 12, Minor: 5}: "12.5", {}: ""} {
+	for runtime, want := range map[cuda.Version]string{{Major: 13, Minor: 4}: "13.5", {Major: 12, Minor: 5}: "12.5", {}: ""} {
 		if got := chosen(p.survey(Options{Version: runtime})); got != want {
 			t.Errorf("with the runtime %s the compiler is %q, want %q", runtime, got, want)
 		}
@@ -105,7 +106,7 @@ func TestOldRuntimeReadsOnlyTheLegacyForm(t *testing.T) {
 func TestMemoReadsOnce(t *testing.T) {
 	p := newProject(t, "")
 	p.develop(prefs.Runtime, "0.22.0", entries("CUDA_Runtime", "12.4", "12.6"))
-	opts := Options{Memo: &Memo{}, Version: prefs.Version{Major: 12, Minor: 4}}
+	opts := Options{Memo: &Memo{}, Version: cuda.V(12, 4)}
 	p.survey(opts)
 	fixture.Must(t, os.Remove(p.root+"/dev/"+prefs.Runtime+"/Artifacts.toml"))
 	opts.Version.Minor = 6

@@ -26,7 +26,7 @@ type served struct {
 
 func newServed(t *testing.T, urls ...string) served {
 	server := newServer(t)
-	server.Put("/artifact/"+cuda.Tree, cuda.Archive)
+	server.Put("/artifact/"+runtimeArtifact.Tree, runtimeArtifact.Archive)
 	p := projectWith(t, urls...)
 	p.env["JULIA_PKG_SERVER"] = server.URL
 	host := strings.ReplaceAll(server.Listener.Addr().String(), ":", "_")
@@ -48,13 +48,13 @@ func (s served) lastRequest() *http.Request {
 
 func TestOnlyTheServerIsAskedForZstdAndGetsTheHeaders(t *testing.T) {
 	mirror := newServer(t)
-	s := newServed(t, mirror.Put("/a", cuda.Archive))
+	s := newServed(t, mirror.Put("/a", runtimeArtifact.Archive))
 	s.env["JULIA_PKG_SERVER_SITE"] = " x "
 	s.env["julia_pkg_server_api__key"] = "key"
 	s.env["JULIA_PKG_SERVER_PKG_PROTOCOL"] = "9"
 	s.env["JULIA_PKG_SERVER_BLANK"] = " "
 	s.env["JULIA_PKG_SERVER_LINES"] = "hunter2\nx"
-	s.server.Handle("/artifact/"+cuda.Tree, http.NotFound)
+	s.server.Handle("/artifact/"+runtimeArtifact.Tree, http.NotFound)
 	if warnings := s.fetchWarnings(); !strings.Contains(warnings, "JULIA_PKG_SERVER_LINES") || strings.Contains(warnings, "hunter2") {
 		t.Errorf("warned %q", warnings)
 	}
@@ -75,7 +75,7 @@ func TestOnlyTheServerIsAskedForZstdAndGetsTheHeaders(t *testing.T) {
 }
 
 func TestZstdFromTheServer(t *testing.T) {
-	inflated, err := gzip.NewReader(bytes.NewReader(cuda.Archive))
+	inflated, err := gzip.NewReader(bytes.NewReader(runtimeArtifact.Archive))
 	fixture.Must(t, err)
 	archive, err := io.ReadAll(inflated)
 	fixture.Must(t, err)
@@ -92,7 +92,7 @@ func TestZstdFromTheServer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newServed(t)
-			s.server.Handle("/artifact/"+cuda.Tree, handler)
+			s.server.Handle("/artifact/"+runtimeArtifact.Tree, handler)
 			s.wantInstalled(s.fetch())
 		})
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestOnlyDeadStagingIsRemoved(t *testing.T) {
-	p := projectWith(t, newServer(t).Put("/a", cuda.Archive))
+	p := projectWith(t, newServer(t).Put("/a", runtimeArtifact.Archive))
 	p.wantInstalled(p.fetch())
 	parent := p.root + "/depot/artifacts"
 	live, err := newStaging(&newDirs{}, parent)

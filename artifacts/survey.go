@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -182,7 +183,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 		reason := pkg + fmt.Sprintf(format, args...)
 		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Offered: offered, Origin: l.origin, Reason: reason})
 	}
-	choose := func(v prefs.Version) *entry {
+	choose := func(v cuda.Version) *entry {
 		return h.platformOn(s.host).choose(l.entries, func(tag string) bool { return h.fits(tag, v) })
 	}
 	switch {
@@ -218,7 +219,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 	return nil
 }
 
-func describeOffer(offered []prefs.Version) string {
+func describeOffer(offered []cuda.Version) string {
 	if len(offered) == 0 {
 		return "it has none for that platform at all"
 	}

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Driver is the NVIDIA driver as a program here would load it.
@@ -16,14 +18,14 @@ type Driver struct {
 	// Version is the driver's own number, such as "560.28.03", or "" if unknown.
 	Version string
 	// CUDA is the newest release that it fully supports, or zero if unknown.
-	CUDA Version
+	CUDA cuda.Version
 	// Path is the fully resolved path of libcuda.
 	Path string
 	// Stub reports whether Path is only a stand-in for linking against.
 	Stub bool
 	// GPUs holds each GPU's compute capability. It is empty and not nil where there
 	// is certainly no GPU, and nil where they were not asked for or a fault hides them.
-	GPUs []Version
+	GPUs []cuda.Version
 	// GPUNames is parallel to GPUs, and has the driver's name for each, or "".
 	GPUNames []string
 	// Dir is the directory in which libcuda was found, with links unresolved.
@@ -98,8 +100,8 @@ func (m *Machine) Driver() *Driver {
 		if d.Version == "" {
 			d.Version, d.CUDA = kernel.Version, kernel.CUDA
 		}
-		if cuda := decode(answer.Version); err == nil && !cuda.IsZero() {
-			d.CUDA = cuda
+		if told := cuda.Decode(answer.Version); err == nil && !told.IsZero() {
+			d.CUDA = told
 		}
 	}
 	d.Kernel = kernel.Version
@@ -140,7 +142,7 @@ func (m *Machine) checkDriver(d *Driver, library *object) {
 		d.Fault, d.Reason = KernelMismatch, statusMeanings[int(KernelMismatch)]
 	}
 	if absence != "" {
-		d.GPUs, d.GPUNames = []Version{}, nil
+		d.GPUs, d.GPUNames = []cuda.Version{}, nil
 		if d.Fault == NoFault {
 			d.Reason = absence
 		}
@@ -160,7 +162,7 @@ func (m *Machine) takeAnswer(d *Driver, answer Answer, err error) {
 	case answer.Status == statusStub:
 		d.Stub = true
 	case answer.Status == statusNoGPU, err == nil && len(answer.GPUs) == 0:
-		d.GPUs, d.Reason = []Version{}, "the driver sees no GPU"
+		d.GPUs, d.Reason = []cuda.Version{}, "the driver sees no GPU"
 		if visible, isSet := m.opts.Env[visibleDevices]; isSet {
 			d.Reason += fmt.Sprintf(" with %s=%q", visibleDevices, visible)
 		}

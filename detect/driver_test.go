@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -71,7 +72,7 @@ func TestDriverFaults(t *testing.T) {
 }
 
 func TestDriverAnswer(t *testing.T) {
-	gpus := []detect.Version{{Major: 8, Minor: 9}, {Major: 9}}
+	gpus := []cuda.Version{{Major: 8, Minor: 9}, {Major: 9}}
 	for _, c := range []struct {
 		name, kernel, visible string
 		noDevice              bool

@@ -3,6 +3,8 @@ package detect
 import (
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Identify returns the component that a file of this name is, without Path and Size.
@@ -78,10 +80,10 @@ func sonameMajor(name string) int {
 
 // versionInFilename returns zero for a bare SONAME. From CUDA 11 on, one SONAME
 // serves a whole major, and that of 11 ends in ".11.0".
-func versionInFilename(filename string) Version {
+func versionInFilename(filename string) cuda.Version {
 	n := sonameNumbers(filename)
 	if len(n) < 2 || slices.Equal(n, []int{11, 0}) {
-		return Version{}
+		return cuda.Version{}
 	}
-	return Version{Major: n[0], Minor: n[1]}
+	return cuda.V(n[0], n[1])
 }

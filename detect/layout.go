@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // A layout is one way in which toolkits are packaged. The first row that fits names a toolkit.
@@ -99,7 +101,7 @@ var (
 
 // dirPatterns returns the directories of a prefix that may hold the component, in any layout.
 // The version is the toolkit's, and may be zero.
-func (s *spec) dirPatterns(cuda Version) []string {
+func (s *spec) dirPatterns(version cuda.Version) []string {
 	switch {
 	case s.Group == "nsight":
 		return []string{"[Nn]sight*", "[Nn]sight*/bin", "[Nn]sight*/[0-9]*", "[Nn]sight*/[0-9]*/bin", "bin"}
@@ -107,7 +109,7 @@ func (s *spec) dirPatterns(cuda Version) []string {
 		return []string{"bin", "compute-sanitizer", "extras/compute-sanitizer"}
 	case s.Group == "addon":
 		// cuTENSOR's archive has a directory for each version of CUDA.
-		return slices.Concat(sharedPlaces, []string{"lib/" + cuda.String(), fmt.Sprint("lib/", cuda.Major), "lib/[0-9]*"})
+		return slices.Concat(sharedPlaces, []string{"lib/" + version.String(), fmt.Sprint("lib/", version.Major), "lib/[0-9]*"})
 	case s.kind == shared:
 		return sharedPlaces
 	case s.kind == archive:

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -144,7 +145,7 @@ func TestSystemToolkitThatTheLoadersCacheLacks(t *testing.T) {
 
 func TestPinChoosesWithinNVHPC(t *testing.T) {
 	tree := "sdk/cuda/11.8/lib64/libcudart.so.11.0=11.8 sdk/cuda/12.4/lib64/libcudart.so.12=12.4"
-	for prefer, want := range map[detect.Version]string{{11, 8}: "11.8", {12, 4}: "12.4", {13, 0}: "12.4", {}: "12.4"} {
+	for prefer, want := range map[cuda.Version]string{cuda.V(11, 8): "11.8", cuda.V(12, 4): "12.4", cuda.V(13, 0): "12.4", {}: "12.4"} {
 		m, _ := machine(t, tree, "NVHPC_ROOT=$R/sdk", func(o *detect.Options) { o.Prefer = prefer })
 		if got := m.Toolkit().Version.String(); got != want || len(m.Toolkits()) != 2 {
 			t.Errorf("preferring %v gave %s of %d", prefer, got, len(m.Toolkits()))

@@ -13,6 +13,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Options describes the process on whose behalf the search is made.
@@ -25,7 +27,7 @@ type Options struct {
 	// searched. The first that has a component supplies it.
 	Roots []string
 	// Prefer chooses among the toolkits of one NVHPC installation. Without a match the newest wins.
-	Prefer Version
+	Prefer cuda.Version
 	// SysRoot is put before system paths such as /usr/local/cuda and /etc/ld.so.cache.
 	SysRoot string
 	// Probe loads a library and calls into it. Since that may crash or hang, it

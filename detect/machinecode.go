@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // An instructionSet knows the few instructions that reveal the version of an NVIDIA library.
@@ -66,11 +68,11 @@ var instructionSets = map[elf.Machine]instructionSet{
 // argument, near the start of the function or of one that it calls. That is a
 // habit of NVIDIA's compiler and no promise, so there must be exactly one such
 // number, and its major must be the SONAME's. Otherwise the result is zero.
-func runtimeVersion(f *elf.File, soname string) Version {
+func runtimeVersion(f *elf.File, soname string) cuda.Version {
 	const reach = 96 // how far into a function the number has been seen, plus a margin
 	set, known := instructionSets[f.Machine]
 	if !known {
-		return Version{}
+		return cuda.Version{}
 	}
 
 	address, body := function(f, RuntimeVersion)
@@ -84,20 +86,20 @@ func runtimeVersion(f *elf.File, soname string) Version {
 
 	found = unique(found)
 	if len(found) != 1 {
-		return Version{}
+		return cuda.Version{}
 	}
 	if n := sonameNumbers(soname); len(n) > 0 && n[0] != found[0].Major {
-		return Version{}
+		return cuda.Version{}
 	}
 	return found[0]
 }
 
 // versionsIn returns the constants in some code that could be versions from CUDA 9 on.
-func (set instructionSet) versionsIn(code []byte) []Version {
-	var versions []Version
+func (set instructionSet) versionsIn(code []byte) []cuda.Version {
+	var versions []cuda.Version
 	for i := 0; i+set.length <= len(code); i += set.step {
 		n, isConstant := set.constant(code[i:])
-		if v := decode(n); isConstant && v.Major >= 9 {
+		if v := cuda.Decode(n); isConstant && v.Major >= 9 {
 			versions = append(versions, v)
 		}
 	}

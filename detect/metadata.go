@@ -5,16 +5,18 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 const metadataLimit = 1 << 20
 
 // recordedVersion returns what the files around libcudart say of its version, or
 // zero. Unless major is 0, it skips records of another major version, which are stale.
-func (t *Toolkit) recordedVersion(major int) Version {
+func (t *Toolkit) recordedVersion(major int) cuda.Version {
 	m := t.machine
 	// The most exact records come first.
-	readers := []func(prefix string) []Version{m.versionsInJSON, m.versionsInText, m.versionsInHeaders, m.versionsInPackageNames}
+	readers := []func(prefix string) []cuda.Version{m.versionsInJSON, m.versionsInText, m.versionsInHeaders, m.versionsInPackageNames}
 	for _, prefix := range t.Prefixes {
 		for _, read := range readers {
 			for _, v := range read(prefix) {
@@ -24,36 +26,36 @@ func (t *Toolkit) recordedVersion(major int) Version {
 			}
 		}
 	}
-	return Version{}
+	return cuda.Version{}
 }
 
-func (m *Machine) versionsInJSON(prefix string) []Version {
+func (m *Machine) versionsInJSON(prefix string) []cuda.Version {
 	var records struct {
 		CUDA   struct{ Version string } `json:"cuda"`
 		Cudart struct{ Version string } `json:"cuda_cudart"`
 	}
 	_ = json.Unmarshal(m.disk.read(filepath.Join(prefix, "version.json"), metadataLimit), &records)
-	return []Version{versionIn(records.Cudart.Version), versionIn(records.CUDA.Version)}
+	return []cuda.Version{versionIn(records.Cudart.Version), versionIn(records.CUDA.Version)}
 }
 
-func (m *Machine) versionsInText(prefix string) []Version {
+func (m *Machine) versionsInText(prefix string) []cuda.Version {
 	text := m.disk.read(filepath.Join(prefix, "version.txt"), metadataLimit)
-	return []Version{versionIn(textAfter(text, "CUDA Version"))}
+	return []cuda.Version{versionIn(textAfter(text, "CUDA Version"))}
 }
 
-func (m *Machine) versionsInHeaders(prefix string) []Version {
-	var versions []Version
+func (m *Machine) versionsInHeaders(prefix string) []cuda.Version {
+	var versions []cuda.Version
 	for _, dir := range m.Glob(prefix, includePlaces...) {
 		text := m.disk.read(filepath.Join(dir, "cuda_runtime_api.h"), metadataLimit)
 		if n := numbers(textAfter(text, "#define CUDART_VERSION")); len(n) == 1 {
-			versions = append(versions, decode(n[0]))
+			versions = append(versions, cuda.Decode(n[0]))
 		}
 	}
 	return versions
 }
 
-func (m *Machine) versionsInPackageNames(prefix string) []Version {
-	var versions []Version
+func (m *Machine) versionsInPackageNames(prefix string) []cuda.Version {
+	var versions []cuda.Version
 	for _, path := range m.packageRecords(prefix) {
 		for field := range strings.SplitSeq(filepath.Base(path), "-") {
 			versions = append(versions, versionIn(field))

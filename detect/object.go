@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/dynamic"
 )
 
@@ -18,7 +19,7 @@ type object struct {
 	real    string // the resolved path, once it is known
 	info    fs.FileInfo
 	dynamic *dynamic.Object // nil unless the file is ELF
-	version Version         // the constant in libcudart
+	version cuda.Version    // the constant in libcudart
 	stub    bool            // a libcuda whose functions only say that they are stubs
 	foreign bool            // for another processor, so the loader passes it over
 	defect  error           // why it must not be loaded

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // readPE takes the version from a DLL's VS_FIXEDFILEINFO. NVIDIA numbers
@@ -30,8 +32,8 @@ func (o *object) readPE(r io.ReaderAt) {
 	part := func(offset int) int { return int(binary.LittleEndian.Uint16(info[offset:])) }
 	major, minor, last := part(6), part(4), part(8)
 	if major == 6 {
-		o.version = decode(last)
+		o.version = cuda.Decode(last)
 	} else if major >= 9 && minor < 100 {
-		o.version = decode(1000*major + 10*minor)
+		o.version = cuda.Decode(1000*major + 10*minor)
 	}
 }

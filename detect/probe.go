@@ -3,6 +3,8 @@ package detect
 import (
 	"errors"
 	"fmt"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Call is what a probe is asked to do.
@@ -21,7 +23,7 @@ type Answer struct {
 	Status int
 	// Version is in CUDA's encoding, 1000×major + 10×minor.
 	Version int
-	GPUs    []Version
+	GPUs    []cuda.Version
 	// Names is parallel to GPUs, or shorter.
 	Names []string
 	// FromSMI reports whether nvidia-smi answered, so that the library was not tried.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Toolkit is one installed CUDA toolkit.
@@ -21,7 +23,7 @@ type Toolkit struct {
 	// Libcudart is the fully resolved path. It is empty only for [Options.Roots] that have none.
 	Libcudart string
 	// Version is zero if it is unknown.
-	Version Version
+	Version cuda.Version
 	// VersionFrom is the first of "library", "call", "filename" and "metadata" that answered, or "".
 	VersionFrom string
 	// Defect says why this machine cannot load the library: it is cut short,
@@ -34,18 +36,18 @@ type Toolkit struct {
 
 // Call returns the version by loading libcudart, which is how Julia learns it.
 // Before CUDA 12 that needs a working driver.
-func (t *Toolkit) Call() (Version, error) {
+func (t *Toolkit) Call() (cuda.Version, error) {
 	if t.object == nil {
-		return Version{}, errors.New("the toolkit has no libcudart")
+		return cuda.Version{}, errors.New("the toolkit has no libcudart")
 	}
 	answer, err := t.machine.probe(t.object, RuntimeVersion)
 	if err != nil {
-		return Version{}, err
+		return cuda.Version{}, err
 	}
-	if v := decode(answer.Version); !v.IsZero() {
+	if v := cuda.Decode(answer.Version); !v.IsZero() {
 		return v, nil
 	}
-	return Version{}, fmt.Errorf("%s gave %d, which is not a version", RuntimeVersion, answer.Version)
+	return cuda.Version{}, fmt.Errorf("%s gave %d, which is not a version", RuntimeVersion, answer.Version)
 }
 
 // At returns the toolkit that a path belongs to, or nil. The path is a root,
@@ -189,7 +191,7 @@ func (m *Machine) newToolkit(root string, prefixes []string, cudart string) *Too
 }
 
 // version returns the toolkit's version, and how it was found.
-func (t *Toolkit) version() (Version, string) {
+func (t *Toolkit) version() (cuda.Version, string) {
 	major := 0
 	if t.object != nil {
 		if !t.object.version.IsZero() {
@@ -210,7 +212,7 @@ func (t *Toolkit) version() (Version, string) {
 	if v := t.recordedVersion(major); !v.IsZero() {
 		return v, "metadata"
 	}
-	return Version{}, ""
+	return cuda.Version{}, ""
 }
 
 func (t *Toolkit) summary() string {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -96,7 +97,7 @@ func TestDriver(t *testing.T) {
 					if calls += string(call); c.broken {
 						return detect.Answer{}, errors.New("crashed")
 					}
-					return detect.Answer{Version: 12060, GPUs: []detect.Version{{9, 0}}}, nil
+					return detect.Answer{Version: 12060, GPUs: []cuda.Version{cuda.V(9, 0)}}, nil
 				}
 			})
 			if c.library != "" {

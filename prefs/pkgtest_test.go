@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -327,9 +328,9 @@ func TestTestsFollowLaterChanges(t *testing.T) {
 		}
 		t.Run(layout.name, func(t *testing.T) {
 			opts, _ := packageWithTests(t, "1.12", layout.files)
-			_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &prefs.Version{Major: 12, Minor: 6}, Tests: true})
+			_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 12, Minor: 6}, Tests: true})
 			fixture.Must(t, err)
-			newer := prefs.Version{Major: 12, Minor: 9}
+			newer := cuda.V(12, 9)
 			edit, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &newer})
 			fixture.Must(t, err)
 			if got := edit.Config.Tests(); got.State != prefs.TestsPinned || got.Runtime.Version.Value != newer {
@@ -355,7 +356,7 @@ func TestBadTestFilesStopTheWholeWrite(t *testing.T) {
 	} {
 		opts, root := packageWithTests(t, "1.12", files)
 		untouched := fixture.Snapshot(t, root)
-		_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &prefs.Version{Major: 12, Minor: 6}, Tests: true})
+		_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 12, Minor: 6}, Tests: true})
 		if _, ok := errors.AsType[*prefs.FileError](err); !ok || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

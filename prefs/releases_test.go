@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -53,7 +54,7 @@ func TestLocalModeIsWrittenInTheFormThatIsRead(t *testing.T) {
 		edit, err := loadIn(t, root).Try(Change{Local: new(true)})
 		fixture.Must(t, err)
 		runtimeTable, _, _ := strings.Cut(string(edit.Files[0].New), "[CUDA_Compiler_jll]")
-		if !strings.Contains(runtimeTable, "\n"+want) || edit.Config.Runtime.Version.Value != (Version{11, 8}) {
+		if !strings.Contains(runtimeTable, "\n"+want) || edit.Config.Runtime.Version.Value != cuda.V(11, 8) {
 			t.Errorf("CUDA.jl %s gets:\n%s", cudaJL, edit.Files[0].New)
 		}
 	}
@@ -67,7 +68,7 @@ func TestTryChangesNothing(t *testing.T) {
 
 	_, err := config.Try(Change{Local: new(true), Compat: new(false)})
 	fixture.Must(t, err)
-	second, err := config.Try(Change{Version: &Version{12, 6}})
+	second, err := config.Try(Change{Version: new(cuda.V(12, 6))})
 	fixture.Must(t, err)
 	if second.Config.Runtime.Local.Value || second.Config.Compat.State != Unset || len(second.Files) != 1 {
 		t.Errorf("the first trial shows in the second: %+v", second.Files)

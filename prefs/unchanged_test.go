@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -26,7 +27,7 @@ func TestWriteOnlyIfUnchanged(t *testing.T) {
 				fixture.Write(t, root+"/"+name, start[name]+"# theirs\n")
 				before := fixture.Snapshot(t, root)
 
-				_, err = prefs.Write(t.Context(), opts, prefs.Change{Version: &prefs.Version{Major: 13}, Unchanged: config})
+				_, err = prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 13}, Unchanged: config})
 				matters := name != "app/other.toml"
 				wrote := fixture.Snapshot(t, root) != before
 				if errors.Is(err, prefs.ErrChanged) != matters || wrote == matters {
@@ -45,7 +46,7 @@ func TestAChangeWhileWaitingForTheLockCounts(t *testing.T) {
 		fixture.Write(t, root+"/"+local, fixture.Pin("12.4", false))
 		fixture.Must(t, os.Remove(root+"/"+local+".lock"))
 	}
-	_, err = prefs.Write(t.Context(), opts, prefs.Change{Version: &prefs.Version{Major: 13}, Unchanged: config})
+	_, err = prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 13}, Unchanged: config})
 	if got := fixture.Read(t, root+"/"+local); !errors.Is(err, prefs.ErrChanged) || got != fixture.Pin("12.4", false) {
 		t.Errorf("got %v, and\n%s", err, got)
 	}

@@ -9,14 +9,12 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/internal/tomledit"
 )
 
 // Version is a CUDA release. The hooks look at nothing finer than the minor version.
-type Version struct{ Major, Minor int }
-
-// String returns MAJOR.MINOR.
-func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+type Version = cuda.Version
 
 // ParseVersion reads a version by the grammar of Julia's VersionNumber, which
 // differs from semver's: "V12.4", "12.4rc1" and "12.4-" are all 12.4.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -40,8 +41,8 @@ func describe(c *prefs.Config) string {
 }
 
 func TestWrite(t *testing.T) {
-	v126 := &prefs.Version{Major: 12, Minor: 6}
-	detect := func() (prefs.Version, error) { return prefs.Version{Major: 12, Minor: 8}, nil }
+	v126 := &cuda.Version{Major: 12, Minor: 6}
+	detect := func() (cuda.Version, error) { return cuda.V(12, 8), nil }
 	for _, c := range []struct {
 		name   string
 		files  map[string]string
@@ -144,7 +145,7 @@ func TestWriteRefuses(t *testing.T) {
 			opts, root := setup(t, map[string]string{project: ""})
 			fixture.Must(t, spoil(root))
 			before := fixture.Snapshot(t, root)
-			_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &prefs.Version{Major: 12}})
+			_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 12}})
 			if err == nil || !strings.Contains(strings.ReplaceAll(err.Error(), root, ""), want) || fixture.Snapshot(t, root) != before {
 				t.Errorf("got %v, and\n%s", err, fixture.Snapshot(t, root))
 			}
@@ -174,7 +175,7 @@ func TestWriteKeepsModeGroupAndLinks(t *testing.T) {
 		group = 4242
 	}
 	fixture.Must(t, os.Chmod(target, 0o660))
-	_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &prefs.Version{Major: 12}})
+	_, err := prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 12}})
 	fixture.Must(t, err)
 	info, err := os.Stat(target)
 	fixture.Must(t, err)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/probe"
+	"github.com/cudapin/cudapin/detect/probe"
 )
 
 // version is set by the release build.

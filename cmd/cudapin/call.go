@@ -8,9 +8,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	"github.com/cudapin/cudapin/cmd/internal/probe"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/probe"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -69,7 +70,7 @@ func (c *call) config() (*prefs.Config, error) {
 	return prefs.Load(opts)
 }
 
-func (c *call) detectOptions(prefer prefs.Version) detect.Options {
+func (c *call) detectOptions(prefer cuda.Version) detect.Options {
 	roots := c.StringSlice("toolkit")
 	if len(roots) == 0 {
 		roots = filepath.SplitList(c.variable("toolkit"))
@@ -84,7 +85,7 @@ func (c *call) detectOptions(prefer prefs.Version) detect.Options {
 		Env:     c.env,
 		Dir:     c.dir,
 		Roots:   roots,
-		Prefer:  detect.Version(prefer),
+		Prefer:  prefer,
 		SysRoot: c.sysRoot,
 		Probe:   probe.New(c.environ),
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -162,7 +162,7 @@ func runPlan(s *sandbox, c *scenario, before *report.Report) {
 		}
 		script += "{ " + command + "\n} >&2 && "
 	}
-	o := s.run("sh", "-c", script+shellenv.Command(c.words("check")...))
+	o := s.run("sh", "-c", script+shell.Command(c.words("check")...))
 	after := s.report(o)
 	assertNoHarm(s, before, after)
 	for _, finding := range before.Findings {

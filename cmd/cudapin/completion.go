@@ -7,7 +7,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/completion"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
@@ -90,7 +90,7 @@ func valuesOf(word string) completion.Values {
 	case "CODE":
 		return completion.Values{Words: check.Codes(), IsList: true}
 	case "GPU":
-		return completion.Values{Words: node.GPUNames(), IsList: true}
+		return completion.Values{Words: cuda.GPUNames(), IsList: true}
 	case "CONSUMER":
 		return completion.Values{Words: consumer.Names()}
 	case "FORMAT":

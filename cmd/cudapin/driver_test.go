@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/probe"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/detect/probe"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 

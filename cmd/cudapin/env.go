@@ -8,7 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
@@ -31,7 +31,7 @@ Examples:
 
 func formatNames() []string {
 	var names []string
-	for _, format := range shellenv.Formats {
+	for _, format := range shell.Formats {
 		names = append(names, format.Name)
 	}
 	return names
@@ -39,9 +39,9 @@ func formatNames() []string {
 
 // envResult is the JSON of env.
 type envResult struct {
-	Schema   int                `json:"schema"`
-	Toolkit  *report.Toolkit    `json:"toolkit"`
-	Settings []shellenv.Setting `json:"settings"`
+	Schema   int             `json:"schema"`
+	Toolkit  *report.Toolkit `json:"toolkit"`
+	Settings []shell.Setting `json:"settings"`
 }
 
 func runEnv(c *call) error {
@@ -70,7 +70,7 @@ func runEnv(c *call) error {
 		return c.out.json(envResult{Schema: report.Schema, Toolkit: report.ToolkitOf(toolkit), Settings: settings})
 	}
 
-	script, err := shellenv.Lookup(format).Script(settings)
+	script, err := shell.Lookup(format).Script(settings)
 	if err != nil {
 		return refusef("%w", err)
 	}
@@ -101,7 +101,7 @@ func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detec
 }
 
 // settings returns the variables that point a consumer to a toolkit, and warns where that does not suit the pin or is not enough.
-func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit *detect.Toolkit, config *prefs.Config) []shellenv.Setting {
+func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit *detect.Toolkit, config *prefs.Config) []shell.Setting {
 	c.warnOtherVersion(config.Runtime, toolkit)
 	if target == consumer.Julia && pinning.UsesArtifacts(config) {
 		c.noteLibrariesLeftOut()

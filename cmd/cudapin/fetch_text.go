@@ -6,7 +6,7 @@ import (
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
@@ -58,7 +58,7 @@ func (c *call) sayFetchWarnings(plan *artifacts.Plan) {
 	if len(plan.Private) > 0 {
 		share := slices.Concat([]string{"chmod", "-R", "go+rX"}, plan.Private)
 		c.say(warningLabel, "because of your umask, other users cannot read what was installed")
-		c.err.command(hintLabel, "if the depot is shared: "+shellenv.Command(share...))
+		c.err.command(hintLabel, "if the depot is shared: "+shell.Command(share...))
 	}
 }
 
@@ -92,7 +92,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, name)
 		case a.State == artifacts.Corrupt:
 			say(true, "%s is corrupt: its files no longer give the tree hash %s", a.Name, a.Tree)
-			c.err.command(hintLabel, "remove it and fetch again: "+shellenv.Command("rm", "-rf", a.Path))
+			c.err.command(hintLabel, "remove it and fetch again: "+shell.Command("rm", "-rf", a.Path))
 		}
 	}
 	if len(denied) > 0 {

@@ -9,7 +9,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/link"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
@@ -143,7 +143,7 @@ func (c *call) printTree(r *linkRun) {
 	if r.consumer != nil {
 		use = append(use, "--for", r.consumer.Name)
 	}
-	c.out.printf("to use it: eval \"$(%s)\"\n", shellenv.Command(use...))
+	c.out.printf("to use it: eval \"$(%s)\"\n", shell.Command(use...))
 }
 
 // printLinkPlan only counts the headers, of which a toolkit has thousands.
@@ -186,12 +186,12 @@ func (c *call) warnOfTree(r *linkRun) {
 			for _, root := range both {
 				words = append(words, "--toolkit", root)
 			}
-			c.err.command(hintLabel, "to keep them, name the earlier toolkits too: "+shellenv.Command(words...))
+			c.err.command(hintLabel, "to keep them, name the earlier toolkits too: "+shell.Command(words...))
 		}
 	}
 	if r.ClosedDir != "" {
 		c.say(warningLabel, "other users cannot read %s; a umask of 077 causes this", c.short(r.ClosedDir))
-		c.err.command(hintLabel, "to share the tree: "+shellenv.Command("chmod", "-R", "go+rX", r.dir))
+		c.err.command(hintLabel, "to share the tree: "+shell.Command("chmod", "-R", "go+rX", r.dir))
 	}
 }
 

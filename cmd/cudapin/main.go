@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/cudapin/cudapin/cmd/internal/probe"
+	"github.com/cudapin/cudapin/detect/probe"
 )
 
 func main() { os.Exit(run(os.Args, "")) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // The flags and variables that say which nodes a command is about.
@@ -31,7 +31,7 @@ func onFlag() flagSpec {
 
 // nodeRequest reads those flags and variables. Whether the command has --on decides whether it reads the node types.
 func (c *call) nodeRequest() (request cluster.Request, err error) {
-	request.Search = c.detectOptions(prefs.Version{})
+	request.Search = c.detectOptions(cuda.Version{})
 	if request.Flags, err = c.declaredByFlags(); err != nil {
 		return request, err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 func nodesCommand() command {
@@ -175,7 +175,7 @@ func (c *call) typeToAdd() (node.Written, error) {
 		return written, nil
 	}
 
-	driver := detect.New(c.detectOptions(prefs.Version{})).Driver()
+	driver := detect.New(c.detectOptions(cuda.Version{})).Driver()
 	if driver == nil || len(driver.GPUs) == 0 {
 		if written.Offline || written.Platform != "" {
 			c.say(warningLabel, "the type has no driver and no GPU, because %s", whyNoGPUs(driver))

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
@@ -90,13 +90,13 @@ func (s *stream) paint(piece styled) string {
 
 // escape spells unsafe characters and invalid bytes as Go does in a string.
 func escape(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, shellenv.IsUnsafe) {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, shell.IsUnsafe) {
 		return text
 	}
 	var safe strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if shellenv.IsUnsafe(r) || r == utf8.RuneError {
+		if shell.IsUnsafe(r) || r == utf8.RuneError {
 			safe.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {
 			safe.WriteRune(r)
@@ -120,7 +120,7 @@ func (s *stream) json(object any) error {
 
 // escapeInJSON spells the unsafe characters that the encoder lets through as escapes.
 func escapeInJSON(line []byte) []byte {
-	needsEscape := func(r rune) bool { return r != '\n' && shellenv.IsUnsafe(r) }
+	needsEscape := func(r rune) bool { return r != '\n' && shell.IsUnsafe(r) }
 	if !bytes.ContainsFunc(line, needsEscape) {
 		return line
 	}

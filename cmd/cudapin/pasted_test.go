@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 )
 
 func TestAPrintedCommandGivesShTheSameWords(t *testing.T) {
@@ -13,7 +13,7 @@ func TestAPrintedCommandGivesShTheSameWords(t *testing.T) {
 	s := newSandbox(t)
 	words := []string{"caf\xe9", "a\u202eb", "-\xff", "\xff1 100%s \\n it's $HOME `x` \"", "a\nb\x1b[2J", "a\ufffdb", "größe", "", "a b", "\xe2\x80", "end\n\n"}
 	for _, word := range words {
-		command := shellenv.Command("printf", "<%s>", word)
+		command := shell.Command("printf", "<%s>", word)
 		shell := "sh"
 		if word == "end\n\n" {
 			shell = "/bin/bash" // An older sh has no way to spell this on one line.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -34,7 +35,7 @@ func (c *call) pinChange(typedVersion string, search detect.Options) (prefs.Chan
 		Legacy:    c.Bool("legacy"),
 		DryRun:    c.Bool("dry-run"),
 		// A write is planned more than once, and the user should hear of the toolkit only once.
-		Detect: sync.OnceValues(func() (prefs.Version, error) { return c.detectVersion(search) }),
+		Detect: sync.OnceValues(func() (cuda.Version, error) { return c.detectVersion(search) }),
 	}
 	var err error
 	if change.Local, err = c.either("local"); err != nil {
@@ -50,7 +51,7 @@ func (c *call) pinChange(typedVersion string, search detect.Options) (prefs.Chan
 	isTyped := typedVersion != ""
 	detects := c.Bool("detect")
 	turnsLocalModeOff := change.Local != nil && !*change.Local
-	var version prefs.Version
+	var version cuda.Version
 	switch {
 	case isTyped && detects, isTyped && change.NoVersion, detects && change.NoVersion:
 		return change, usagef("give only one of VERSION, --detect and --no-version")
@@ -81,9 +82,9 @@ func (c *call) onlyPackage() (string, error) {
 	}
 }
 
-func parseVersion(text string) (prefs.Version, error) {
+func parseVersion(text string) (cuda.Version, error) {
 	if text == "local" {
-		return prefs.Version{}, usagef(`"local" is not a version`).with("local mode is --local; the form of CUDA.jl 4 is --legacy")
+		return cuda.Version{}, usagef(`"local" is not a version`).with("local mode is --local; the form of CUDA.jl 4 is --legacy")
 	}
 	version, err := pinning.ParseVersion(text)
 	if err != nil {
@@ -93,15 +94,15 @@ func parseVersion(text string) (prefs.Version, error) {
 }
 
 // detectVersion returns the version of the toolkit in effect, and tells the user where that is.
-func (c *call) detectVersion(search detect.Options) (prefs.Version, error) {
+func (c *call) detectVersion(search detect.Options) (cuda.Version, error) {
 	const hint = "name the version, as in: cudapin set 12.4 --local"
 	toolkit := detect.New(search).Toolkit()
 	switch {
 	case toolkit == nil:
-		return prefs.Version{}, refusef("%w, so its version cannot be detected", noToolkit(search).err).with(hint)
+		return cuda.Version{}, refusef("%w, so its version cannot be detected", noToolkit(search).err).with(hint)
 	case toolkit.Version.IsZero():
-		return prefs.Version{}, refusef("cannot find the version of the toolkit at %s", toolkit.Root).with(hint)
+		return cuda.Version{}, refusef("cannot find the version of the toolkit at %s", toolkit.Root).with(hint)
 	}
 	c.say(noteLabel, "detected CUDA %s at %s, via %s", toolkit.Version, toolkit.Root, toolkit.FoundVia)
-	return prefs.Version(toolkit.Version), nil
+	return toolkit.Version, nil
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -118,7 +118,7 @@ func (s *sandbox) buildImage(dockerfile string) (entryPoint string) {
 		}
 	}
 	s.must("sh", "-c", build)
-	return exports + `[ -z "$OVERRIDES" ] || export $OVERRIDES; exec ` + shellenv.Command(words...)
+	return exports + `[ -z "$OVERRIDES" ] || export $OVERRIDES; exec ` + shell.Command(words...)
 }
 
 func TestRealContainerRecipe(t *testing.T) {

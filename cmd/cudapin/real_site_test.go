@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -93,7 +93,7 @@ func TestRealEmptyRoot(t *testing.T) {
 
 func TestRealFullDisk(t *testing.T) {
 	s := realSandbox(t, "")
-	fetch := shellenv.Command(s.fetchable(fixture.Content)...)
+	fetch := shell.Command(s.fetchable(fixture.Content)...)
 	s.want(s.run("unshare", "--mount", "sh", "-c", `mkdir small && mount -t tmpfs -o size=1m tmpfs small && cudapin set 12.4 --project small/app || exit
 		`+fetch+` --depot small/depot; echo "fetch $?"
 		cat /dev/zero > small/rest; cudapin set 12.6 --project small/app; echo "set $?"

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
@@ -34,7 +35,7 @@ func TestReleasesPage(t *testing.T) {
 func pinsOf(cudaJL release.CUDAJL, hook release.Runtime) string {
 	var spans []string
 	for major := cudaJL.OldestToolkit.Major; ; major++ {
-		pins := slices.DeleteFunc(hook.Toolkits(release.X86), func(pin release.CUDA) bool { return pin.Major != major })
+		pins := slices.DeleteFunc(hook.Toolkits(release.X86), func(pin cuda.Version) bool { return pin.Major != major })
 		switch {
 		case len(pins) == 1:
 			spans = append(spans, pins[0].String())
@@ -57,7 +58,7 @@ func gpusOf(cudaJL release.CUDAJL) string {
 	text := fmt.Sprintf("from sm_%d%d", cudaJL.OldestGPU.Major, cudaJL.OldestGPU.Minor)
 	var unknown []string
 	for major := 9; major <= 12; major++ {
-		if !cudaJL.KnowsGPU(release.CUDA{Major: major}) {
+		if !cudaJL.KnowsGPU(cuda.Version{Major: major}) {
 			unknown = append(unknown, fmt.Sprintf("sm_%d0", major))
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/cudapin/cudapin/cmd/internal/probe"
+	"github.com/cudapin/cudapin/detect/probe"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -238,7 +237,7 @@ func (c *call) printNodeTypes(checked *cluster.Check) {
 		}
 		var gpus []string
 		for _, gpu := range result.GPUs() {
-			gpus = append(gpus, node.SMName(gpu))
+			gpus = append(gpus, gpu.SM())
 		}
 		line := cells(result.Node.Name, driver, cmp.Or(strings.Join(gpus, ","), "unknown"))
 		line = append(line, styledVerdict(result.Verdict()))

@@ -9,7 +9,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/solve"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 func versionsCommand() command {
@@ -130,7 +130,7 @@ func gridCell(trouble *check.Finding) styled {
 	return styled{text: "?", colour: yellow}
 }
 
-func marksOf(version, best, pinned detect.Version) (marks []string) {
+func marksOf(version, best, pinned cuda.Version) (marks []string) {
 	if version == best {
 		marks = append(marks, "best")
 	}

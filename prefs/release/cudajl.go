@@ -1,6 +1,10 @@
 package release
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/cudapin/cudapin/detect/cuda"
+)
 
 // CUDAJL is what one release of CUDA.jl refuses when it loads or first uses a
 // GPU. It follows src/initialization.jl, src/compatibility.jl and lib/cudadrv/state.jl.
@@ -9,13 +13,13 @@ type CUDAJL struct {
 	// ReadsPin is false for CUDA.jl 3 and older. Nothing else is known of those.
 	ReadsPin bool
 	// OldestDriver is the lowest CUDA version of a driver that it takes.
-	OldestDriver CUDA
+	OldestDriver cuda.Version
 	// NewestDriverMajor is the highest CUDA major of a driver that it takes, or 0 for any.
 	NewestDriverMajor int
 	// OldestToolkit is the lowest toolkit that it takes.
-	OldestToolkit CUDA
+	OldestToolkit cuda.Version
 	// OldestGPU is the lowest compute capability that it takes.
-	OldestGPU CUDA
+	OldestGPU cuda.Version
 	// NewerThanTable reports a release that gets the newest rules because the table has none for it.
 	NewerThanTable bool
 }
@@ -56,29 +60,29 @@ var firstToKnowGPU = map[int]string{9: "4.1.0", 10: "5.9.0", 11: "5.9.0", 12: "5
 
 // KnowsGPU reports whether the release can compile for a compute capability.
 // One that is newer than the table counts as known.
-func (c CUDAJL) KnowsGPU(gpu CUDA) bool {
+func (c CUDAJL) KnowsGPU(gpu cuda.Version) bool {
 	first, listed := firstToKnowGPU[gpu.Major]
 	return !listed || c.Version.since(first)
 }
 
 // RefusesPair reports whether the release refuses a GPU together with a toolkit
 // that supports it. That is only 5.9.0, which treated sm_75 as too old for CUDA 13.
-func (c CUDAJL) RefusesPair(gpu, toolkit CUDA) bool {
-	return c.Version.between("5.9.0", "5.9.1") && gpu == CUDA{7, 5} && toolkit.Major >= 13
+func (c CUDAJL) RefusesPair(gpu, toolkit cuda.Version) bool {
+	return c.Version.between("5.9.0", "5.9.1") && gpu == cuda.V(7, 5) && toolkit.Major >= 13
 }
 
 // PtxasNeeded returns the oldest CUDA whose ptxas reads the PTX that the release writes with a
 // runtime. It is zero for a release that asks ptxas itself. The source is cuda_compat and cuda_ptx_db.
-func (c CUDAJL) PtxasNeeded(runtime CUDA) CUDA {
+func (c CUDAJL) PtxasNeeded(runtime cuda.Version) cuda.Version {
 	if !c.Version.between("5.9.2", "6.2.0") {
-		return CUDA{}
+		return cuda.Version{}
 	}
 	// It writes the newest PTX that both the runtime and its own list have.
-	listEnds := CUDA{12, 9}
+	listEnds := cuda.V(12, 9)
 	if c.Version.since("5.11.0") {
-		listEnds = CUDA{13, 2}
+		listEnds = cuda.V(13, 2)
 	}
-	if listEnds.before(runtime) {
+	if listEnds.Before(runtime) {
 		return listEnds
 	}
 	return runtime

@@ -1,5 +1,7 @@
 package release
 
+import "github.com/cudapin/cudapin/detect/cuda"
+
 // Driver is what one release of CUDA_Driver_jll does. It follows that package's
 // src/wrappers and Artifacts.toml.
 type Driver struct {
@@ -9,9 +11,9 @@ type Driver struct {
 	SparesOldGPUs bool
 	// Libcuda is the CUDA version of the forward-compatible libcuda that it ships
 	// for Linux. It is zero for an unknown release.
-	Libcuda CUDA
+	Libcuda cuda.Version
 	// OldestSystem is the CUDA version of the oldest system driver on which that libcuda starts, or zero for any.
-	OldestSystem CUDA
+	OldestSystem cuda.Version
 	// ServesJetson reports whether it also ships libcudas for CUDA 12 that start on JetPack 5 and 6.
 	ServesJetson bool
 	// NewerThanTable reports a release that gets the newest rules because the table has none for it.
@@ -19,24 +21,24 @@ type Driver struct {
 }
 
 // oldestSystemFor13 is branch 535, after the settings of NVIDIA's container images.
-var oldestSystemFor13 = CUDA{12, 2}
+var oldestSystemFor13 = cuda.V(12, 2)
 
 // libcudas gives the shipped libcuda, up to the release from which the JLL is numbered after it.
 var libcudas = []struct {
 	from string
-	cuda CUDA
+	cuda cuda.Version
 }{
-	{from: "0.1.0", cuda: CUDA{11, 8}},
-	{from: "0.3.0", cuda: CUDA{12, 0}},
-	{from: "0.4.0", cuda: CUDA{12, 1}},
-	{from: "0.6.0", cuda: CUDA{12, 2}},
-	{from: "0.7.0", cuda: CUDA{12, 3}},
-	{from: "0.8.0", cuda: CUDA{12, 4}},
-	{from: "0.9.0", cuda: CUDA{12, 5}},
-	{from: "0.9.2", cuda: CUDA{12, 6}},
-	{from: "0.11.0", cuda: CUDA{12, 7}},
-	{from: "0.12.0", cuda: CUDA{12, 8}},
-	{from: "0.13.0", cuda: CUDA{12, 9}},
+	{from: "0.1.0", cuda: cuda.V(11, 8)},
+	{from: "0.3.0", cuda: cuda.V(12, 0)},
+	{from: "0.4.0", cuda: cuda.V(12, 1)},
+	{from: "0.6.0", cuda: cuda.V(12, 2)},
+	{from: "0.7.0", cuda: cuda.V(12, 3)},
+	{from: "0.8.0", cuda: cuda.V(12, 4)},
+	{from: "0.9.0", cuda: cuda.V(12, 5)},
+	{from: "0.9.2", cuda: cuda.V(12, 6)},
+	{from: "0.11.0", cuda: cuda.V(12, 7)},
+	{from: "0.12.0", cuda: cuda.V(12, 8)},
+	{from: "0.13.0", cuda: cuda.V(12, 9)},
 }
 
 // DriverOf describes a release of CUDA_Driver_jll on a platform.
@@ -50,7 +52,7 @@ func DriverOf(v Version, platform Platform) Driver {
 	switch {
 	case v.IsZero(), platform == Power && v.since("0.8.2"):
 	case v.Major > 0:
-		driver.Libcuda = CUDA{v.Major, v.Minor}
+		driver.Libcuda = cuda.V(v.Major, v.Minor)
 	default:
 		for _, row := range libcudas {
 			if v.since(row.from) {

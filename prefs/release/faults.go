@@ -1,6 +1,10 @@
 package release
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cudapin/cudapin/detect/cuda"
+)
 
 // Setup is a project on one GPU. A zero field is unknown, and no fault that depends on it is claimed.
 type Setup struct {
@@ -8,7 +12,7 @@ type Setup struct {
 	Release func(name string) Version
 	Julia   Version
 	// Driver is the CUDA version of the system's driver, and GPU a compute capability.
-	Driver, GPU CUDA
+	Driver, GPU cuda.Version
 	// Unpinned reports whether the runtime's JLL chooses an artifact by itself.
 	Unpinned bool
 	// TriesBundled reports whether the forward-compatible libcuda is not turned off, and may start on this GPU.
@@ -48,8 +52,8 @@ type faultRow struct {
 	// with is another package that must be in use, in a release from withFirst up to withEnd.
 	with, withFirst, withEnd string
 	juliaFrom                string
-	gpuBelow                 CUDA
-	driverFrom, driverBelow  CUDA
+	gpuBelow                 cuda.Version
+	driverFrom, driverBelow  cuda.Version
 	onlyIfForced             bool
 }
 
@@ -79,15 +83,15 @@ var usesOldInternals = Fault{
 
 var faults = []faultRow{
 	// A system driver for CUDA 12 is kept for these GPUs, except by the builds of the second row.
-	{Fault: bundledDropsGPU, first: "13.1.0", end: "13.2.1+2", gpuBelow: CUDA{7, 5}, driverFrom: CUDA{13, 0}},
-	{Fault: bundledDropsGPU, first: "13.2.1+2", end: "13.3.0+1", gpuBelow: CUDA{7, 5}, driverFrom: oldestSystemFor13},
-	{Fault: bundledDropsGPU, first: "13.3.0+1", gpuBelow: CUDA{7, 5}, driverFrom: oldestSystemFor13, onlyIfForced: true},
+	{Fault: bundledDropsGPU, first: "13.1.0", end: "13.2.1+2", gpuBelow: cuda.V(7, 5), driverFrom: cuda.V(13, 0)},
+	{Fault: bundledDropsGPU, first: "13.2.1+2", end: "13.3.0+1", gpuBelow: cuda.V(7, 5), driverFrom: oldestSystemFor13},
+	{Fault: bundledDropsGPU, first: "13.3.0+1", gpuBelow: cuda.V(7, 5), driverFrom: oldestSystemFor13, onlyIfForced: true},
 	{
 		Fault: Fault{
 			Kind: BundledDriver, Package: driverJLL, Source: cudaJLIssues + "2879",
 			Problem: "throws at load wherever its own forward-compatible driver starts",
 		},
-		first: "13.0.0+2", end: "13.0.0+3", driverFrom: oldestSystemFor13, driverBelow: CUDA{13, 1},
+		first: "13.0.0+2", end: "13.0.0+3", driverFrom: oldestSystemFor13, driverBelow: cuda.V(13, 1),
 	},
 	{
 		Fault: Fault{
@@ -101,7 +105,7 @@ var faults = []faultRow{
 			Kind: NoKernel, Package: "CUDA", Source: cudaJLIssues + "2940", FixedIn: Parse("5.9.2"),
 			Problem: "cannot compile for a GPU below sm_75 on a driver for CUDA 13, with any pin",
 		},
-		first: "5.9.0", end: "5.9.2", gpuBelow: CUDA{7, 5}, driverFrom: CUDA{13, 0},
+		first: "5.9.0", end: "5.9.2", gpuBelow: cuda.V(7, 5), driverFrom: cuda.V(13, 0),
 	},
 	{
 		// 5.9.1 has one workaround, and 5.9.7 another.
@@ -109,7 +113,7 @@ var faults = []faultRow{
 			Kind: SomeKernels, Package: "CUDA", Source: cudaJLIssues + "2946", FixedIn: Parse("5.9.7"),
 			Problem: "emits instructions that need sm_80 from Julia 1.12 on, so some kernels, such as maximum, do not compile",
 		},
-		end: "5.9.1", juliaFrom: "1.12", gpuBelow: CUDA{8, 0},
+		end: "5.9.1", juliaFrom: "1.12", gpuBelow: cuda.V(8, 0),
 	},
 	{Fault: lacksLLVM, end: "0.0.27", juliaFrom: "1.11"},
 	{Fault: lacksLLVM, end: "0.0.32", juliaFrom: "1.12"},
@@ -123,7 +127,7 @@ var faults = []faultRow{
 			Problem: "has no code for a GPU below sm_75, so calls to cuDNN fail with any pin. A project that never calls cuDNN is not affected. " +
 				"To use it, hold CUDNN_jll at 9.10, which needs CUDA.jl 5.8, which on this GPU needs Julia 1.11 or older",
 		},
-		first: "9.12.0", gpuBelow: CUDA{7, 5},
+		first: "9.12.0", gpuBelow: cuda.V(7, 5),
 	},
 }
 
@@ -139,9 +143,11 @@ func Faults(setup Setup) []Fault {
 }
 
 func (r *faultRow) holds(s *Setup) bool {
-	isBelow := func(value, bound CUDA) bool { return bound == CUDA{} || (value != CUDA{} && value.before(bound)) }
+	isBelow := func(value, bound cuda.Version) bool {
+		return bound == cuda.Version{} || (value != cuda.Version{} && value.Before(bound))
+	}
 	switch {
-	case !isBelow(s.GPU, r.gpuBelow), !isBelow(s.Driver, r.driverBelow), s.Driver.before(r.driverFrom):
+	case !isBelow(s.GPU, r.gpuBelow), !isBelow(s.Driver, r.driverBelow), s.Driver.Before(r.driverFrom):
 		return false
 	case r.Kind == BundledDriver && !s.TriesBundled, r.onlyIfForced && !s.ForcesBundled, r.Kind == NoChoice && !s.Unpinned:
 		return false

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 func only(versions map[string]Version) func(string) Version {
@@ -16,12 +18,12 @@ func TestWhichLibcudaAV100Gets(t *testing.T) {
 		"13.0.2": "----", "13.1.0": "--xx", "13.2.1+1": "--xx", "13.2.1+2": "-xxx", "13.3.0": "-xxx", "13.3.0+1": "---x", "": "----",
 	} {
 		got := ""
-		for i, driver := range []CUDA{{12, 0}, {12, 2}, {13, 0}, {13, 0}} {
-			setup := Setup{Release: only(map[string]Version{driverJLL: Parse(jll)}), Driver: driver, GPU: CUDA{7, 0}, TriesBundled: true, ForcesBundled: i == 3}
+		for i, driver := range []cuda.Version{cuda.V(12, 0), cuda.V(12, 2), cuda.V(13, 0), cuda.V(13, 0)} {
+			setup := Setup{Release: only(map[string]Version{driverJLL: Parse(jll)}), Driver: driver, GPU: cuda.V(7, 0), TriesBundled: true, ForcesBundled: i == 3}
 			got += string("-x"[len(Faults(setup))])
 
 			turing, turnedOff := setup, setup
-			turing.GPU, turnedOff.TriesBundled = CUDA{7, 5}, false
+			turing.GPU, turnedOff.TriesBundled = cuda.V(7, 5), false
 			if len(Faults(turing))+len(Faults(turnedOff)) > 0 {
 				t.Errorf("%s has a fault on a T4, or with compat off", jll)
 			}
@@ -52,19 +54,19 @@ func TestEveryFaultHasAPublicSource(t *testing.T) {
 func TestPtxasAgainstRuntime(t *testing.T) {
 	for _, c := range []struct {
 		cudaJL, compiler string
-		runtime          CUDA
+		runtime          cuda.Version
 		pinnedMajor      int
 		isTooOld         bool
 	}{
-		{cudaJL: "5.11.3", compiler: "0.4.1+1", runtime: CUDA{13, 2}, pinnedMajor: 13, isTooOld: true},
-		{cudaJL: "5.11.3", compiler: "0.4.2", runtime: CUDA{13, 4}, pinnedMajor: 13},
-		{cudaJL: "6.1.1", compiler: "0.4.4", runtime: CUDA{13, 0}, pinnedMajor: 12, isTooOld: true},
-		{cudaJL: "6.2.0", compiler: "0.4.4", runtime: CUDA{13, 0}, pinnedMajor: 12},
-		{cudaJL: "5.10.1", compiler: "0.3.0", runtime: CUDA{13, 1}, pinnedMajor: 13},
-		{cudaJL: "5.9.2", compiler: "0.3.0", runtime: CUDA{12, 0}, pinnedMajor: 11, isTooOld: true},
+		{cudaJL: "5.11.3", compiler: "0.4.1+1", runtime: cuda.V(13, 2), pinnedMajor: 13, isTooOld: true},
+		{cudaJL: "5.11.3", compiler: "0.4.2", runtime: cuda.V(13, 4), pinnedMajor: 13},
+		{cudaJL: "6.1.1", compiler: "0.4.4", runtime: cuda.V(13, 0), pinnedMajor: 12, isTooOld: true},
+		{cudaJL: "6.2.0", compiler: "0.4.4", runtime: cuda.V(13, 0), pinnedMajor: 12},
+		{cudaJL: "5.10.1", compiler: "0.3.0", runtime: cuda.V(13, 1), pinnedMajor: 13},
+		{cudaJL: "5.9.2", compiler: "0.3.0", runtime: cuda.V(12, 0), pinnedMajor: 11, isTooOld: true},
 	} {
 		has, needs := CompilerOf(Parse(c.compiler)).Ptxas(c.pinnedMajor), CUDAJLOf(Parse(c.cudaJL)).PtxasNeeded(c.runtime)
-		if has.before(needs) != c.isTooOld {
+		if has.Before(needs) != c.isTooOld {
 			t.Errorf("%+v: ptxas is %s, and %s is needed", c, has, needs)
 		}
 	}
@@ -73,7 +75,7 @@ func TestPtxasAgainstRuntime(t *testing.T) {
 func TestReactantChoosesByTheDriver(t *testing.T) {
 	for jll, want := range map[string]string{"0.0.251": "0.0 0.0 12.6 12.8 13.0 ", "0.0.265": "0.0 12.9 12.9 12.9 13.0 ", "0.0.371": "0.0 12.9 12.9 12.9 13.1 "} {
 		got := ""
-		for _, driver := range []CUDA{{11, 8}, {12, 2}, {12, 7}, {12, 9}, {13, 0}} {
+		for _, driver := range []cuda.Version{cuda.V(11, 8), cuda.V(12, 2), cuda.V(12, 7), cuda.V(12, 9), cuda.V(13, 0)} {
 			got += fmt.Sprint(ReactantOf(Parse(jll)).BuildFor(driver), " ")
 		}
 		if got != want {

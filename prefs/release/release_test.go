@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 func TestParse(t *testing.T) {
@@ -37,7 +39,7 @@ func TestRowsAreInOrder(t *testing.T) {
 		t.Error("runtimes is out of order")
 	}
 	for _, row := range runtimes {
-		if !row.oldest.Exists() || !row.newest.Exists() {
+		if !ToolkitExists(row.oldest) || !ToolkitExists(row.newest) {
 			t.Errorf("the runtime %s has a toolkit that is not in the list of toolkits", row.from)
 		}
 	}
@@ -47,9 +49,9 @@ func TestRowsAreInOrder(t *testing.T) {
 func TestReleasesOfARowAgree(t *testing.T) {
 	describe := func(v Version) string {
 		cudaJL := CUDAJLOf(v)
-		text := fmt.Sprint(cudaJL.OldestDriver, cudaJL.NewestDriverMajor, cudaJL.OldestToolkit, cudaJL.OldestGPU, cudaJL.RefusesPair(CUDA{7, 5}, CUDA{13, 0}))
+		text := fmt.Sprint(cudaJL.OldestDriver, cudaJL.NewestDriverMajor, cudaJL.OldestToolkit, cudaJL.OldestGPU, cudaJL.RefusesPair(cuda.V(7, 5), cuda.V(13, 0)))
 		for major := range 14 {
-			text += fmt.Sprint(cudaJL.KnowsGPU(CUDA{Major: major}))
+			text += fmt.Sprint(cudaJL.KnowsGPU(cuda.Version{Major: major}))
 		}
 		return text
 	}
@@ -116,7 +118,7 @@ func TestInferred(t *testing.T) {
 }
 
 func TestShippedLibcuda(t *testing.T) {
-	for driver, want := range map[string]CUDA{"": {}, "0.2.0": {11, 8}, "0.9.1+1": {12, 5}, "0.9.2": {12, 6}, "13.3.0+1": {13, 3}} {
+	for driver, want := range map[string]cuda.Version{"": {}, "0.2.0": cuda.V(11, 8), "0.9.1+1": cuda.V(12, 5), "0.9.2": cuda.V(12, 6), "13.3.0+1": cuda.V(13, 3)} {
 		if got := DriverOf(Parse(driver), X86).Libcuda; got != want {
 			t.Errorf("CUDA_Driver_jll %q ships %s, want %s", driver, got, want)
 		}
@@ -124,9 +126,9 @@ func TestShippedLibcuda(t *testing.T) {
 }
 
 func TestMayBeNew(t *testing.T) {
-	for version, want := range map[CUDA]bool{{12, 7}: false, {12, 40}: false, {1, 24}: false, {99, 1}: false, {13, 9}: true, {14, 0}: true} {
-		if version.Exists() || version.MayBeNew() != want {
-			t.Errorf("%s: exists %v, may be new %v", version, version.Exists(), version.MayBeNew())
+	for version, want := range map[cuda.Version]bool{cuda.V(12, 7): false, cuda.V(12, 40): false, cuda.V(1, 24): false, cuda.V(99, 1): false, cuda.V(13, 9): true, cuda.V(14, 0): true} {
+		if ToolkitExists(version) || ToolkitMayBeNew(version) != want {
+			t.Errorf("%s: exists %v, may be new %v", version, ToolkitExists(version), ToolkitMayBeNew(version))
 		}
 	}
 }

@@ -3,6 +3,8 @@ package release
 import (
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Platform is a kind of machine for which the runtime's JLL has its own toolkits.
@@ -33,41 +35,41 @@ func PlatformOf(triplet string) Platform {
 type runtimeRow struct {
 	from string
 	// oldest and newest bound the toolkits that have an artifact on x86-64.
-	oldest, newest CUDA
+	oldest, newest cuda.Version
 	// also102 adds CUDA 10.2 below the oldest.
 	also102 bool
 	// preview is a toolkit that only a pin selects.
-	preview CUDA
+	preview cuda.Version
 }
 
 // runtimes follows the Artifacts.toml of JuliaBinaryWrappers/CUDA_Runtime_jll.jl.
 // The later rows come from [history].
 var runtimes = withGainedRuntimes([]runtimeRow{
-	{from: "0.0.1", oldest: CUDA{10, 2}, newest: CUDA{11, 8}},
-	{from: "0.3.0", oldest: CUDA{10, 2}, newest: CUDA{12, 0}},
-	{from: "0.3.0+1", oldest: CUDA{11, 0}, newest: CUDA{12, 0}},
-	{from: "0.4.0", oldest: CUDA{11, 0}, newest: CUDA{12, 1}},
-	{from: "0.7.0", oldest: CUDA{11, 0}, newest: CUDA{12, 2}},
-	{from: "0.8.0", oldest: CUDA{11, 4}, newest: CUDA{12, 2}},
-	{from: "0.10.0", oldest: CUDA{11, 4}, newest: CUDA{12, 3}},
-	{from: "0.11.0", oldest: CUDA{11, 4}, newest: CUDA{12, 3}, also102: true},
-	{from: "0.12.0", oldest: CUDA{11, 4}, newest: CUDA{12, 4}, also102: true},
-	{from: "0.14.0", oldest: CUDA{11, 4}, newest: CUDA{12, 5}, also102: true},
-	{from: "0.15.0", oldest: CUDA{11, 4}, newest: CUDA{12, 6}, also102: true},
-	{from: "0.16.0", oldest: CUDA{11, 4}, newest: CUDA{12, 8}, also102: true},
-	{from: "0.17.0", oldest: CUDA{11, 4}, newest: CUDA{12, 9}, also102: true},
-	{from: "0.18.0+1", oldest: CUDA{11, 4}, newest: CUDA{13, 0}, also102: true},
+	{from: "0.0.1", oldest: cuda.V(10, 2), newest: cuda.V(11, 8)},
+	{from: "0.3.0", oldest: cuda.V(10, 2), newest: cuda.V(12, 0)},
+	{from: "0.3.0+1", oldest: cuda.V(11, 0), newest: cuda.V(12, 0)},
+	{from: "0.4.0", oldest: cuda.V(11, 0), newest: cuda.V(12, 1)},
+	{from: "0.7.0", oldest: cuda.V(11, 0), newest: cuda.V(12, 2)},
+	{from: "0.8.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 2)},
+	{from: "0.10.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 3)},
+	{from: "0.11.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 3), also102: true},
+	{from: "0.12.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 4), also102: true},
+	{from: "0.14.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 5), also102: true},
+	{from: "0.15.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 6), also102: true},
+	{from: "0.16.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 8), also102: true},
+	{from: "0.17.0", oldest: cuda.V(11, 4), newest: cuda.V(12, 9), also102: true},
+	{from: "0.18.0+1", oldest: cuda.V(11, 4), newest: cuda.V(13, 0), also102: true},
 })
 
 func withGainedRuntimes(rows []runtimeRow) []runtimeRow {
 	for _, change := range history {
-		if change.toolkit == (CUDA{}) {
+		if change.toolkit == (cuda.Version{}) {
 			continue
 		}
 		series := Parse(change.runtime)
 		next := rows[len(rows)-1]
 		next.from = Version{Major: series.Major, Minor: series.Minor}.String()
-		next.newest, next.preview = change.toolkit, CUDA{}
+		next.newest, next.preview = change.toolkit, cuda.Version{}
 		if change.isPreview {
 			next.preview = change.toolkit
 		}
@@ -104,7 +106,7 @@ type Runtime struct {
 	MayReadNone bool
 	// Preview is a toolkit that only a pin selects, or zero. For an unknown
 	// release it is one that no released CUDA.jl takes by itself.
-	Preview CUDA
+	Preview cuda.Version
 	// NewerThanTable reports a release that gets the newest rules because the table has none for it.
 	NewerThanTable bool
 
@@ -149,29 +151,29 @@ func runtimeRowOf(v Version) runtimeRow {
 
 // Toolkits lists the versions that have an artifact for a platform, oldest
 // first. For an unknown release it lists all that some release has.
-func (r Runtime) Toolkits(platform Platform) []CUDA {
+func (r Runtime) Toolkits(platform Platform) []cuda.Version {
 	if !r.version.IsZero() {
 		return r.ownToolkits(platform)
 	}
-	var offered []CUDA
+	var offered []cuda.Version
 	for _, row := range runtimes {
 		offered = append(offered, Runtime{version: Parse(row.from), row: row}.ownToolkits(platform)...)
 	}
-	return slices.DeleteFunc(slices.Clone(toolkits), func(toolkit CUDA) bool { return !slices.Contains(offered, toolkit) })
+	return slices.DeleteFunc(slices.Clone(toolkits), func(toolkit cuda.Version) bool { return !slices.Contains(offered, toolkit) })
 }
 
-func (r Runtime) ownToolkits(platform Platform) []CUDA {
+func (r Runtime) ownToolkits(platform Platform) []cuda.Version {
 	list := toolkitsFrom(r.row.oldest, r.row.newest)
 	if r.row.also102 {
-		list = slices.Insert(list, 0, CUDA{10, 2})
+		list = slices.Insert(list, 0, cuda.V(10, 2))
 	}
-	return slices.DeleteFunc(list, func(toolkit CUDA) bool { return r.lacks(platform, toolkit) })
+	return slices.DeleteFunc(list, func(toolkit cuda.Version) bool { return r.lacks(platform, toolkit) })
 }
 
 // lacks reports whether a platform has no artifact for a toolkit that x86-64 has.
-func (r Runtime) lacks(platform Platform, toolkit CUDA) bool {
+func (r Runtime) lacks(platform Platform, toolkit cuda.Version) bool {
 	isEarly11 := toolkit.Major == 11 && toolkit.Minor < 4
-	is102 := toolkit == CUDA{10, 2}
+	is102 := toolkit == cuda.V(10, 2)
 	switch platform {
 	case ArmServer:
 		return isEarly11 || (is102 && r.version.since("0.14.0"))
@@ -180,7 +182,7 @@ func (r Runtime) lacks(platform Platform, toolkit CUDA) bool {
 		if !r.version.since("0.13.0+2") {
 			return isEarly11
 		}
-		return (toolkit.Major == 11 && toolkit.Minor < 8) || toolkit == CUDA{12, 3}
+		return (toolkit.Major == 11 && toolkit.Minor < 8) || toolkit == cuda.V(12, 3)
 	case Power:
 		return r.version.since("0.14.0") || (is102 && !r.version.since("0.11.0"))
 	case X86:

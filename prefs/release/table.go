@@ -1,6 +1,10 @@
 package release
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/cudapin/cudapin/detect/cuda"
+)
 
 // row is one step of upstream's history. It gives only what changed, and holds up to the next row.
 type row struct {
@@ -9,10 +13,10 @@ type row struct {
 	// These are the newest releases that its [compat] allows. From 6.0 that is CUDACore's.
 	runtime, driver, compiler, discovery string
 	// toolkit is a CUDA that the runtime has gained with this minor release. With isPreview, only a pin selects it.
-	toolkit   CUDA
+	toolkit   cuda.Version
 	isPreview bool
 	// These are its floors, from src/initialization.jl and lib/cudadrv/state.jl.
-	oldestDriver, oldestToolkit, oldestGPU CUDA
+	oldestDriver, oldestToolkit, oldestGPU cuda.Version
 }
 
 // history follows the tags of JuliaGPU/CUDA.jl, and after 6.3.0 its NEWS.md and the General
@@ -21,9 +25,9 @@ type row struct {
 var history = []row{
 	{
 		from: "4.0.0", runtime: "0.2.4+1", driver: "0.2.0", discovery: "0.1.2",
-		oldestDriver: CUDA{10, 2}, oldestToolkit: CUDA{10, 2}, oldestGPU: CUDA{3, 5},
+		oldestDriver: cuda.V(10, 2), oldestToolkit: cuda.V(10, 2), oldestGPU: cuda.V(3, 5),
 	},
-	{from: "4.1.0", runtime: "0.4.0+2", driver: "0.4.0", oldestDriver: CUDA{11, 0}},
+	{from: "4.1.0", runtime: "0.4.0+2", driver: "0.4.0", oldestDriver: cuda.V(11, 0)},
 	{from: "4.1.2", runtime: "0.5.0+2", driver: "0.5.0+1", discovery: "0.2.4"},
 	{from: "4.2.0", runtime: "0.6.0"},
 	{from: "5.0.0", runtime: "0.9.2+4", driver: "0.6.0+4"},
@@ -36,21 +40,21 @@ var history = []row{
 	{from: "5.7.2"},
 	{from: "5.8.0", runtime: "0.17.1", driver: "0.13.1"},
 	{from: "5.8.3", runtime: "0.19.2", driver: "13.5.0", compiler: "0.2.2", discovery: "1.0.0"},
-	{from: "5.9.0", oldestDriver: CUDA{12, 0}, oldestToolkit: CUDA{12, 0}, oldestGPU: CUDA{5, 0}},
+	{from: "5.9.0", oldestDriver: cuda.V(12, 0), oldestToolkit: cuda.V(12, 0), oldestGPU: cuda.V(5, 0)},
 	{from: "5.9.1"},
 	{from: "5.9.2", compiler: "0.3.0+1"},
 	{from: "5.9.6", compiler: "0.4.4"},
-	{from: "5.10.0", runtime: "0.20.1", toolkit: CUDA{13, 1}},
-	{from: "5.11.0", runtime: "0.21.0+1", toolkit: CUDA{13, 2}},
+	{from: "5.10.0", runtime: "0.20.1", toolkit: cuda.V(13, 1)},
+	{from: "5.11.0", runtime: "0.21.0+1", toolkit: cuda.V(13, 2)},
 	{from: "5.11.2", discovery: "2.1.1"},
 	{from: "6.0.0", discovery: "1.0.0"},
 	{from: "6.1.0", discovery: "2.1.1"},
-	{from: "6.2.0", runtime: "0.23.0+1", driver: "13.3.1", toolkit: CUDA{13, 3}},
-	{from: "6.3.0", runtime: "0.24.2", compiler: "0.5.1", toolkit: CUDA{13, 4}, isPreview: true},
+	{from: "6.2.0", runtime: "0.23.0+1", driver: "13.3.1", toolkit: cuda.V(13, 3)},
+	{from: "6.3.0", runtime: "0.24.2", compiler: "0.5.1", toolkit: cuda.V(13, 4), isPreview: true},
 	{from: "6.3.1", runtime: "0.24.4", driver: "13.5.0", compiler: "0.6.6"},
-	{from: "6.4.0", runtime: "0.25.0+3", toolkit: CUDA{13, 4}, oldestDriver: CUDA{10, 2}, oldestToolkit: CUDA{10, 2}},
+	{from: "6.4.0", runtime: "0.25.0+3", toolkit: cuda.V(13, 4), oldestDriver: cuda.V(10, 2), oldestToolkit: cuda.V(10, 2)},
 	{from: "6.5.0"},
-	{runtime: "0.26.0", toolkit: CUDA{13, 5}},
+	{runtime: "0.26.0", toolkit: cuda.V(13, 5)},
 }
 
 // cudaJLs holds the rows of CUDA.jl's releases with every field filled in.

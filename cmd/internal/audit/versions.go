@@ -8,7 +8,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/site"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -32,7 +32,7 @@ type Versions struct {
 
 // Row counts the projects for one version.
 type Row struct {
-	Version detect.Version
+	Version cuda.Version
 	// Works counts the projects that have no error on each node, in the order of [Report.Nodes].
 	Works []int
 	// NeedCompatDriver counts those among them that work only if the forward-compatible driver starts.
@@ -52,7 +52,7 @@ func newVersions(setup Setup) (v *Versions, err error) {
 	anyRelease := release.RuntimeOf(release.Version{})
 	for _, version := range slices.Backward(anyRelease.Toolkits(release.X86)) {
 		if version != anyRelease.Preview {
-			v.Rows = append(v.Rows, &Row{Version: detect.Version(version)})
+			v.Rows = append(v.Rows, &Row{Version: version})
 		}
 	}
 	return v, nil
@@ -102,7 +102,7 @@ func (c *checker) tryVersions(today *cluster.Check) (*trials, error) {
 	var checked *cluster.Check
 	for _, row := range c.versions.Rows {
 		if checked == nil || !c.versions.wouldRepeat(checked, row.Version) {
-			change := prefs.Change{Version: new(prefs.Version(row.Version)), Local: new(false)}
+			change := prefs.Change{Version: new(row.Version), Local: new(false)}
 			project, err := underSite(c.versions.site, change, today.Project, c.withTrial.Search.Env)
 			if err != nil {
 				return nil, err
@@ -123,7 +123,7 @@ func (c *checker) tryVersions(today *cluster.Check) (*trials, error) {
 
 // wouldRepeat reports whether a version must give the same counts as the one that was checked last. That
 // is so if the project takes no version from the site, or if it fails because it has an artifact for neither.
-func (v *Versions) wouldRepeat(last *cluster.Check, version detect.Version) bool {
+func (v *Versions) wouldRepeat(last *cluster.Check, version cuda.Version) bool {
 	config := last.Project.Config
 	if !last.Results[0].CUDAJL.ReadsPin || (!v.givesVersion(config.Runtime) && !v.givesVersion(config.Compiler)) {
 		return true
@@ -231,7 +231,7 @@ func (v *Versions) Command(row *Row) string {
 // Span is a row, and the older ones down to Oldest that have the same counts.
 type Span struct {
 	*Row
-	Oldest detect.Version
+	Oldest cuda.Version
 }
 
 // Spans sums up the rows in at most limit spans, the newest first. The

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -274,7 +275,7 @@ func TestTrialPinsReadNothingAgain(t *testing.T) {
 	_, err := f.Baked()
 	fixture.Must(t, err)
 
-	trial, err := prefs.Write(t.Context(), w.options, prefs.Change{Version: &prefs.Version{Major: 12, Minor: 4}, DryRun: true})
+	trial, err := prefs.Write(t.Context(), w.options, prefs.Change{Version: &cuda.Version{Major: 12, Minor: 4}, DryRun: true})
 	fixture.Must(t, err)
 	fixture.Must(t, os.RemoveAll(w.path("depot")))
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -29,7 +30,7 @@ const (
 type Tags struct {
 	Kind Kind
 	// Version is zero unless Kind is Exact or MajorOnly.
-	Version prefs.Version
+	Version cuda.Version
 	// Local reports whether the JLL was in local mode.
 	Local bool
 }

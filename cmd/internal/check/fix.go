@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -33,11 +34,11 @@ func set(change *prefs.Change) Fix {
 }
 
 // setVersion proposes to pin a version, unless that is unknown or Julia would not see the pin.
-func (in input) setVersion(version detect.Version) Fix {
+func (in input) setVersion(version cuda.Version) Fix {
 	if version.IsZero() || !in.Config.OnLoadPath() {
 		return nil
 	}
-	return set(&prefs.Change{Version: new(prefs.Version(version))})
+	return set(&prefs.Change{Version: new(version)})
 }
 
 // setMode proposes local mode or artifacts.
@@ -49,7 +50,7 @@ func (in input) modeChange(local bool) *prefs.Change {
 	switch {
 	case !local || !in.Pin.Written.IsZero() || !in.RuntimeJLL.ReadsLocal:
 	case !in.Installed().IsZero():
-		change.Version = new(prefs.Version(in.Installed()))
+		change.Version = new(in.Installed())
 	default:
 		change.NoVersion = true
 	}

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 // intent is what the writer of some values had in mind, as far as it can be guessed.
 type intent struct {
-	version       detect.Version
+	version       cuda.Version
 	local, compat *bool
 }
 
@@ -67,13 +67,13 @@ func (in input) contradictsPinIn(project string, meant intent) bool {
 }
 
 // guessVersion reads 12.4 out of 12.4, " 12.4 ", "12,4" or "cuda-12.4.1.2".
-func guessVersion(text string) detect.Version {
+func guessVersion(text string) cuda.Version {
 	numbers := strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 	version, err := prefs.ParseVersion(strings.Join(numbers[:min(2, len(numbers))], "."))
 	if err != nil || version.Major < 8 || version.Major > 99 {
-		return detect.Version{}
+		return cuda.Version{}
 	}
-	return detect.Version(version)
+	return version
 }
 
 func guessBool(text string) bool {
@@ -85,7 +85,7 @@ func (in input) change(meant intent) *prefs.Change {
 	change := &prefs.Change{}
 	switch {
 	case !meant.version.IsZero():
-		change.Version = new(prefs.Version(meant.version))
+		change.Version = new(meant.version)
 		change.Local = meant.local
 	case meant.local != nil:
 		change = in.modeChange(*meant.local)

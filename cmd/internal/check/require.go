@@ -6,7 +6,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Range is the value of --require.
@@ -50,7 +50,7 @@ func asConstraint(text string) string {
 func (r *Range) canHold() bool {
 	for major := 1; major < 100; major++ {
 		for minor := range 10 {
-			if r.Holds(detect.Version{Major: major, Minor: minor}) {
+			if r.Holds(cuda.V(major, minor)) {
 				return true
 			}
 		}
@@ -59,7 +59,7 @@ func (r *Range) canHold() bool {
 }
 
 // Holds reports whether a known version is in the range.
-func (r *Range) Holds(v detect.Version) bool {
+func (r *Range) Holds(v cuda.Version) bool {
 	return !v.IsZero() && r.constraints.Check(semver.New(uint64(v.Major), uint64(v.Minor), 0, "", ""))
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
-	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -72,7 +71,7 @@ func cacheStale(in input) (findings Findings) {
 func (in input) recompilingPin(pkg string) Fix {
 	version := in.Pin.Written
 	if pkg == prefs.Compiler {
-		version = cmp.Or(version, detect.Version(in.Config.Compiler.Version.Value))
+		version = cmp.Or(version, in.Config.Compiler.Version.Value)
 	}
 	if version.IsZero() {
 		return anyVersion

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -108,8 +107,8 @@ func compilerTooOld(in input) Findings {
 		return nil
 	}
 	// The compiler follows the version that the JLL believes in, and the PTX follows the one that is loaded.
-	ptxas := detect.Version(in.CompilerJLL.Ptxas(in.Outcome.Version.Major))
-	needed := detect.Version(in.CUDAJL.PtxasNeeded(release.CUDA(in.VersionInUse())))
+	ptxas := in.CompilerJLL.Ptxas(in.Outcome.Version.Major)
+	needed := in.CUDAJL.PtxasNeeded(in.VersionInUse())
 	if ptxas.IsZero() || ptxas.Compare(needed) >= 0 {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
-	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -98,7 +97,7 @@ func (in input) wouldChange(project string, value prefs.Value) bool {
 	}
 	wouldWin := func(winner prefs.Origin) bool { return winner.File == "" || position(winner.File) >= position(project) }
 
-	otherVersion := !meant.version.IsZero() && meant.version != detect.Version(pin.Version.Value)
+	otherVersion := !meant.version.IsZero() && meant.version != pin.Version.Value
 	otherMode := meant.local != nil && *meant.local != pin.Local.Value
 	otherCompat := meant.compat != nil && (config.Compat.State != prefs.Set || *meant.compat != config.Compat.Value)
 	return (otherVersion && wouldWin(pin.Version.Origin)) ||

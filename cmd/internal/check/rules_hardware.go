@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -20,14 +19,14 @@ func driverTooOld(in input) Findings {
 // driverTooOldForGPU holds a driver to the first toolkit that knew the GPU.
 func driverTooOldForGPU(in input) (findings Findings) {
 	for _, gpu := range in.GPUs() {
-		first := node.SupportOf(gpu).First
+		first := cuda.SupportOf(gpu).First
 		if in.DriverCUDA().IsZero() || in.DriverCUDA().Compare(first) >= 0 {
 			continue
 		}
 		needs := fmt.Sprintf("a driver for CUDA %s or later", first)
 		findings = append(findings, Finding{
-			ID:      ID{Subject: node.SMName(gpu)},
-			Message: fmt.Sprintf("%s needs %s, but the driver is %s", node.SMName(gpu), needs, node.DescribeDriver(in.Driver)),
+			ID:      ID{Subject: gpu.SM()},
+			Message: fmt.Sprintf("%s needs %s, but the driver is %s", gpu.SM(), needs, in.Driver.Describe()),
 			Needs:   needs,
 		})
 	}
@@ -44,13 +43,13 @@ func driverTooOldForVersion(in input) Findings {
 		return Findings{finding}
 	}
 	version := in.VersionInUse()
-	needed := node.DriverNeeded(in.Driver, version)
+	needed := in.Driver.NeededFor(version)
 	if needed == "" {
 		return nil
 	}
-	finding := in.unfit(fmt.Sprintf("needs %s or later, but the driver is %s", needed, node.DescribeDriver(in.Driver)))
+	finding := in.unfit(fmt.Sprintf("needs %s or later, but the driver is %s", needed, in.Driver.Describe()))
 	// A newer driver is no way out for a GPU that this version has dropped.
-	if !slices.ContainsFunc(in.GPUs(), func(gpu detect.Version) bool { return node.Exceeds(version, node.SupportOf(gpu).Last) }) {
+	if !slices.ContainsFunc(in.GPUs(), func(gpu cuda.Version) bool { return version.Exceeds(cuda.SupportOf(gpu).Last) }) {
 		finding.Needs = needed + " or later"
 	}
 	if in.Driver.IsNewerThanTable() {
@@ -69,11 +68,11 @@ const forwardCompatibleCaveat = "; it works only if the forward-compatible drive
 func gpuUnsupported(in input) Findings {
 	var findings Findings
 	for _, gpu := range in.GPUs() {
-		row := node.SupportOf(gpu)
-		if node.Exceeds(in.DriverCUDA(), row.LastDriver) {
+		row := cuda.SupportOf(gpu)
+		if in.DriverCUDA().Exceeds(row.LastDriver) {
 			findings = append(findings, Finding{
-				ID:      ID{Subject: "driver for " + node.SMName(gpu)},
-				Message: fmt.Sprintf("branch %d is the last driver for %s, but the driver is %s", row.LastBranch, node.SMName(gpu), node.DescribeDriver(in.Driver)),
+				ID:      ID{Subject: "driver for " + gpu.SM()},
+				Message: fmt.Sprintf("branch %d is the last driver for %s, but the driver is %s", row.LastBranch, gpu.SM(), in.Driver.Describe()),
 				Needs:   fmt.Sprintf("driver %d or an older one", row.LastBranch),
 			})
 		}
@@ -85,11 +84,11 @@ func gpuUnsupported(in input) Findings {
 }
 
 // gpuProblems says on which of the node's GPUs a toolkit cannot run, or is "".
-func (in input) gpuProblems(toolkit detect.Version) string {
+func (in input) gpuProblems(toolkit cuda.Version) string {
 	var problems []string
 	for _, gpu := range in.GPUs() {
-		if problem := node.SupportOf(gpu).ToolkitProblem(toolkit); problem != "" && !toolkit.IsZero() {
-			problems = append(problems, node.SMName(gpu)+", which "+problem)
+		if problem := cuda.SupportOf(gpu).ToolkitProblem(toolkit); problem != "" && !toolkit.IsZero() {
+			problems = append(problems, gpu.SM()+", which "+problem)
 		}
 	}
 	if problems == nil {
@@ -109,10 +108,10 @@ func gpuUnsupportedByCompiler(in input) (findings Findings) {
 		fix = in.update(prefs.Compiler)
 	}
 	for _, gpu := range in.GPUs() {
-		if row := node.SupportOf(gpu); !row.Compiles(version) {
+		if row := cuda.SupportOf(gpu); !row.Compiles(version) {
 			findings = append(findings, Finding{
-				ID:      ID{Subject: "compiler for " + node.SMName(gpu)},
-				Message: fmt.Sprintf("%s takes the compiler of CUDA %s, which has no code for %s", prefs.Compiler, version, node.SMName(gpu)),
+				ID:      ID{Subject: "compiler for " + gpu.SM()},
+				Message: fmt.Sprintf("%s takes the compiler of CUDA %s, which has no code for %s", prefs.Compiler, version, gpu.SM()),
 				At:      in.Config.Compiler.Version.Origin,
 				Needs:   needs,
 				Fix:     fix,
@@ -124,19 +123,19 @@ func gpuUnsupportedByCompiler(in input) (findings Findings) {
 
 // separateCompilerVersion returns the compiler artifact's version where the
 // runtime's pin does not decide it, and what it takes to change that if no pin can.
-func (in input) separateCompilerVersion() (version detect.Version, needs string) {
+func (in input) separateCompilerVersion() (version cuda.Version, needs string) {
 	pin, hook := in.Config.Compiler, in.CompilerJLL
 	switch {
 	case in.Outcome == nil:
 	case hook.IgnoresPin && in.DriverCUDA().Major >= 13:
-		return detect.Version{Major: 13}, prefs.Compiler + " 0.2.1 or later"
+		return cuda.Version{Major: 13}, prefs.Compiler + " 0.2.1 or later"
 	case !in.CompilerTableIsRead():
 	case pin.Follows && !hook.FollowsRuntime && !in.Pin.Written.IsZero():
-		return detect.Version(hook.Default), ""
+		return hook.Default, ""
 	case !pin.Follows && !pin.Local.Value:
-		return detect.Version(pin.Version.Value), ""
+		return pin.Version.Value, ""
 	}
-	return detect.Version{}, ""
+	return cuda.Version{}, ""
 }
 
 // unfit words a finding about the version in use, which another version may fix.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -79,14 +79,14 @@ func (in input) runtimeUnavailable() Findings {
 }
 
 // releasesWithArtifact returns the releases of CUDA.jl whose JLL has a version.
-func (in input) releasesWithArtifact(version detect.Version) releases {
+func (in input) releasesWithArtifact(version cuda.Version) releases {
 	return in.releasesThat(func(cudaJL release.CUDAJL) bool {
-		takesIt := version.Compare(detect.Version(cudaJL.OldestToolkit)) >= 0
-		return takesIt && slices.Contains(in.toolkitsOf(cudaJL), release.CUDA(version))
+		takesIt := version.Compare(cudaJL.OldestToolkit) >= 0
+		return takesIt && slices.Contains(in.toolkitsOf(cudaJL), version)
 	})
 }
 
-func (in input) toolkitsOf(cudaJL release.CUDAJL) []release.CUDA {
+func (in input) toolkitsOf(cudaJL release.CUDAJL) []cuda.Version {
 	return runtimeOf(cudaJL).Toolkits(in.Platform)
 }
 

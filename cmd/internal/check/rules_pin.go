@@ -10,7 +10,6 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
-	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -138,7 +137,7 @@ func compilerMismatch(in input) Findings {
 		}
 	}
 	runtime, compiler := in.Config.Runtime, in.Config.Compiler
-	fix := in.setVersion(cmp.Or(in.Pin.Written, detect.Version(compiler.Version.Value))).or(in.setMode(in.Pin.Local))
+	fix := in.setVersion(cmp.Or(in.Pin.Written, compiler.Version.Value)).or(in.setMode(in.Pin.Local))
 
 	if compiler.Follows {
 		if in.CompilerJLL.FollowsRuntime || runtime.Equal(prefs.Pin{}) {

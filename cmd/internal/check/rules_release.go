@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -75,11 +74,11 @@ func (in input) refusals() (findings Findings) {
 
 	if problem := in.driverRefusal(in.CUDAJL); problem != "" {
 		finding := refusal("driver", problem, in.suits)
-		oldest := detect.Version(in.CUDAJL.OldestDriver)
+		oldest := in.CUDAJL.OldestDriver
 		isTooOld := in.DriverCUDA().Compare(oldest) < 0
 		// A newer driver is a way out too, if the GPUs can have one.
 		if isTooOld && in.acceptsGPUs(in.CUDAJL) {
-			finding.Needs = strings.TrimSuffix(node.DriverNeeded(in.Driver, oldest)+" or later, or "+finding.Needs, ", or ")
+			finding.Needs = strings.TrimSuffix(in.Driver.NeededFor(oldest)+" or later, or "+finding.Needs, ", or ")
 		}
 		if isTooOld && in.BundledDriverMayServe(oldest.Major) {
 			finding.Severity, finding.NeedsCompatDriver, finding.Fix = report.Warning, true, nil
@@ -89,7 +88,7 @@ func (in input) refusals() (findings Findings) {
 	}
 	for _, gpu := range in.GPUs() {
 		if problem := gpuRefusal(in.CUDAJL, gpu); problem != "" {
-			findings = append(findings, refusal(node.SMName(gpu), problem, in.suits))
+			findings = append(findings, refusal(gpu.SM(), problem, in.suits))
 		}
 	}
 	if problem := in.versionRefusal(in.CUDAJL); problem != "" {
@@ -120,21 +119,21 @@ func (in input) driverRefusal(cudaJL release.CUDAJL) string {
 	driver := in.DriverCUDA()
 	switch {
 	case driver.IsZero():
-	case driver.Compare(detect.Version(cudaJL.OldestDriver)) < 0:
-		return fmt.Sprintf("needs a driver for CUDA %s or later, but the driver is %s", cudaJL.OldestDriver, node.DescribeDriver(in.Driver))
+	case driver.Compare(cudaJL.OldestDriver) < 0:
+		return fmt.Sprintf("needs a driver for CUDA %s or later, but the driver is %s", cudaJL.OldestDriver, in.Driver.Describe())
 	case cudaJL.NewestDriverMajor != 0 && driver.Major > cudaJL.NewestDriverMajor:
-		return fmt.Sprintf("refuses any driver newer than CUDA %d's, but the driver is %s", cudaJL.NewestDriverMajor, node.DescribeDriver(in.Driver))
+		return fmt.Sprintf("refuses any driver newer than CUDA %d's, but the driver is %s", cudaJL.NewestDriverMajor, in.Driver.Describe())
 	}
 	return ""
 }
 
 // gpuRefusal says why a release refuses a GPU, or is "".
-func gpuRefusal(cudaJL release.CUDAJL, gpu detect.Version) string {
-	switch oldest := detect.Version(cudaJL.OldestGPU); {
+func gpuRefusal(cudaJL release.CUDAJL, gpu cuda.Version) string {
+	switch oldest := cudaJL.OldestGPU; {
 	case gpu.Compare(oldest) < 0:
-		return fmt.Sprintf("needs %s or later, but the GPU is %s", node.SMName(oldest), node.SMName(gpu))
-	case !cudaJL.KnowsGPU(release.CUDA(gpu)):
-		return "cannot compile for " + node.SMName(gpu)
+		return fmt.Sprintf("needs %s or later, but the GPU is %s", oldest.SM(), gpu.SM())
+	case !cudaJL.KnowsGPU(gpu):
+		return "cannot compile for " + gpu.SM()
 	}
 	return ""
 }
@@ -145,7 +144,7 @@ func (in input) versionRefusal(cudaJL release.CUDAJL) string {
 	if version.IsZero() {
 		return ""
 	}
-	if version.Compare(detect.Version(cudaJL.OldestToolkit)) < 0 {
+	if version.Compare(cudaJL.OldestToolkit) < 0 {
 		return fmt.Sprintf("needs CUDA %s or later, but would get %s", cudaJL.OldestToolkit, version)
 	}
 	// Where it refuses the driver that is there, that has been said.
@@ -154,8 +153,8 @@ func (in input) versionRefusal(cudaJL release.CUDAJL) string {
 		return fmt.Sprintf("refuses every driver that can run CUDA %s", version)
 	}
 	for _, gpu := range in.GPUs() {
-		if cudaJL.RefusesPair(release.CUDA(gpu), release.CUDA(version)) {
-			return fmt.Sprintf("refuses CUDA %s on %s", version, node.SMName(gpu))
+		if cudaJL.RefusesPair(gpu, version) {
+			return fmt.Sprintf("refuses CUDA %s on %s", version, gpu.SM())
 		}
 	}
 	return ""
@@ -167,12 +166,12 @@ func (in input) suits(cudaJL release.CUDAJL) bool {
 }
 
 func (in input) acceptsGPUs(cudaJL release.CUDAJL) bool {
-	return !slices.ContainsFunc(in.GPUs(), func(gpu detect.Version) bool { return gpuRefusal(cudaJL, gpu) != "" })
+	return !slices.ContainsFunc(in.GPUs(), func(gpu cuda.Version) bool { return gpuRefusal(cudaJL, gpu) != "" })
 }
 
 func versionUnreleased(in input) Findings {
-	pinned := release.CUDA(in.Pin.Written)
-	if in.Pin.Written.IsZero() || pinned.Exists() || slices.Contains(in.Offer.Versions, in.Pin.Written) || in.IsInstalled(in.Pin.Written) {
+	pinned := in.Pin.Written
+	if in.Pin.Written.IsZero() || release.ToolkitExists(pinned) || slices.Contains(in.Offer.Versions, in.Pin.Written) || in.IsInstalled(in.Pin.Written) {
 		return nil
 	}
 	at := in.Config.Runtime.Version.Origin

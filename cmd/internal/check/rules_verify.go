@@ -8,7 +8,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -72,10 +72,10 @@ func findsNoCUDA(outcome *predict.Outcome) bool {
 
 // Compare returns the findings that come from setting Julia's answer beside the prediction.
 func (r *Result) Compare(said *report.Verified) (findings Findings) {
-	var runtime detect.Version
+	var runtime cuda.Version
 	if said.Runtime != nil {
 		parsed, _ := prefs.ParseVersion(*said.Runtime)
-		runtime = detect.Version(parsed)
+		runtime = parsed
 	}
 	if required := r.Policy.Require; required != nil && said.OK && !required.Holds(runtime) && !r.Findings.Has(requireUnmetCode) {
 		message := fmt.Sprintf("Julia used CUDA %s, but %s is required", runtime, required)
@@ -93,7 +93,7 @@ func (r *Result) Compare(said *report.Verified) (findings Findings) {
 }
 
 // otherOutcome is "" unless Julia got a runtime, and not the predicted one.
-func (r *Result) otherOutcome(runtime detect.Version, local *bool) string {
+func (r *Result) otherOutcome(runtime cuda.Version, local *bool) string {
 	if r.Outcome == nil || runtime.IsZero() || local == nil {
 		return ""
 	}

@@ -3,10 +3,9 @@ package check
 import (
 	"fmt"
 
-	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -60,12 +59,12 @@ func (in input) uncheckedHardware() (list []string) {
 			in.Driver.Version, in.Driver.CUDA))
 	}
 	known := release.Toolkits()
-	if version := in.VersionInUse(); version.Compare(detect.Version(known[len(known)-1])) > 0 {
+	if version := in.VersionInUse(); version.Compare(known[len(known)-1]) > 0 {
 		list = append(list, "the GPUs that CUDA "+version.String()+" supports: it is newer than this cudapin")
 	}
 	for _, gpu := range in.GPUs() {
-		if !node.SupportOf(gpu).IsKnown() {
-			list = append(list, node.SMName(gpu)+": this cudapin does not know which toolkits support it")
+		if !cuda.SupportOf(gpu).IsKnown() {
+			list = append(list, gpu.SM()+": this cudapin does not know which toolkits support it")
 		}
 	}
 	return list

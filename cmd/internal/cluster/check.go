@@ -6,7 +6,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -71,7 +71,7 @@ func (c *Check) WithPin(change prefs.Change) (*Check, error) {
 }
 
 // WithEnv checks a project in a shell that has made some settings.
-func (c *Check) WithEnv(project *predict.Project, settings []shellenv.Setting) *Check {
+func (c *Check) WithEnv(project *predict.Project, settings []shell.Setting) *Check {
 	return c.Nodes.with(settings).Check(project, c.Policy)
 }
 

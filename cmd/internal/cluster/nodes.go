@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
@@ -151,7 +151,7 @@ func (n Nodes) Platforms() []string {
 }
 
 // with returns the nodes as a shell sees them after some changes to its environment.
-func (n Nodes) with(settings []shellenv.Setting) Nodes {
+func (n Nodes) with(settings []shell.Setting) Nodes {
 	changed := n
 	changed.Here = n.Here.With(settings)
 	changed.Taken = nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 )
 
 const fishHead = `# Succeeds if the slot at the cursor, such as set:1, matches a pattern.
@@ -41,7 +41,7 @@ complete -c cudapin -n '__cudapin_at :1' -l version -d 'print the version'
 `
 
 func fishScript(commands []Command) string {
-	quote := shellenv.Lookup("fish").Quote
+	quote := shell.Lookup("fish").Quote
 	var script strings.Builder
 	add := func(slot string, options ...string) {
 		condition := quote(`__cudapin_at "` + slot + `"`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Audit is the result of comparing a consumer's search with a toolkit. Audits are cached
@@ -50,7 +51,7 @@ type Audit struct {
 	// PTXCompiler, if not empty, is the library whose PTX the driver must compile.
 	// The driver's CUDA must not be older than its PTXVersion, which is zero if it is not known.
 	PTXCompiler string
-	PTXVersion  detect.Version
+	PTXVersion  cuda.Version
 	// LacksPython reports whether it is a Python package, and no Python that has it was found.
 	LacksPython bool
 }
@@ -131,14 +132,14 @@ func (a *auditor) audit() *Audit {
 }
 
 // nvvmVersion asks the library itself first, since a toolkit may mix minor versions. runtime may be nil.
-func (a *auditor) nvvmVersion(path string, runtime *detect.Toolkit) detect.Version {
+func (a *auditor) nvvmVersion(path string, runtime *detect.Toolkit) cuda.Version {
 	if own := a.ptxasVersion(path); own != (ptxasVersion{}) {
-		return detect.Version{Major: own.major, Minor: own.minor}
+		return cuda.V(own.major, own.minor)
 	}
 	if t := cmp.Or(a.toolkitOf(path), runtime); t != nil {
 		return t.Version
 	}
-	return detect.Version{}
+	return cuda.Version{}
 }
 
 // toolkitToCheck prefers the toolkit of the consumer's Python environment where

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // strays are the libraries that a consumer loads from one other toolkit.
@@ -57,9 +58,9 @@ func (a *auditor) oldJitLink() []Problem {
 	path := a.now.loaded[i].path
 
 	// The link that is loaded names only the major, and the file beside it the whole version.
-	var newest detect.Version
+	var newest cuda.Version
 	for _, name := range a.Machine.Names("nvJitLink", filepath.Dir(path)) {
-		var v detect.Version
+		var v cuda.Version
 		_, err := fmt.Sscanf(name, "libnvJitLink.so.%d.%d", &v.Major, &v.Minor)
 		if err == nil && v.Major == a.toolkit.Version.Major && v.Compare(newest) > 0 {
 			newest = v

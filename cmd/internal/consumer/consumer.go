@@ -8,7 +8,7 @@ package consumer
 import (
 	"slices"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -22,7 +22,7 @@ type Consumer struct {
 	// search follows the consumer's own search.
 	search func(World) *search
 	// flags, if not nil, returns what it needs set beyond the usual variables.
-	flags func(World, *detect.Toolkit) []shellenv.Setting
+	flags func(World, *detect.Toolkit) []shell.Setting
 }
 
 // All lists the consumers, the default first. Each search names its source.

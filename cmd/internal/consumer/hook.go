@@ -4,12 +4,13 @@ import (
 	"runtime"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // HookVersion returns what CUDA_Runtime_jll's own hook would detect, or zero. It
 // asks the loader alone, does not know libcudart.so.13, and calls the library,
 // which before CUDA 12 answers only with a working driver.
-func HookVersion(w World, driver *detect.Driver) detect.Version {
+func HookVersion(w World, driver *detect.Driver) cuda.Version {
 	names := []string{"libcudart.so", "libcudart.so.12", "libcudart.so.11.0"}
 	if runtime.GOOS == "windows" {
 		names = []string{"cudart64_12.dll", "cudart64_110.dll"}
@@ -22,9 +23,9 @@ func HookVersion(w World, driver *detect.Driver) detect.Version {
 		}
 		driverWorks := driver != nil && len(driver.GPUs) > 0
 		if t.Version.Major < 12 && !driverWorks {
-			return detect.Version{}
+			return cuda.Version{}
 		}
 		return t.Version
 	}
-	return detect.Version{}
+	return cuda.Version{}
 }

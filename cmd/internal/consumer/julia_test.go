@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -23,7 +23,7 @@ func TestRecordedSearches(t *testing.T) {
 	fixture.Must(t, json.Unmarshal([]byte(fixture.Read(t, "../../../testdata/cases/discovery.json")), &cases))
 
 	for _, c := range cases {
-		s := scene{tree: strings.Join(c.Touch, " "), pin: detect.Version{Major: 12, Minor: 4}}
+		s := scene{tree: strings.Join(c.Touch, " "), pin: cuda.V(12, 4)}
 		for path, target := range c.Links {
 			s.tree += " " + path + "->" + target
 		}

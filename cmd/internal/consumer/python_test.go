@@ -5,7 +5,7 @@ package consumer
 import (
 	"testing"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 const (
@@ -140,7 +140,7 @@ func TestXLA(t *testing.T) {
 		},
 		{
 			name:   "with any pin",
-			scene:  scene{toolkits: "cuda=12.2", tree: wheels, env: module + "LD_LIBRARY_PATH=$R/cuda/lib64", pin: detect.Version{Major: 12, Minor: 2}},
+			scene:  scene{toolkits: "cuda=12.2", tree: wheels, env: module + "LD_LIBRARY_PATH=$R/cuda/lib64", pin: cuda.V(12, 2)},
 			faults: "shadowed",
 		},
 		{

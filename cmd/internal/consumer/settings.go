@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -16,10 +16,10 @@ var rootVariables = []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}
 // Settings returns the variables that point the consumer to a toolkit. Without withLoader
 // the toolkit's libraries stay off the loader's path. The list is empty, and
 // not nil, if the toolkit needs no setting.
-func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shellenv.Setting {
+func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell.Setting {
 	before := c.follow(w)
 
-	paths := slices.DeleteFunc(w.prependDirs("PATH", t, programs), func(setting shellenv.Setting) bool {
+	paths := slices.DeleteFunc(w.prependDirs("PATH", t, programs), func(setting shell.Setting) bool {
 		return w.hidesPython(setting.Value, before)
 	})
 	hidesWheels := before.wheels != "" && !isBeneath(t.Root, before.wheels)
@@ -70,13 +70,13 @@ func (c *Consumer) After(w World, t *detect.Toolkit) World {
 }
 
 // rootSettings points the root variables at the toolkit.
-func (c *Consumer) rootSettings(w World, t *detect.Toolkit) []shellenv.Setting {
+func (c *Consumer) rootSettings(w World, t *detect.Toolkit) []shell.Setting {
 	if t.Layout == "debian" {
 		return c.debianRootSettings(w, t)
 	}
-	var settings []shellenv.Setting
+	var settings []shell.Setting
 	for _, name := range rootVariables {
-		settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: t.Root})
+		settings = append(settings, shell.Setting{Name: name, Op: shell.Set, Value: t.Root})
 	}
 	return settings
 }
@@ -84,15 +84,15 @@ func (c *Consumer) rootSettings(w World, t *detect.Toolkit) []shellenv.Setting {
 // debianRootSettings points to a toolkit that is spread over /usr, and so has no
 // root. Consumers know its places, but look there only when no variable names a
 // root, so those that are set are unset.
-func (c *Consumer) debianRootSettings(w World, t *detect.Toolkit) []shellenv.Setting {
+func (c *Consumer) debianRootSettings(w World, t *detect.Toolkit) []shell.Setting {
 	names := rootVariables
 	if c == Julia {
 		names = slices.Concat(names, []string{"NVHPC_ROOT"})
 	}
-	unset := []shellenv.Setting{}
+	unset := []shell.Setting{}
 	for _, name := range names {
 		if _, isSet := w.Options.Env[name]; isSet {
-			unset = append(unset, shellenv.Setting{Name: name, Op: shellenv.Unset})
+			unset = append(unset, shell.Setting{Name: name, Op: shell.Unset})
 		}
 	}
 
@@ -106,19 +106,19 @@ func (c *Consumer) debianRootSettings(w World, t *detect.Toolkit) []shellenv.Set
 	}
 
 	// Each variable then names a part. CUDA.jl searches all three, and Numba takes libdevice from the first.
-	return []shellenv.Setting{
-		{Name: "CUDA_HOME", Op: shellenv.Set, Value: filepath.Join(t.Root, "lib", "cuda")},
-		{Name: "CUDA_PATH", Op: shellenv.Set, Value: filepath.Dir(t.Libcudart)},
-		{Name: "CUDA_ROOT", Op: shellenv.Set, Value: t.Root},
+	return []shell.Setting{
+		{Name: "CUDA_HOME", Op: shell.Set, Value: filepath.Join(t.Root, "lib", "cuda")},
+		{Name: "CUDA_PATH", Op: shell.Set, Value: filepath.Dir(t.Libcudart)},
+		{Name: "CUDA_ROOT", Op: shell.Set, Value: t.Root},
 	}
 }
 
 // presentRoots returns the settings that give the root variables the values which they have.
-func (w World) presentRoots() []shellenv.Setting {
-	settings := []shellenv.Setting{}
+func (w World) presentRoots() []shell.Setting {
+	settings := []shell.Setting{}
 	for _, name := range rootVariables {
 		for _, dir := range w.dirs(name) {
-			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: dir})
+			settings = append(settings, shell.Setting{Name: name, Op: shell.Set, Value: dir})
 		}
 	}
 	return settings
@@ -126,7 +126,7 @@ func (w World) presentRoots() []shellenv.Setting {
 
 // prependDirs returns the settings that put the directories of the toolkit's
 // components at the front of a variable, in the order of the components.
-func (w World) prependDirs(variable string, t *detect.Toolkit, components []string) []shellenv.Setting {
+func (w World) prependDirs(variable string, t *detect.Toolkit, components []string) []shell.Setting {
 	var dirs []string
 	for _, component := range components {
 		path := t.Find(component)
@@ -135,9 +135,9 @@ func (w World) prependDirs(variable string, t *detect.Toolkit, components []stri
 		}
 	}
 
-	var settings []shellenv.Setting
+	var settings []shell.Setting
 	for _, dir := range slices.Backward(dirs) {
-		settings = append(settings, shellenv.Setting{Name: variable, Op: shellenv.Prepend, Value: dir})
+		settings = append(settings, shell.Setting{Name: variable, Op: shell.Prepend, Value: dir})
 	}
 	return settings
 }

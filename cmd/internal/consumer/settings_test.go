@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -83,32 +83,32 @@ func testLayouts() map[string]layout {
 }
 
 // randomSettings sets some of the variables that people set, to some of the layout's directories.
-func randomSettings(random *rand.Rand, l layout, root string) []shellenv.Setting {
-	settings := []shellenv.Setting{{Name: "PATH", Op: shellenv.Set, Value: root + "/usr/bin"}}
-	maybe := func(name string, op shellenv.Op, dir string) {
+func randomSettings(random *rand.Rand, l layout, root string) []shell.Setting {
+	settings := []shell.Setting{{Name: "PATH", Op: shell.Set, Value: root + "/usr/bin"}}
+	maybe := func(name string, op shell.Op, dir string) {
 		if random.IntN(2) == 0 {
-			settings = append(settings, shellenv.Setting{Name: name, Op: op, Value: root + "/" + dir})
+			settings = append(settings, shell.Setting{Name: name, Op: op, Value: root + "/" + dir})
 		}
 	}
 
 	roots := strings.Fields(l.roots)
 	for _, name := range rootVariables {
-		maybe(name, shellenv.Set, roots[random.IntN(len(roots))])
+		maybe(name, shell.Set, roots[random.IntN(len(roots))])
 	}
 	for dir := range strings.FieldsSeq(l.bins) {
-		maybe("PATH", shellenv.Prepend, dir)
+		maybe("PATH", shell.Prepend, dir)
 	}
 	for dir := range strings.FieldsSeq(l.libs) {
-		maybe("LD_LIBRARY_PATH", shellenv.Prepend, dir)
+		maybe("LD_LIBRARY_PATH", shell.Prepend, dir)
 	}
 	// Now and then something is left over from another toolkit.
 	if random.IntN(3) == 0 {
-		maybe("CUDA_ROOT", shellenv.Set, "rival")
-		maybe("PATH", shellenv.Prepend, "rival/bin")
-		maybe("LD_LIBRARY_PATH", shellenv.Prepend, "rival/lib64")
+		maybe("CUDA_ROOT", shell.Set, "rival")
+		maybe("PATH", shell.Prepend, "rival/bin")
+		maybe("LD_LIBRARY_PATH", shell.Prepend, "rival/lib64")
 	}
-	maybe("CONDA_PREFIX", shellenv.Set, "env")
-	maybe("NVHPC_ROOT", shellenv.Set, "sdk")
+	maybe("CONDA_PREFIX", shell.Set, "env")
+	maybe("NVHPC_ROOT", shell.Set, "sdk")
 	return settings
 }
 
@@ -163,10 +163,10 @@ func howSettingsHarm(c *Consumer, w World, toolkit *detect.Toolkit) string {
 func TestDebianNeedsNoRootVariable(t *testing.T) {
 	w, root := scene{tree: debianTree, env: "PATH=$R/usr/bin CUDA_HOME=$R/usr"}.build(t)
 	toolkit := w.Machine.Toolkit()
-	unset := shellenv.Setting{Name: "CUDA_HOME", Op: shellenv.Unset}
-	flag := shellenv.Setting{Name: "XLA_FLAGS", Op: shellenv.Append, Value: dataDirFlag + root + "/usr/lib/cuda"}
+	unset := shell.Setting{Name: "CUDA_HOME", Op: shell.Unset}
+	flag := shell.Setting{Name: "XLA_FLAGS", Op: shell.Append, Value: dataDirFlag + root + "/usr/lib/cuda"}
 
-	for name, want := range map[string][]shellenv.Setting{"cuda.jl": {unset}, "xla": {unset, flag}} {
+	for name, want := range map[string][]shell.Setting{"cuda.jl": {unset}, "xla": {unset, flag}} {
 		c := Lookup(name)
 		settings := c.Settings(w, toolkit, true)
 		if !slices.Equal(settings, want) {

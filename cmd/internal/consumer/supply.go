@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
@@ -63,7 +63,7 @@ func Supply(t *detect.Toolkit, components []detect.Component) (advice, command s
 }
 
 func commandWith(packages []string, words ...string) string {
-	return shellenv.Command(slices.Concat(words, packages)...)
+	return shell.Command(slices.Concat(words, packages)...)
 }
 
 func condaPackage(_ *detect.Toolkit, c detect.Component) string { return c.Packages.Conda }

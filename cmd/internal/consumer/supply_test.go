@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 func TestSupplyNamesThePackagesOfTheLayout(t *testing.T) {
@@ -19,7 +20,7 @@ func TestSupplyNamesThePackagesOfTheLayout(t *testing.T) {
 		{layout: "conda-forge", components: "cublas", advice: "on conda-forge", command: "conda install --prefix /env --channel conda-forge cuda-version=12.4 libcublas"},
 		{layout: "spack", components: "cublas", advice: "cudapin link can combine"},
 	} {
-		toolkit := &detect.Toolkit{Root: "/env", Layout: c.layout, Version: detect.Version{Major: 12, Minor: 4}}
+		toolkit := &detect.Toolkit{Root: "/env", Layout: c.layout, Version: cuda.V(12, 4)}
 		advice, command := Supply(toolkit, components(strings.Fields(c.components)...))
 		if !strings.Contains(advice, c.advice) || command != c.command {
 			t.Errorf("%s for %s: got %q and %q", c.components, c.layout, advice, command)

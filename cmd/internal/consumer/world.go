@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
@@ -46,7 +47,7 @@ type question struct {
 	// machine stands for the environment too, since each environment has its own.
 	machine   *detect.Machine
 	discovery release.Version
-	pin       detect.Version
+	pin       cuda.Version
 	pinText   string
 	program   string
 	// toolkit is empty for a search.
@@ -87,7 +88,7 @@ func (w World) question(c *Consumer, t *detect.Toolkit) question {
 
 // Pinned returns the world as a project with this pin sees it. The pin
 // chooses among the toolkits of an NVHPC installation.
-func (w World) Pinned(pin detect.Version) World {
+func (w World) Pinned(pin cuda.Version) World {
 	w.Options.Prefer = pin
 	machines := w.remembered().machines
 	question := w.question(nil, nil)
@@ -99,8 +100,8 @@ func (w World) Pinned(pin detect.Version) World {
 }
 
 // With returns the world after the settings are made.
-func (w World) With(settings []shellenv.Setting) World {
-	w.Options.Env = shellenv.Apply(w.Options.Env, settings)
+func (w World) With(settings []shell.Setting) World {
+	w.Options.Env = shell.Apply(w.Options.Env, settings)
 	w.Machine = w.Machine.WithEnv(w.Options.Env)
 
 	// The searches of another environment are of no use, and would keep it alive.
@@ -111,7 +112,7 @@ func (w World) With(settings []shellenv.Setting) World {
 }
 
 // FirstToolkit returns the first toolkit of a version that cudapin's own search finds, or nil.
-func (w World) FirstToolkit(version detect.Version) *detect.Toolkit {
+func (w World) FirstToolkit(version cuda.Version) *detect.Toolkit {
 	for _, toolkit := range w.Machine.Toolkits() {
 		if toolkit.Version == version {
 			return toolkit

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -28,7 +29,7 @@ type scene struct {
 	env string
 
 	discovery string
-	pin       detect.Version
+	pin       cuda.Version
 }
 
 func (s scene) build(t *testing.T) (World, string) {

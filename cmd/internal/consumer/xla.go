@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -96,7 +96,7 @@ func dataDir(flags string) string {
 
 // xlaFlags names the prefix of the toolkit that has nvvm/libdevice, which on
 // Debian is /usr/lib/cuda. If none has, the flag is left as the user has it.
-func xlaFlags(w World, t *detect.Toolkit) []shellenv.Setting {
+func xlaFlags(w World, t *detect.Toolkit) []shell.Setting {
 	libdevice := w.under(t.Prefixes, "libdevice", "nvvm/libdevice")
 	if libdevice == "" {
 		return nil
@@ -105,5 +105,5 @@ func xlaFlags(w World, t *detect.Toolkit) []shellenv.Setting {
 	if strings.ContainsAny(dir, ` '"`) {
 		dir = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
 	}
-	return []shellenv.Setting{{Name: "XLA_FLAGS", Op: shellenv.Append, Value: dataDirFlag + dir}}
+	return []shell.Setting{{Name: "XLA_FLAGS", Op: shell.Append, Value: dataDirFlag + dir}}
 }

@@ -7,25 +7,17 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Declared describes a compute node. What it gives replaces this machine's driver or GPUs.
 type Declared struct {
 	Driver *detect.Driver
-	GPUs   []GPU
+	GPUs   []cuda.GPU
 	// Platform is a triplet, as [ParsePlatform] returns it. If it is empty, it is this machine's.
 	Platform string
 	// Offline says that the node has no network.
 	Offline bool
-}
-
-// GPU is a GPU that the user named.
-type GPU struct {
-	Capability detect.Version
-	// IsDesktop reports a product that is known not to be of the data-centre line.
-	IsDesktop bool
-	// Platform is the triplet of the only machines that have the product, or "".
-	Platform string
 }
 
 // values splits a flag's text into lines and at commas, and drops the header that nvidia-smi prints with --format=csv.
@@ -51,18 +43,18 @@ func ParseDriver(text string) (*detect.Driver, error) {
 
 // ParseGPUs reads the values of --gpu: compute capabilities and product names.
 // Commas and new lines separate them, and so do blanks where each word is a GPU by itself.
-func ParseGPUs(text string) ([]GPU, error) {
-	var gpus []GPU
+func ParseGPUs(text string) ([]cuda.GPU, error) {
+	var gpus []cuda.GPU
 	for _, value := range values(text) {
 		if strings.EqualFold(value, "blackwell") {
-			gpus = append(gpus, blackwells...)
+			gpus = append(gpus, cuda.Blackwells...)
 			continue
 		}
 		if each, ok := parseEachWord(value); ok {
 			gpus = append(gpus, each...)
 			continue
 		}
-		gpu, ok := ProductOf(value)
+		gpu, ok := cuda.ProductOf(value)
 		if !ok {
 			return nil, fmt.Errorf("%q is neither a compute capability, such as sm_80, nor one known product, such as A100; "+
 				"nvidia-smi --query-gpu=compute_cap --format=csv,noheader prints the capability", value)
@@ -72,7 +64,7 @@ func ParseGPUs(text string) ([]GPU, error) {
 	return gpus, nil
 }
 
-func parseEachWord(value string) (gpus []GPU, ok bool) {
+func parseEachWord(value string) (gpus []cuda.GPU, ok bool) {
 	followsProduct := false
 	for word := range strings.FieldsSeq(value) {
 		gpu, ok := parseCapability(word)
@@ -81,7 +73,7 @@ func parseEachWord(value string) (gpus []GPU, ok bool) {
 		}
 		followsProduct = !ok
 		if !ok {
-			gpu, ok = ProductOf(word)
+			gpu, ok = cuda.ProductOf(word)
 		}
 		if !ok {
 			return nil, false
@@ -94,7 +86,7 @@ func parseEachWord(value string) (gpus []GPU, ok bool) {
 }
 
 // parseCapability reads sm_80, sm_90a, compute_80, 80 or 8.0.
-func parseCapability(text string) (GPU, bool) {
+func parseCapability(text string) (cuda.GPU, bool) {
 	digits := strings.ToLower(text)
 	for _, prefix := range []string{"sm", "compute", "cc", "_"} {
 		digits = strings.TrimPrefix(digits, prefix)
@@ -105,7 +97,7 @@ func parseCapability(text string) (GPU, bool) {
 	}
 	number, err := strconv.Atoi(digits)
 	if err != nil || number < 30 || number > 299 {
-		return GPU{}, false
+		return cuda.GPU{}, false
 	}
-	return GPU{Capability: cuda(number/10, number%10)}, true
+	return cuda.GPU{Capability: cuda.V(number/10, number%10)}, true
 }

@@ -3,6 +3,8 @@ package node
 import (
 	"strings"
 	"testing"
+
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 func TestParseGPUs(t *testing.T) {
@@ -46,7 +48,7 @@ func TestParseGPUs(t *testing.T) {
 		gpus, err := ParseGPUs(text)
 		var names []string
 		for _, gpu := range gpus {
-			name := SMName(gpu.Capability)
+			name := gpu.Capability.SM()
 			if gpu.IsDesktop {
 				name += "*"
 			}
@@ -67,7 +69,7 @@ func TestProductImpliesPlatform(t *testing.T) {
 		if want != "" {
 			want, _ = ParsePlatform(want)
 		}
-		if gpu, ok := ProductOf(name); !ok || gpu.Platform != want {
+		if gpu, ok := cuda.ProductOf(name); !ok || gpu.Platform != want {
 			t.Errorf("%s: got %+v, want the platform %q", name, gpu, want)
 		}
 	}
@@ -75,7 +77,7 @@ func TestProductImpliesPlatform(t *testing.T) {
 
 func TestParseDriverTakesALineForEachGPU(t *testing.T) {
 	driver, err := ParseDriver("driver_version\n550.54.14\r\n550.54.14\n")
-	if err != nil || driver.CUDA != cuda(12, 4) {
+	if err != nil || driver.CUDA != cuda.V(12, 4) {
 		t.Errorf("got %+v, %v", driver, err)
 	}
 	if _, err := ParseDriver("550.54.14\n580.65.06"); err == nil {

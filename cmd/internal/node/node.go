@@ -9,8 +9,9 @@ import (
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Node is a machine on which projects are checked. It knows no pin, and reads
@@ -53,11 +54,11 @@ func (n *Node) SeenFrom(other *Node) *Node {
 }
 
 // With returns the node as a shell sees it after some changes to its environment.
-func (n *Node) With(settings []shellenv.Setting) *Node {
+func (n *Node) With(settings []shell.Setting) *Node {
 	changed := *n
 	changed.world = n.world.With(settings)
 	// Starting the driver is slow, so its answer is kept unless another libcuda may now be found.
-	if slices.ContainsFunc(settings, func(s shellenv.Setting) bool { return s.Name == "LD_LIBRARY_PATH" }) {
+	if slices.ContainsFunc(settings, func(s shell.Setting) bool { return s.Name == "LD_LIBRARY_PATH" }) {
 		changed.ownDriver = sync.OnceValue(changed.world.Machine.Driver)
 	}
 	return &changed
@@ -71,7 +72,7 @@ func (n *Node) NamedRoots() []string { return n.world.Options.Roots }
 
 // World returns the machine's files as a project sees them. The pinned version
 // chooses among the toolkits of an NVHPC installation.
-func (n *Node) World(pinned detect.Version) consumer.World { return n.world.Pinned(pinned) }
+func (n *Node) World(pinned cuda.Version) consumer.World { return n.world.Pinned(pinned) }
 
 var hostPlatform = sync.OnceValue(artifacts.HostPlatform)
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -18,15 +19,15 @@ func describeFile(file string) string {
 	}
 	var text strings.Builder
 	for _, t := range types {
-		var cuda detect.Version
+		var version cuda.Version
 		if t.Declared.Driver != nil {
-			cuda = t.Declared.Driver.CUDA
+			version = t.Declared.Driver.CUDA
 		}
-		var gpus []detect.Version
+		var gpus []cuda.Version
 		for _, gpu := range t.Declared.GPUs {
 			gpus = append(gpus, gpu.Capability)
 		}
-		fmt.Fprintf(&text, "%s %s %v %q %t;", t.Name, cuda, gpus, t.Declared.Platform, t.Declared.Offline)
+		fmt.Fprintf(&text, "%s %s %v %q %t;", t.Name, version, gpus, t.Declared.Platform, t.Declared.Offline)
 	}
 	return text.String() + strings.ReplaceAll(strings.Join(lines, ""), file, "")
 }
@@ -111,17 +112,17 @@ func TestFaultsOfTheFile(t *testing.T) {
 }
 
 func TestFromDriver(t *testing.T) {
-	hopper, turing := detect.Version{Major: 9}, detect.Version{Major: 7, Minor: 5}
+	hopper, turing := cuda.Version{Major: 9}, cuda.V(7, 5)
 	for _, c := range []struct {
 		driver detect.Driver
 		want   string
 	}{
-		{detect.Driver{Version: "550.54.14", GPUs: []detect.Version{hopper, hopper}, GPUNames: []string{"NVIDIA H100 PCIe", "NVIDIA H100 PCIe"}},
+		{detect.Driver{Version: "550.54.14", GPUs: []cuda.Version{hopper, hopper}, GPUNames: []string{"NVIDIA H100 PCIe", "NVIDIA H100 PCIe"}},
 			`550.54.14 ["NVIDIA H100 PCIe"]`},
 		// A name that is unknown, or that would be read as another capability, gives way to the capability.
-		{detect.Driver{CUDA: detect.Version{Major: 12, Minor: 6}, GPUs: []detect.Version{hopper, turing}, GPUNames: []string{"", "Tesla V100"}},
+		{detect.Driver{CUDA: cuda.V(12, 6), GPUs: []cuda.Version{hopper, turing}, GPUNames: []string{"", "Tesla V100"}},
 			`12.6 ["9.0" "7.5"]`},
-		{detect.Driver{Version: "575.57.08", Kernel: "535.104.05", GPUs: []detect.Version{turing}, GPUNames: []string{"NVIDIA CMP 50HX"}},
+		{detect.Driver{Version: "575.57.08", Kernel: "535.104.05", GPUs: []cuda.Version{turing}, GPUNames: []string{"NVIDIA CMP 50HX"}},
 			`535.104.05 ["7.5"]`},
 	} {
 		written := FromDriver(&c.driver, "")

@@ -10,12 +10,13 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 // ParseVersion reads a version that a user typed. It is stricter than Julia,
 // which also takes 124 or 12.4-rc1, since those are mistakes.
-func ParseVersion(text string) (prefs.Version, error) {
+func ParseVersion(text string) (cuda.Version, error) {
 	version, err := prefs.ParseVersion(text)
 	isNumber := strings.Trim(strings.TrimPrefix(text, "v"), ".0123456789") == ""
 	isPlausible := version.Major >= 1 && version.Major <= 99 && version.Minor <= 99
@@ -105,7 +106,7 @@ func UsesArtifacts(config *prefs.Config) bool {
 // Differs reports whether a pin and a toolkit both have a version, and not the same.
 func Differs(pin prefs.Pin, toolkit *detect.Toolkit) bool {
 	bothAreKnown := pin.Version.State == prefs.Set && !toolkit.Version.IsZero()
-	return bothAreKnown && toolkit.Version != detect.Version(pin.Version.Value)
+	return bothAreKnown && toolkit.Version != pin.Version.Value
 }
 
 // Toolkit returns the toolkit that was named, else the first of the pinned
@@ -119,8 +120,8 @@ func Toolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error
 		return inEffect, nil
 	case len(config.Invalid) > 0:
 		return nil, config.Invalid[0]
-	case pin.State != prefs.Set || inEffect.Version == detect.Version(pin.Value):
+	case pin.State != prefs.Set || inEffect.Version == pin.Value:
 		return inEffect, nil
 	}
-	return world.FirstToolkit(detect.Version(pin.Value)), nil
+	return world.FirstToolkit(pin.Value), nil
 }

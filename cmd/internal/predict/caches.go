@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/cache"
-	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -160,11 +159,11 @@ func (c cacheCheck) compilerContradiction(file *cache.File, tags cache.Tags) str
 	if pin.Follows && !jll.FollowsRuntime {
 		pin = prefs.Pin{}
 	}
-	pinned := detect.Version(pin.Version.Value)
-	cached := detect.Version(tags.Version)
+	pinned := pin.Version.Value
+	cached := tags.Version
 
 	// For a version that has no artifact, precompiling again would give the default again.
-	fallsBack := !tags.Local && cached == detect.Version(jll.Default) && !c.Offer.Has(pinned)
+	fallsBack := !tags.Local && cached == jll.Default && !c.Offer.Has(pinned)
 	switch {
 	case tags.Local != pin.Local.Value:
 		return modeContradiction(pin.Local.Value)
@@ -175,9 +174,9 @@ func (c cacheCheck) compilerContradiction(file *cache.File, tags cache.Tags) str
 	case pinned.IsZero() && !tags.Local && tags.Kind == cache.None && c.fresh.Source == report.SourceArtifact:
 		// A compiler that has no default takes nothing where it finds no driver.
 		return "there is a driver"
-	case pinned.IsZero() && !tags.Local && !file.DependsOnDriver() && node.DriverNeeded(c.Driver, cached) != "":
+	case pinned.IsZero() && !tags.Local && !file.DependsOnDriver() && c.Driver.NeededFor(cached) != "":
 		// Where the runtime takes no CUDA because there is no driver, the compiler takes its default.
-		return "the driver is " + node.DescribeDriver(c.Driver)
+		return "the driver is " + c.Driver.Describe()
 	}
 	return ""
 }
@@ -202,7 +201,7 @@ func modeContradiction(wantsLocal bool) string {
 }
 
 // toolkitContradiction compares a version that was detected in local mode with today's toolkit.
-func (c cacheCheck) toolkitContradiction(cached detect.Version) string {
+func (c cacheCheck) toolkitContradiction(cached cuda.Version) string {
 	toolkit := cmp.Or(c.Installed(), c.HookSees)
 	if toolkit.IsZero() || toolkit == cached {
 		return ""
@@ -238,7 +237,7 @@ func (p *Prediction) cachedOutcome(fresh *Outcome) *Outcome {
 }
 
 func outcomeOf(tags cache.Tags) *Outcome {
-	outcome := &Outcome{Source: report.SourceArtifact, Version: detect.Version(tags.Version), Because: report.BecauseCache}
+	outcome := &Outcome{Source: report.SourceArtifact, Version: tags.Version, Because: report.BecauseCache}
 	if tags.Local {
 		outcome.Source = report.SourceLocal
 	} else if tags.Kind == cache.None {

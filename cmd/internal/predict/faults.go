@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -27,7 +26,7 @@ func (p *Prediction) Faults(cudaJL release.Version) []release.Fault {
 			}
 			return p.ReleaseOf(name)
 		},
-		Driver:        release.CUDA(p.DriverCUDA()),
+		Driver:        p.DriverCUDA(),
 		Unpinned:      !p.Pin.Local && p.Pin.Version.IsZero(),
 		TriesBundled:  p.triesBundledDriver() && (len(p.GPUs()) == 0 || p.hasDataCentreGPUs()),
 		ForcesBundled: compat != nil && *compat,
@@ -37,7 +36,7 @@ func (p *Prediction) Faults(cudaJL release.Version) []release.Fault {
 	}
 	// Each fault of a GPU is one of all older GPUs too.
 	if gpus := p.GPUs(); len(gpus) > 0 {
-		setup.GPU = release.CUDA(gpus[0])
+		setup.GPU = gpus[0]
 	}
 	return release.Faults(setup)
 }
@@ -80,19 +79,19 @@ func (p *Prediction) BundledDriverMayServe(major int) bool {
 	if !p.triesBundledDriver() || len(gpus) == 0 {
 		return false
 	}
-	if node.SupportOf(gpus[0]).Embedded {
-		jetPack5 := detect.Version{Major: 11, Minor: 4}
+	if cuda.SupportOf(gpus[0]).Embedded {
+		jetPack5 := cuda.V(11, 4)
 		return jll.ServesJetson && major == 12 && p.DriverCUDA().Compare(jetPack5) >= 0
 	}
 
-	shipped := detect.Version(jll.Libcuda)
-	if shipped.Major < major || p.DriverCUDA().Compare(detect.Version(jll.OldestSystem)) < 0 || !p.hasDataCentreGPUs() {
+	shipped := jll.Libcuda
+	if shipped.Major < major || p.DriverCUDA().Compare(jll.OldestSystem) < 0 || !p.hasDataCentreGPUs() {
 		return false
 	}
-	return !slices.ContainsFunc(gpus, func(gpu detect.Version) bool {
-		row := node.SupportOf(gpu)
-		keepsSystemDriver := jll.SparesOldGPUs && node.Exceeds(detect.Version{Major: shipped.Major}, row.Last)
-		return keepsSystemDriver || node.Exceeds(shipped, row.LastDriver)
+	return !slices.ContainsFunc(gpus, func(gpu cuda.Version) bool {
+		row := cuda.SupportOf(gpu)
+		keepsSystemDriver := jll.SparesOldGPUs && cuda.Version{Major: shipped.Major}.Exceeds(row.Last)
+		return keepsSystemDriver || shipped.Exceeds(row.LastDriver)
 	})
 }
 
@@ -107,11 +106,11 @@ func (p *Prediction) hasDataCentreGPUs() bool {
 	products := p.Node.Declared.GPUs
 	if products == nil && p.Driver != nil {
 		for _, name := range p.Driver.GPUNames {
-			product, _ := node.ProductOf(name)
+			product, _ := cuda.ProductOf(name)
 			product.IsDesktop = product.IsDesktop || strings.Contains(name, "GeForce")
 			products = append(products, product)
 		}
 	}
-	return !slices.ContainsFunc(products, func(gpu node.GPU) bool { return gpu.IsDesktop }) &&
-		!slices.ContainsFunc(p.GPUs(), func(gpu detect.Version) bool { return node.SupportOf(gpu).Embedded })
+	return !slices.ContainsFunc(products, func(gpu cuda.GPU) bool { return gpu.IsDesktop }) &&
+		!slices.ContainsFunc(p.GPUs(), func(gpu cuda.Version) bool { return cuda.SupportOf(gpu).Embedded })
 }

@@ -5,47 +5,38 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
-	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // Offer is the toolkits for which the runtime's JLL has an artifact.
 type Offer struct {
 	// Versions is sorted, oldest first.
-	Versions []detect.Version
+	Versions []cuda.Version
 
 	packages Packages
-	previews []detect.Version
+	previews []cuda.Version
 	// isFromSource reports whether the installed JLL gave the list, and not the table.
 	isFromSource bool
 }
 
 func offerOfTable(packages Packages) Offer {
 	jll := packages.RuntimeJLL
-	return Offer{Versions: packages.toolkits, packages: packages, previews: []detect.Version{detect.Version(jll.Preview)}}
+	return Offer{Versions: packages.toolkits, packages: packages, previews: []cuda.Version{jll.Preview}}
 }
 
 // withSource returns the installed JLL's own offer, if the inventory has it.
 func (o Offer) withSource(inventory *artifacts.Inventory) Offer {
 	if len(inventory.Offered) > 0 {
-		o.Versions, o.previews, o.isFromSource = versionsOf(inventory.Offered), versionsOf(inventory.Previews), true
+		o.Versions, o.previews, o.isFromSource = inventory.Offered, inventory.Previews, true
 	}
 	return o
 }
 
-func versionsOf[Version prefs.Version | release.CUDA](list []Version) []detect.Version {
-	converted := make([]detect.Version, len(list))
-	for i, version := range list {
-		converted[i] = detect.Version(version)
-	}
-	return converted
-}
-
 // Has reports whether there is an artifact for a version. Of a release that
 // neither the table nor its own source describes, no upper bound is claimed.
-func (o Offer) Has(version detect.Version) bool {
+func (o Offer) Has(version cuda.Version) bool {
 	if slices.Contains(o.Versions, version) {
 		return true
 	}
@@ -54,7 +45,7 @@ func (o Offer) Has(version detect.Version) bool {
 }
 
 // IsPreview reports whether only a pin selects a version.
-func (o Offer) IsPreview(version detect.Version) bool {
+func (o Offer) IsPreview(version cuda.Version) bool {
 	return slices.Contains(o.previews, version)
 }
 
@@ -72,17 +63,17 @@ func (o Offer) GivesUpOn(driver *detect.Driver) bool {
 
 // MayBeNew reports whether a CUDA may have been released since the table was
 // written. Packages that are newer than the table may be years ahead of it.
-func (o Offer) MayBeNew(version detect.Version) bool {
+func (o Offer) MayBeNew(version cuda.Version) bool {
 	if o.packages.RuntimeJLL.NewerThanTable || o.packages.CUDAJL.NewerThanTable {
 		newest := release.RuntimeOf(release.Version{}).Toolkits(release.X86)
 		isPlausible := version.Major < 20 && version.Minor < 10
-		return isPlausible && version.Compare(detect.Version(newest[len(newest)-1])) > 0
+		return isPlausible && version.Compare(newest[len(newest)-1]) > 0
 	}
-	return release.CUDA(version).MayBeNew()
+	return release.ToolkitMayBeNew(version)
 }
 
 // WhyNot says that a version is not on offer.
-func (o Offer) WhyNot(version detect.Version) string {
+func (o Offer) WhyNot(version cuda.Version) string {
 	name := o.packages.RuntimeName()
 	if len(o.Versions) == 0 {
 		return name + " has no toolkit for this kind of machine"
@@ -94,20 +85,20 @@ func (o Offer) WhyNot(version detect.Version) string {
 }
 
 // RefusesLocal reports whether the JLL drops a local toolkit's version because it has no artifact of that number.
-func (o Offer) RefusesLocal(version detect.Version) bool {
+func (o Offer) RefusesLocal(version cuda.Version) bool {
 	return !version.IsZero() && !o.packages.RuntimeJLL.TakesAnyLocalVersion && !o.Has(version)
 }
 
 // ChoiceFor returns the toolkit that the JLL takes for a driver when there is no pin, or zero.
-func (o Offer) ChoiceFor(driver *detect.Driver) detect.Version {
-	choices := slices.DeleteFunc(slices.Clone(o.Versions), func(toolkit detect.Version) bool {
-		return o.IsPreview(toolkit) || !node.RunsOnDriver(toolkit, driver.CUDA)
+func (o Offer) ChoiceFor(driver *detect.Driver) cuda.Version {
+	choices := slices.DeleteFunc(slices.Clone(o.Versions), func(toolkit cuda.Version) bool {
+		return o.IsPreview(toolkit) || !cuda.RunsOnDriver(toolkit, driver.CUDA)
 	})
 	if o.packages.RuntimeJLL.LooksAtGPUs {
 		// The newest GPU comes first. An older one that would leave no choice is given up.
 		for _, gpu := range slices.Backward(Host{Driver: driver}.GPUs()) {
-			row := node.SupportOf(gpu)
-			supporting := slices.DeleteFunc(slices.Clone(choices), func(toolkit detect.Version) bool {
+			row := cuda.SupportOf(gpu)
+			supporting := slices.DeleteFunc(slices.Clone(choices), func(toolkit cuda.Version) bool {
 				return !row.Compiles(toolkit) || (o.packages.RuntimeJLL.LooksAtLibraries && row.ToolkitProblem(toolkit) != "")
 			})
 			if len(supporting) > 0 {
@@ -116,7 +107,7 @@ func (o Offer) ChoiceFor(driver *detect.Driver) detect.Version {
 		}
 	}
 	if len(choices) == 0 {
-		return detect.Version{}
+		return cuda.Version{}
 	}
 	return choices[len(choices)-1]
 }

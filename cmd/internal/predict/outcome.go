@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -13,7 +13,7 @@ import (
 type Outcome struct {
 	Source report.Source
 	// Version is zero where Julia has none, or where it cannot be told.
-	Version detect.Version
+	Version cuda.Version
 	Because report.Because
 	// Why says in a few words how it comes about, where the pin alone does not.
 	Why string
@@ -72,7 +72,7 @@ func chooseLocal(pin Pin, offer Offer, host Host) *Outcome {
 	}
 	if offer.RefusesLocal(outcome.Version) {
 		outcome.Why = offer.WhyNot(outcome.Version)
-		outcome.Version = detect.Version{}
+		outcome.Version = cuda.Version{}
 	}
 	return outcome
 }
@@ -82,7 +82,7 @@ func chooseLocal(pin Pin, offer Offer, host Host) *Outcome {
 func chooseByDriver(offer Offer, host Host) *Outcome {
 	switch {
 	case len(offer.Versions) == 0:
-		return none(report.BecauseDriver, "%s", offer.WhyNot(detect.Version{}))
+		return none(report.BecauseDriver, "%s", offer.WhyNot(cuda.Version{}))
 	case !host.HasDriver:
 		return none(report.BecauseDriver, "no version is pinned, and Julia finds no driver")
 	case offer.packages.cannotChoose():

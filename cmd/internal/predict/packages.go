@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -19,7 +19,7 @@ type Packages struct {
 	DriverJLL   release.Driver
 
 	// toolkits lists the versions for which the table gives the runtime an artifact.
-	toolkits []detect.Version
+	toolkits []cuda.Version
 	// entries holds the answers of Package, by name.
 	entries map[string]*prefs.Package
 }
@@ -34,7 +34,7 @@ func packagesOf(releases prefs.Releases, n *node.Node) Packages {
 		RuntimeJLL:  runtime,
 		CompilerJLL: release.CompilerOf(versions.Compiler),
 		DriverJLL:   release.DriverOf(versions.Driver, platform),
-		toolkits:    versionsOf(runtime.Toolkits(platform)),
+		toolkits:    runtime.Toolkits(platform),
 		entries:     map[string]*prefs.Package{},
 	}
 }
@@ -104,10 +104,10 @@ func (p Packages) CompilerTableIsRead() bool {
 // Pin is the runtime's pin as the project's JLL reads it.
 type Pin struct {
 	// Written is the version that the files give, or zero. Text is its key as written.
-	Written detect.Version
+	Written cuda.Version
 	Text    string
 	// Version, Local and Rejected are those of [prefs.Effective].
-	Version         detect.Version
+	Version         cuda.Version
 	Local, Rejected bool
 	// Detects reports whether the JLL asks the loader's libcudart for the version.
 	Detects bool
@@ -115,12 +115,12 @@ type Pin struct {
 
 func pinOf(config *prefs.Config, packages Packages) Pin {
 	written := config.Runtime.Version
-	pin := Pin{Written: detect.Version(written.Value), Text: written.Text}
+	pin := Pin{Written: written.Value, Text: written.Text}
 	if !packages.CUDAJL.ReadsPin || packages.HasOnlyReactant() {
 		return pin
 	}
 	read := config.Runtime.Effective(packages.Releases.Versions.Runtime)
-	pin.Version, pin.Local, pin.Rejected = detect.Version(read.Version), read.Local, read.Rejected
+	pin.Version, pin.Local, pin.Rejected = read.Version, read.Local, read.Rejected
 	pin.Detects = pin.Local && pin.Version.IsZero() && packages.RuntimeJLL.ReadsLocal
 	return pin
 }

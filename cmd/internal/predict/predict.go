@@ -13,6 +13,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -103,12 +104,12 @@ func (p *Prediction) depotsFor(outcome *Outcome) Depots {
 func (p *Prediction) IsForJulia() bool { return p.Consumer == consumer.Julia }
 
 // VersionInUse returns the version whose libraries will run, or zero.
-func (p *Prediction) VersionInUse() detect.Version {
+func (p *Prediction) VersionInUse() cuda.Version {
 	switch {
 	case p.UsesSystem && !p.Installed().IsZero():
 		return p.Installed()
 	case !p.CUDAJL.ReadsPin || p.HasOnlyReactant():
-		return detect.Version{}
+		return cuda.Version{}
 	case p.Outcome == nil || p.Pin.Local:
 		return p.Pin.Written
 	}
@@ -122,7 +123,7 @@ type Host struct {
 	// HasDriver reports whether Julia finds a driver on the node.
 	HasDriver bool
 	// HookSees is the toolkit's version that the JLL detects by itself, where it does so.
-	HookSees detect.Version
+	HookSees cuda.Version
 }
 
 func hostOf(n *node.Node, world consumer.World, pin Pin) Host {
@@ -134,19 +135,19 @@ func hostOf(n *node.Node, world consumer.World, pin Pin) Host {
 }
 
 // GPUs returns the node's compute capabilities, oldest first and each once.
-func (h Host) GPUs() []detect.Version {
+func (h Host) GPUs() []cuda.Version {
 	if h.Driver == nil {
 		return nil
 	}
 	gpus := slices.Clone(h.Driver.GPUs)
-	slices.SortFunc(gpus, detect.Version.Compare)
+	slices.SortFunc(gpus, cuda.Version.Compare)
 	return slices.Compact(gpus)
 }
 
 // DriverCUDA returns the CUDA version of the node's driver, or zero.
-func (h Host) DriverCUDA() detect.Version {
+func (h Host) DriverCUDA() cuda.Version {
 	if h.Driver == nil {
-		return detect.Version{}
+		return cuda.Version{}
 	}
 	return h.Driver.CUDA
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/cache"
 	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -142,11 +142,11 @@ type Depots struct {
 
 type surveyKey struct {
 	platform string
-	version  detect.Version
+	version  cuda.Version
 }
 
 // survey finds the artifacts of a version, which is zero if it is not known.
-func (p *Project) survey(platform string, version detect.Version) Depots {
+func (p *Project) survey(platform string, version cuda.Version) Depots {
 	key := surveyKey{platform: platform, version: version}
 	if depots, done := p.surveys[key]; done {
 		return depots
@@ -154,7 +154,7 @@ func (p *Project) survey(platform string, version detect.Version) Depots {
 	inventory, err := artifacts.Survey(p.Config, artifacts.Options{
 		Env:      p.Options.Env,
 		Platform: platform,
-		Version:  prefs.Version(version),
+		Version:  version,
 		NoDepots: p.DepotsUnknown,
 		Memo:     &p.shared.artifacts,
 	})

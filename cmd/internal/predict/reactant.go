@@ -3,7 +3,7 @@ package predict
 import (
 	"cmp"
 
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -21,7 +21,7 @@ type Reactant struct {
 	// GPU and Version are the settings as written, or "".
 	GPU, Version string
 	// Build is the CUDA that it loads. It is zero if it loads none, or if that cannot be told.
-	Build detect.Version
+	Build cuda.Version
 }
 
 // Reactant returns what the project's Reactant_jll chooses, or nil if there is none.
@@ -40,9 +40,9 @@ func (p *Prediction) Reactant() *Reactant {
 	named, _ := prefs.ParseVersion(r.Version)
 	switch {
 	case r.ChoosesByDriver():
-		r.Build = detect.Version(r.BuildFor(release.CUDA(p.DriverCUDA())))
+		r.Build = r.BuildFor(p.DriverCUDA())
 	case r.GPU == "cuda", r.GPU == "" && p.HasDriver:
-		r.Build = detect.Version(named)
+		r.Build = named
 	}
 	return r
 }

@@ -7,8 +7,9 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -124,15 +125,15 @@ func agree(sightings []Sighting) bool {
 }
 
 // Installed returns the toolkit's version, or zero.
-func (s System) Installed() detect.Version {
+func (s System) Installed() cuda.Version {
 	if s.Toolkit == nil {
-		return detect.Version{}
+		return cuda.Version{}
 	}
 	return s.Toolkit.Version
 }
 
 // IsInstalled reports whether any toolkit on the machine has a version.
-func (s System) IsInstalled(version detect.Version) bool {
+func (s System) IsInstalled(version cuda.Version) bool {
 	return s.Installed() == version || s.world.FirstToolkit(version) != nil
 }
 
@@ -154,6 +155,6 @@ func (p *Prediction) CompilerConflicts() []consumer.Problem {
 }
 
 // SettingsFor returns the settings with which "cudapin env" points the consumer to a toolkit.
-func (p *Prediction) SettingsFor(toolkit *detect.Toolkit) []shellenv.Setting {
+func (p *Prediction) SettingsFor(toolkit *detect.Toolkit) []shell.Setting {
 	return p.Consumer.Settings(p.world, toolkit, true)
 }

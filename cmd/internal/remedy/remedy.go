@@ -5,7 +5,7 @@ package remedy
 import (
 	"slices"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -26,7 +26,7 @@ type ChooseVersion struct{}
 
 // Env changes the shell's environment. [Export], [Prepend], [Unset] and [UseToolkit] make one.
 type Env struct {
-	Settings []shellenv.Setting
+	Settings []shell.Setting
 	// toolkit is not nil if "cudapin env" makes the settings.
 	toolkit *Toolkit
 }
@@ -79,25 +79,25 @@ type Fetch struct {
 type Run string
 
 // Export sets a variable.
-func Export(name, value string) Env { return change(name, shellenv.Set, value) }
+func Export(name, value string) Env { return change(name, shell.Set, value) }
 
 // Prepend puts an entry first in a list such as PATH.
-func Prepend(name, entry string) Env { return change(name, shellenv.Prepend, entry) }
+func Prepend(name, entry string) Env { return change(name, shell.Prepend, entry) }
 
 // Unset removes a variable.
-func Unset(name string) Env { return change(name, shellenv.Unset, "") }
+func Unset(name string) Env { return change(name, shell.Unset, "") }
 
-func change(name string, op shellenv.Op, value string) Env {
-	return Env{Settings: []shellenv.Setting{{Name: name, Op: op, Value: value}}}
+func change(name string, op shell.Op, value string) Env {
+	return Env{Settings: []shell.Setting{{Name: name, Op: op, Value: value}}}
 }
 
 // UseToolkit runs "cudapin env", which makes these settings.
-func UseToolkit(toolkit Toolkit, settings []shellenv.Setting) Env {
+func UseToolkit(toolkit Toolkit, settings []shell.Setting) Env {
 	return Env{Settings: settings, toolkit: &toolkit}
 }
 
 // Command runs a program with these arguments.
-func Command(words ...string) Run { return Run(shellenv.Command(words...)) }
+func Command(words ...string) Run { return Run(shell.Command(words...)) }
 
 // Find returns the first step of one type, or nil.
 func Find[T Step](steps []Step) *T {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -31,11 +31,11 @@ func (e Env) spell(sh Shell) string {
 		return sh.evalEnv(*e.toolkit)
 	}
 	setting := e.Settings[0]
-	export := "export " + setting.Name + "=" + shellenv.Command(setting.Value)
+	export := "export " + setting.Name + "=" + shell.Command(setting.Value)
 	switch setting.Op {
-	case shellenv.Unset:
+	case shell.Unset:
 		return "unset " + setting.Name
-	case shellenv.Prepend:
+	case shell.Prepend:
 		return export + `"${` + setting.Name + `:+:$` + setting.Name + `}"`
 	default:
 		return export
@@ -43,12 +43,12 @@ func (e Env) spell(sh Shell) string {
 }
 
 func (l Link) spell(sh Shell) string {
-	link := shellenv.Command(append([]string{"cudapin", "link", l.Tree}, toolkitFlags(l.Toolkit.Roots)...)...)
+	link := shell.Command(append([]string{"cudapin", "link", l.Tree}, toolkitFlags(l.Toolkit.Roots)...)...)
 	return link + " && " + sh.evalEnv(Toolkit{Roots: []string{l.Tree}, Consumer: l.Toolkit.Consumer})
 }
 
 func (paths RemoveCaches) spell(Shell) string {
-	return shellenv.Command(append([]string{"rm", "-f"}, paths...)...)
+	return shell.Command(append([]string{"rm", "-f"}, paths...)...)
 }
 
 func (f Fetch) spell(sh Shell) string {
@@ -128,7 +128,7 @@ func (sh Shell) cudapinIn(projectFile string, words []string) string {
 	if sh.Options.Julia != "" && sh.hasVersionedManifest() {
 		words = append(words, "--julia", sh.Options.Julia)
 	}
-	return shellenv.Command(words...)
+	return shell.Command(words...)
 }
 
 func (sh Shell) hasVersionedManifest() bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -172,7 +173,7 @@ func Known[T comparable](value T) *T {
 }
 
 // VersionOf reports a version as MAJOR.MINOR, or as null if it is unknown.
-func VersionOf(version detect.Version) *string {
+func VersionOf(version cuda.Version) *string {
 	if version.IsZero() {
 		return nil
 	}

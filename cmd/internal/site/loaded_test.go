@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -15,7 +16,7 @@ import (
 func someDirectories(t *testing.T) string {
 	root := t.TempDir()
 	for name, minor := range map[string]int{"old": 4, "new": 6, "twin": 6} {
-		pin := prefs.Change{Version: &prefs.Version{Major: 12, Minor: minor}}
+		pin := prefs.Change{Version: &cuda.Version{Major: 12, Minor: minor}}
 		_, err := Apply(t.Context(), Request{Dir: root + "/" + name, Pin: pin}, nil)
 		fixture.Must(t, err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -133,23 +133,23 @@ func (u *Update) planPin(ctx context.Context, r Request) (err error) {
 }
 
 // settings returns all that the scripts set besides the load path, and the toolkit that this points to, if any.
-func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shellenv.Setting, *detect.Toolkit, error) {
+func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shell.Setting, *detect.Toolkit, error) {
 	if len(s.Toolkits) == 0 {
 		return s.Variables(), nil, nil
 	}
 	search.Env = nil // the scripts are for every user, whatever the admin has loaded
 	search.Roots = s.Toolkits
-	search.Prefer = detect.Version(config.Runtime.Version.Value)
+	search.Prefer = config.Runtime.Version.Value
 	world := consumer.NewWorld(search)
 	toolkit := world.Machine.Toolkit()
 	if toolkit == nil {
 		return nil, nil, ErrNoToolkit
 	}
 	settings := consumer.Julia.Settings(world, toolkit, !pinning.UsesArtifacts(config))
-	if !slices.ContainsFunc(settings, func(s shellenv.Setting) bool { return s.Name == "CUDA_HOME" }) {
+	if !slices.ContainsFunc(settings, func(s shell.Setting) bool { return s.Name == "CUDA_HOME" }) {
 		// Julia finds a toolkit such as Debian's only where no variable names another.
 		for _, name := range append(homeVariables(), "NVHPC_ROOT") {
-			settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Unset})
+			settings = append(settings, shell.Setting{Name: name, Op: shell.Unset})
 		}
 	}
 	for _, setting := range settings {
@@ -180,7 +180,7 @@ func (s *Site) checkToolkit(toolkit *detect.Toolkit, config *prefs.Config, searc
 	return nil
 }
 
-func (u *Update) planScript(sc script, settings []shellenv.Setting, force bool) error {
+func (u *Update) planScript(sc script, settings []shell.Setting, force bool) error {
 	body, err := sc.render(u.Site, settings)
 	if err != nil {
 		return Refusal{err}

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 )
 
 const (
@@ -94,5 +94,5 @@ func CheckVariable(name, value string) error {
 	case !utf8.ValidString(value):
 		return fmt.Errorf("%q cannot go into %s: it is not UTF-8", value, name)
 	}
-	return shellenv.Setting{Name: name, Op: shellenv.Set, Value: value}.Check()
+	return shell.Setting{Name: name, Op: shell.Set, Value: value}.Check()
 }

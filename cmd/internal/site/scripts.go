@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 )
 
 // The templates have @SITE@ for the quoted directory and @SETTINGS@ for the
@@ -71,8 +71,8 @@ const (
 )
 
 // render returns the script without its stamp.
-func (sc script) render(s *Site, settings []shellenv.Setting) (string, error) {
-	entry := shellenv.Setting{Name: loadPathVariable, Op: shellenv.Prepend, Value: s.Dir}
+func (sc script) render(s *Site, settings []shell.Setting) (string, error) {
+	entry := shell.Setting{Name: loadPathVariable, Op: shell.Prepend, Value: s.Dir}
 	if err := entry.Check(); err != nil {
 		return "", err
 	}
@@ -97,22 +97,22 @@ func (sc script) render(s *Site, settings []shellenv.Setting) (string, error) {
 		toolkits.WriteString(toolkitComment + strconv.Quote(root) + "\n")
 	}
 	return strings.NewReplacer(
-		"@SITE@", shellenv.Lookup(sc.format).Quote(s.Dir),
+		"@SITE@", shell.Lookup(sc.format).Quote(s.Dir),
 		"@SETTINGS@\n", lines.String(),
 		"@NAMES@", strings.Join(names, " "),
 		"@TOOLKITS@", toolkits.String(),
 	).Replace(string(template)), nil
 }
 
-func (sc script) line(setting shellenv.Setting) (string, error) {
-	format := shellenv.Lookup(sc.format)
+func (sc script) line(setting shell.Setting) (string, error) {
+	format := shell.Lookup(sc.format)
 	switch setting.Op {
-	case shellenv.Set:
+	case shell.Set:
 		return fmt.Sprintf(sc.set+"\n", setting.Name, format.Quote(setting.Value)), setting.Check()
-	case shellenv.Unset:
+	case shell.Unset:
 		return fmt.Sprintf(sc.unset+"\n", setting.Name), nil
 	}
-	return format.Script([]shellenv.Setting{setting})
+	return format.Script([]shell.Setting{setting})
 }
 
 // stamp is the comment by which a later run knows that body is as it was written.

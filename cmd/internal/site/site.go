@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -79,10 +79,10 @@ func options(dir string) prefs.Options {
 }
 
 // Variables returns what the scripts set besides the load path and the toolkit.
-func (s *Site) Variables() []shellenv.Setting {
-	settings := []shellenv.Setting{{Name: pinning.LoadedSiteVariable, Op: shellenv.Set, Value: s.Dir}}
+func (s *Site) Variables() []shell.Setting {
+	settings := []shell.Setting{{Name: pinning.LoadedSiteVariable, Op: shell.Set, Value: s.Dir}}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		settings = append(settings, shellenv.Setting{Name: name, Op: shellenv.Set, Value: s.Env[name]})
+		settings = append(settings, shell.Setting{Name: name, Op: shell.Set, Value: s.Env[name]})
 	}
 	return settings
 }

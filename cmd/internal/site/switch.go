@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -51,7 +51,7 @@ func Switch(search detect.Options, dir string) (detect.Options, error) {
 		undo(env, oldSettings)
 	}
 
-	search.Env = shellenv.Apply(env, settings)
+	search.Env = shell.Apply(env, settings)
 	if hasToolkit {
 		search.Roots = nil
 	}
@@ -59,7 +59,7 @@ func Switch(search detect.Options, dir string) (detect.Options, error) {
 }
 
 // settingsOf returns what the scripts of the site at dir set besides the load path.
-func settingsOf(dir string, search detect.Options) (settings []shellenv.Setting, hasToolkit bool, err error) {
+func settingsOf(dir string, search detect.Options) (settings []shell.Setting, hasToolkit bool, err error) {
 	s, err := Read(dir)
 	if err != nil {
 		return nil, false, err
@@ -98,17 +98,17 @@ func replaceOnLoadPath(list, dir string) (changed string, oldSites []string) {
 }
 
 // undo takes back those settings that are still in effect.
-func undo(env map[string]string, settings []shellenv.Setting) {
+func undo(env map[string]string, settings []shell.Setting) {
 	for _, setting := range settings {
 		switch setting.Op {
-		case shellenv.Set:
+		case shell.Set:
 			if env[setting.Name] == setting.Value {
 				delete(env, setting.Name)
 			}
-		case shellenv.Prepend:
+		case shell.Prepend:
 			rest := slices.DeleteFunc(filepath.SplitList(env[setting.Name]), func(entry string) bool { return entry == setting.Value })
 			env[setting.Name] = strings.Join(rest, string(os.PathListSeparator))
-		case shellenv.Append, shellenv.Unset:
+		case shell.Append, shell.Unset:
 			// A site appends to nothing, and what it has unset cannot be known.
 		}
 	}

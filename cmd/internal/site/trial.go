@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
-	"github.com/cudapin/cudapin/cmd/internal/shellenv"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -44,12 +45,12 @@ func TrialOfArtifacts(search detect.Options) (Trial, detect.Options, error) {
 	present, _, _ := settingsOf(trial.Dir, search) // Switch has reported any error.
 	undo(switched.Env, present)
 	settings, err := trial.settingsForArtifacts(search)
-	search.Env = shellenv.Apply(switched.Env, settings)
+	search.Env = shell.Apply(switched.Env, settings)
 	return trial, search, err
 }
 
 // settingsForArtifacts returns what the scripts set in artifact mode, which keeps the toolkit's libraries off the loader's path.
-func (t Trial) settingsForArtifacts(search detect.Options) ([]shellenv.Setting, error) {
+func (t Trial) settingsForArtifacts(search detect.Options) ([]shell.Setting, error) {
 	s, err := Read(t.Dir)
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (t Trial) settingsForArtifacts(search detect.Options) ([]shellenv.Setting, 
 	if err != nil {
 		return nil, err
 	}
-	anyVersion := prefs.Version{Major: 12}
+	anyVersion := cuda.Version{Major: 12}
 	if config, err = t.Try(config, prefs.Change{Version: &anyVersion, Local: new(false)}); err != nil {
 		return nil, err
 	}
@@ -85,9 +86,9 @@ func (t Trial) Try(project *prefs.Config, change prefs.Change) (*prefs.Config, e
 func (t Trial) Command(arguments ...string) string {
 	switch {
 	case t.IsNew:
-		return shellenv.Command(slices.Concat([]string{"cudapin", "site", "DIR"}, arguments)...)
+		return shell.Command(slices.Concat([]string{"cudapin", "site", "DIR"}, arguments)...)
 	case t.isHandMade:
-		return shellenv.Command(slices.Concat([]string{"cudapin", "set"}, arguments, []string{"--project", t.Dir})...)
+		return shell.Command(slices.Concat([]string{"cudapin", "set"}, arguments, []string{"--project", t.Dir})...)
 	}
-	return shellenv.Command(slices.Concat([]string{"cudapin", "site", t.Dir}, arguments)...)
+	return shell.Command(slices.Concat([]string{"cudapin", "site", t.Dir}, arguments)...)
 }

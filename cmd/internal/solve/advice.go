@@ -111,7 +111,7 @@ func inOtherMode(start *cluster.Check) string {
 		if now.Installed().IsZero() {
 			return ""
 		}
-		change.Version = new(prefs.Version(now.Installed()))
+		change.Version = new(now.Installed())
 	}
 	switched, err := start.WithPin(change)
 	if err != nil {
@@ -123,7 +123,7 @@ func inOtherMode(start *cluster.Check) string {
 		return ""
 	}
 
-	change.Version = new(prefs.Version(outcome.Version))
+	change.Version = new(outcome.Version)
 	command := spell(start, remedy.Set{Change: change})
 	if !now.Pin.Local {
 		return "to use the toolkit that is installed here, run " + command

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // candidate is a version that the project could be pinned to.
 type candidate struct {
-	Version detect.Version
+	Version cuda.Version
 	// Why gives the reason for choosing it, if every candidate before it has been turned down for none.
 	Why string
 }
@@ -31,7 +31,7 @@ func candidates(r *check.Result) []candidate {
 
 	// With no driver to go by, a newer major than CUDA 12 or the pin's would be
 	// a guess: CUDA 12 runs on drivers from 525 on, and on every GPU from sm_50 on.
-	isGuess := func(version detect.Version) bool {
+	isGuess := func(version cuda.Version) bool {
 		return r.DriverCUDA().IsZero() && version.Major > 12 && version.Major != r.Pin.Written.Major
 	}
 	why := "it is the newest that " + r.RuntimeName() + " has"

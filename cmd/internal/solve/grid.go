@@ -5,7 +5,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -14,14 +14,14 @@ type Grid struct {
 	// Rows is sorted, the newest version first.
 	Rows []Row
 	// Best is the version that fix would write into an unpinned project, or zero.
-	Best detect.Version
+	Best cuda.Version
 	// Unchecked says what could not be checked for that version.
 	Unchecked []string
 }
 
 // Row is the check with one version pinned.
 type Row struct {
-	Version detect.Version
+	Version cuda.Version
 	*cluster.Check
 }
 
@@ -49,13 +49,13 @@ func Versions(c *cluster.Check) (*Grid, error) {
 		}
 	}
 	if best := s.bestVersion(start); best != nil && !isHopeless(best.Check) {
-		grid.Best, grid.Unchecked = detect.Version(*best.pin.Version), best.Unchecked()
+		grid.Best, grid.Unchecked = *best.pin.Version, best.Unchecked()
 	}
 	return grid, nil
 }
 
 // versionsOnOffer lists the versions that have an artifact for any node, and in local mode the toolkit's. The newest comes first.
-func versionsOnOffer(c *cluster.Check) (versions []detect.Version) {
+func versionsOnOffer(c *cluster.Check) (versions []cuda.Version) {
 	for _, result := range c.Results {
 		if !result.CUDAJL.ReadsPin || result.HasOnlyReactant() {
 			continue
@@ -65,6 +65,6 @@ func versionsOnOffer(c *cluster.Check) (versions []detect.Version) {
 			versions = append(versions, result.Installed())
 		}
 	}
-	slices.SortFunc(versions, func(a, b detect.Version) int { return b.Compare(a) })
+	slices.SortFunc(versions, func(a, b cuda.Version) int { return b.Compare(a) })
 	return slices.Compact(versions)
 }

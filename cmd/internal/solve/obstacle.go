@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/pinning"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -42,7 +43,7 @@ func obstacleToPin(c *cluster.Check) obstacle {
 	}
 
 	// Writing a version that no file can hold yet shows which files a pin goes to, and whether it wins.
-	trial := prefs.Version{Major: 1, Minor: 1}
+	trial := cuda.V(1, 1)
 	edit, err := config.Try(prefs.Change{Version: &trial})
 	if err != nil {
 		return obstacle{isRefusal: true, reason: "no pin can be written until this is corrected: " + err.Error()}

@@ -9,7 +9,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -24,7 +24,7 @@ type state struct {
 	// why says why pin has the version that it has, if that was chosen.
 	why string
 	// withVersions holds the states that differ from this one by a version alone.
-	withVersions map[detect.Version]*state
+	withVersions map[cuda.Version]*state
 }
 
 // search improves on a check, one move at a time.

@@ -13,6 +13,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/node"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 	"github.com/cudapin/cudapin/testdata/fixture"
@@ -101,10 +102,10 @@ func (g *generator) fixed(c *cluster.Check) *Fixed {
 }
 
 // everyPin tries each MAJOR.MINOR that a CUDA has had, and not only the search's candidates.
-func (g *generator) everyPin(c *cluster.Check) map[prefs.Version]*cluster.Check {
-	checks := map[prefs.Version]*cluster.Check{}
+func (g *generator) everyPin(c *cluster.Check) map[cuda.Version]*cluster.Check {
+	checks := map[cuda.Version]*cluster.Check{}
 	for _, toolkit := range release.Toolkits() {
-		if version := prefs.Version(toolkit); version.Major >= 10 {
+		if version := toolkit; version.Major >= 10 {
 			after, err := c.WithPin(prefs.Change{Version: &version})
 			fixture.Must(g, err)
 			checks[version] = after
@@ -125,7 +126,7 @@ func (g *generator) wantDistinctIDs(c *cluster.Check) {
 
 func servedCount(c *cluster.Check) int { return len(c.Results) - len(unserved(c)) }
 
-func pinOfCheck(c *cluster.Check) prefs.Version { return c.Project.Config.Runtime.Version.Value }
+func pinOfCheck(c *cluster.Check) cuda.Version { return c.Project.Config.Runtime.Version.Value }
 
 func TestFindsAPassingPinWheneverThereIsOne(t *testing.T) {
 	g := &generator{T: t, random: rand.New(rand.NewPCG(1, 2))}
@@ -141,7 +142,7 @@ func TestFindsAPassingPinWheneverThereIsOne(t *testing.T) {
 		}
 		before := g.check(project, cluster.Request{Flags: g.declared()}, policy)
 		g.wantDistinctIDs(before)
-		var serving []prefs.Version
+		var serving []cuda.Version
 		for version, pinned := range g.everyPin(before) {
 			if servedCount(pinned) == 1 {
 				serving = append(serving, version)
@@ -205,19 +206,19 @@ func TestRandomClusters(t *testing.T) {
 				t.Errorf("%s: with --on all, %q leaves a type out", g.description, demanded.Commands())
 			}
 		}
-		if pinOfCheck(before) == (prefs.Version{}) {
+		if pinOfCheck(before) == (cuda.Version{}) {
 			for version, pinned := range pins {
 				if servedCount(pinned) > servedCount(after) {
 					t.Errorf("%s: %s serves more types than %s", g.description, version, pinOfCheck(after))
 				}
 			}
-			if grid.Best != detect.Version(pinOfCheck(after)) {
+			if grid.Best != pinOfCheck(after) {
 				t.Errorf("%s: the best is %s, but fix pins %s", g.description, grid.Best, pinOfCheck(after))
 			}
 		}
 		for i, result := range before.Results {
 			isLost := isServed(result) && !isServed(after.Results[i])
-			isBroken := pinOfCheck(before) != (prefs.Version{}) && result.OK() && !after.Results[i].OK()
+			isBroken := pinOfCheck(before) != (cuda.Version{}) && result.OK() && !after.Results[i].OK()
 			if isLost || isBroken {
 				t.Errorf("%s: the pin %s loses %s", g.description, pinOfCheck(after), result.Node.Name)
 			}

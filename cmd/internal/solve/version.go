@@ -7,7 +7,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -127,12 +127,12 @@ func objectionTo(c *cluster.Check) (brief string, isAtFault bool) {
 }
 
 // withVersion returns the state with a version pinned, or nil if the files cannot be edited.
-func (s search) withVersion(current *state, version detect.Version) *state {
+func (s search) withVersion(current *state, version cuda.Version) *state {
 	if current.withVersions == nil {
-		current.withVersions = map[detect.Version]*state{}
+		current.withVersions = map[cuda.Version]*state{}
 	}
 	if _, isTried := current.withVersions[version]; !isTried {
-		current.withVersions[version] = s.try(current, &prefs.Change{Version: new(prefs.Version(version))}, nil)
+		current.withVersions[version] = s.try(current, &prefs.Change{Version: new(version)}, nil)
 	}
 	return current.withVersions[version]
 }

@@ -1,17 +1,24 @@
-package node
+package cuda
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/cudapin/cudapin/detect"
 )
+
+// GPU is a GPU that the user named.
+type GPU struct {
+	Capability Version
+	// IsDesktop reports a product that is known not to be of the data-centre line.
+	IsDesktop bool
+	// Platform is the triplet of the only machines that have the product, or "".
+	Platform string
+}
 
 // product is a line of NVIDIA's products with one compute capability.
 type product struct {
-	capability detect.Version
+	capability Version
 	names      string
 	desktop    bool
 	platform   string
@@ -24,47 +31,47 @@ const (
 
 // products follows NVIDIA's list of CUDA GPUs.
 var products = []product{
-	{capability: cuda(3, 5), names: "K20 K40"},
-	{capability: cuda(3, 7), names: "K80"},
-	{capability: cuda(5, 0), names: "M10"},
-	{capability: cuda(5, 2), names: "M4 M6 M40 M60"},
-	{capability: cuda(6, 0), names: "P100"},
-	{capability: cuda(6, 1), names: "P4 P6 P40"},
-	{capability: cuda(7, 0), names: "V100"},
-	{capability: cuda(7, 5), names: "T4"},
-	{capability: cuda(8, 0), names: "A30 A100 A800"},
-	{capability: cuda(8, 6), names: "A2 A10 A16 A40"},
-	{capability: cuda(8, 9), names: "L2 L4 L20 L40 L40S"},
-	{capability: cuda(9, 0), names: "H20 H100 H200 H800"},
-	{capability: cuda(9, 0), names: "GH200", platform: armServer},
-	{capability: cuda(10, 0), names: "B100 B200"},
-	{capability: cuda(10, 0), names: "GB200", platform: armServer},
-	{capability: cuda(10, 3), names: "B300"},
-	{capability: cuda(10, 3), names: "GB300", platform: armServer},
-	{capability: cuda(10, 7), names: "Rubin"},
+	{capability: V(3, 5), names: "K20 K40"},
+	{capability: V(3, 7), names: "K80"},
+	{capability: V(5, 0), names: "M10"},
+	{capability: V(5, 2), names: "M4 M6 M40 M60"},
+	{capability: V(6, 0), names: "P100"},
+	{capability: V(6, 1), names: "P4 P6 P40"},
+	{capability: V(7, 0), names: "V100"},
+	{capability: V(7, 5), names: "T4"},
+	{capability: V(8, 0), names: "A30 A100 A800"},
+	{capability: V(8, 6), names: "A2 A10 A16 A40"},
+	{capability: V(8, 9), names: "L2 L4 L20 L40 L40S"},
+	{capability: V(9, 0), names: "H20 H100 H200 H800"},
+	{capability: V(9, 0), names: "GH200", platform: armServer},
+	{capability: V(10, 0), names: "B100 B200"},
+	{capability: V(10, 0), names: "GB200", platform: armServer},
+	{capability: V(10, 3), names: "B300"},
+	{capability: V(10, 3), names: "GB300", platform: armServer},
+	{capability: V(10, 7), names: "Rubin"},
 
-	{capability: cuda(5, 2), names: "M4000 M5000 M6000", desktop: true},
-	{capability: cuda(6, 0), names: "GP100", desktop: true},
-	{capability: cuda(6, 1), names: "P400 P600 P620 P1000 P2000 P2200 P4000 P5000 P6000 TitanXp", desktop: true},
-	{capability: cuda(7, 0), names: "GV100 TitanV", desktop: true},
-	{capability: cuda(7, 5), names: "T400 T500 T550 T600 T1000 T1200 T2000 TitanRTX", desktop: true},
-	{capability: cuda(8, 6), names: "A400 A500 A1000 A2000 A3000 A4000 A4500 A5000 A5500 A6000", desktop: true},
-	{capability: cuda(8, 9), names: "Ada", desktop: true},
-	{capability: cuda(12, 1), names: "GB10", desktop: true, platform: armServer},
+	{capability: V(5, 2), names: "M4000 M5000 M6000", desktop: true},
+	{capability: V(6, 0), names: "GP100", desktop: true},
+	{capability: V(6, 1), names: "P400 P600 P620 P1000 P2000 P2200 P4000 P5000 P6000 TitanXp", desktop: true},
+	{capability: V(7, 0), names: "GV100 TitanV", desktop: true},
+	{capability: V(7, 5), names: "T400 T500 T550 T600 T1000 T1200 T2000 TitanRTX", desktop: true},
+	{capability: V(8, 6), names: "A400 A500 A1000 A2000 A3000 A4000 A4500 A5000 A5500 A6000", desktop: true},
+	{capability: V(8, 9), names: "Ada", desktop: true},
+	{capability: V(12, 1), names: "GB10", desktop: true, platform: armServer},
 
-	{capability: cuda(11, 0), names: "Thor", desktop: true, platform: jetson},
-	{capability: cuda(8, 7), names: "Orin", desktop: true, platform: jetson},
-	{capability: cuda(7, 2), names: "Xavier", desktop: true, platform: jetson},
-	{capability: cuda(6, 2), names: "TX2", desktop: true, platform: jetson},
-	{capability: cuda(5, 3), names: "TX1 Nano", desktop: true, platform: jetson},
+	{capability: V(11, 0), names: "Thor", desktop: true, platform: jetson},
+	{capability: V(8, 7), names: "Orin", desktop: true, platform: jetson},
+	{capability: V(7, 2), names: "Xavier", desktop: true, platform: jetson},
+	{capability: V(6, 2), names: "TX2", desktop: true, platform: jetson},
+	{capability: V(5, 3), names: "TX1 Nano", desktop: true, platform: jetson},
 }
 
-// blackwells is what that word means by itself: the B200, and the RTX line, whose names carry it.
-var blackwells = []GPU{{Capability: cuda(10, 0)}, {Capability: cuda(12, 0)}}
+// Blackwells is what that word means by itself: the B200, and the RTX line, whose names carry it.
+var Blackwells = []GPU{{Capability: V(10, 0)}, {Capability: V(12, 0)}}
 
 // geForceSeries gives the compute capability by a GeForce's series: 40 for the RTX 4090.
-var geForceSeries = map[int]detect.Version{
-	9: cuda(5, 2), 10: cuda(6, 1), 16: cuda(7, 5), 20: cuda(7, 5), 30: cuda(8, 6), 40: cuda(8, 9), 50: cuda(12, 0),
+var geForceSeries = map[int]Version{
+	9: V(5, 2), 10: V(6, 1), 16: V(7, 5), 20: V(7, 5), 30: V(8, 6), 40: V(8, 9), 50: V(12, 0),
 }
 
 // GPUNames lists the names of products that --gpu takes as one word.
@@ -97,7 +104,7 @@ func ProductOf(text string) (GPU, bool) {
 		}
 	}
 	if len(found) == 0 && slices.Contains(words, "rtx") && slices.Contains(words, "blackwell") {
-		return GPU{Capability: cuda(12, 0), IsDesktop: !slices.Contains(words, "server")}, true
+		return GPU{Capability: V(12, 0), IsDesktop: !slices.Contains(words, "server")}, true
 	}
 	if len(found) != 1 {
 		return GPU{}, false
@@ -124,7 +131,7 @@ func geForceAt(words []string) (GPU, bool) {
 		name += words[1]
 	}
 	if strings.HasPrefix(name, "quadrortx") {
-		return GPU{Capability: cuda(7, 5), IsDesktop: true}, true
+		return GPU{Capability: V(7, 5), IsDesktop: true}, true
 	}
 	for _, brand := range []string{"rtx", "gtx", "geforce"} {
 		model, isBrand := strings.CutPrefix(name, brand)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // statusNoGPU is what cuInit returns where it sees no GPU.
@@ -47,7 +48,7 @@ var nvmlFailures = []string{"Failed to initialize NVML", "NVIDIA-SMI has failed"
 
 // listedGPU is one line of nvidia-smi.
 type listedGPU struct {
-	capability detect.Version
+	capability cuda.Version
 	name, uuid string
 }
 

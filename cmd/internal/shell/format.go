@@ -1,4 +1,4 @@
-package shellenv
+package shell
 
 import (
 	"fmt"

@@ -13,6 +13,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
 // Serve answers the parent if args are a child's, and reports whether they were.
@@ -71,7 +72,7 @@ func (l *library) get(name string, second, third int) int {
 }
 
 // devices starts the driver, and returns each GPU's compute capability and name.
-func (l *library) devices() (gpus []detect.Version, names []string) {
+func (l *library) devices() (gpus []cuda.Version, names []string) {
 	const (
 		majorAttribute = 75 // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
 		minorAttribute = 76
@@ -83,7 +84,7 @@ func (l *library) devices() (gpus []detect.Version, names []string) {
 	}
 	for i := range min(l.get("cuDeviceGetCount", 0, 0), mostGPUs) {
 		device := l.get("cuDeviceGet", i, 0)
-		gpus = append(gpus, detect.Version{
+		gpus = append(gpus, cuda.Version{
 			Major: l.get("cuDeviceGetAttribute", majorAttribute, device),
 			Minor: l.get("cuDeviceGetAttribute", minorAttribute, device),
 		})

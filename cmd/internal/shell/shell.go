@@ -1,6 +1,6 @@
-// Package shellenv writes environment settings for shells and module systems,
+// Package shell writes environment settings for shells and module systems,
 // so that whatever a value holds stays text.
-package shellenv
+package shell
 
 import (
 	"fmt"
