@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/safefile"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // editor changes a project's files in memory, where the view sees each change
@@ -113,7 +113,7 @@ func (e *editor) table(pkg string) *merged {
 }
 
 // edit applies a change to f. It does nothing if there is no such file.
-func (e *editor) edit(f *file, change func(*tomledit.Doc) error) {
+func (e *editor) edit(f *file, change func(*toml.Doc) error) {
 	if e.err != nil || f.doc == nil {
 		return
 	}
@@ -123,9 +123,9 @@ func (e *editor) edit(f *file, change func(*tomledit.Doc) error) {
 }
 
 // editOrCreate applies a change to f, which starts empty if there is no such file.
-func (e *editor) editOrCreate(f *file, change func(*tomledit.Doc) error) {
+func (e *editor) editOrCreate(f *file, change func(*toml.Doc) error) {
 	if e.err == nil && f.doc == nil {
-		f.doc, _ = tomledit.Parse(nil)
+		f.doc, _ = toml.Parse(nil)
 		f.read = true
 	}
 	e.edit(f, change)
@@ -152,10 +152,10 @@ const listingComment = "Julia ignores a package's preferences unless it is liste
 
 // addExtra puts pkg's UUID into the [extras] of a project file, under the name given.
 func (e *editor) addExtra(project *file, name, pkg string) {
-	e.editOrCreate(project, func(doc *tomledit.Doc) error {
+	e.editOrCreate(project, func(doc *toml.Doc) error {
 		// A wrong UUID in [extras] is corrected. A dependency is not ours to change.
 		if section, wrong := namesake(project, name); wrong != nil && section != "extras" {
-			return &tomledit.Error{Line: wrong.Line, Reason: fmt.Sprintf("%s has the wrong UUID; it is %s", name, UUID(pkg))}
+			return &toml.Error{Line: wrong.Line, Reason: fmt.Sprintf("%s has the wrong UUID; it is %s", name, UUID(pkg))}
 		}
 		comment := ""
 		if !e.commented[project] {
@@ -193,28 +193,28 @@ func (e *editor) set(pkg, key, value string) {
 }
 
 func (e *editor) setIn(f *file, pkg, key, value string) {
-	e.editOrCreate(f, func(doc *tomledit.Doc) error {
+	e.editOrCreate(f, func(doc *toml.Doc) error {
 		return doc.Set(e.path(f, pkg, key), value, "")
 	})
 	e.unmask(f, pkg, key)
 }
 
 func (e *editor) remove(f *file, pkg, key string) {
-	e.edit(f, func(doc *tomledit.Doc) error {
+	e.edit(f, func(doc *toml.Doc) error {
 		return doc.Delete(e.path(f, pkg, key))
 	})
 }
 
 // mask adds key to __clear__, which hides the value that a weaker layer has.
 func (e *editor) mask(pkg, key string) {
-	e.editOrCreate(e.dest, func(doc *tomledit.Doc) error {
+	e.editOrCreate(e.dest, func(doc *toml.Doc) error {
 		return doc.Include(e.path(e.dest, pkg, keyClear), key)
 	})
 }
 
 // unmask takes key out of __clear__.
 func (e *editor) unmask(f *file, pkg, key string) {
-	e.edit(f, func(doc *tomledit.Doc) error {
+	e.edit(f, func(doc *toml.Doc) error {
 		return doc.Exclude(e.path(f, pkg, keyClear), key)
 	})
 }

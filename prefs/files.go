@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/safefile"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // The largest files that are read, in bytes.
@@ -33,8 +33,8 @@ type file struct {
 	link    bool        // the path itself is a symlink
 
 	read bool
-	data []byte        // as on disk
-	doc  *tomledit.Doc // nil if unreadable; edits change it in place
+	data []byte    // as on disk
+	doc  *toml.Doc // nil if unreadable; edits change it in place
 	err  *FileError
 
 	// listed holds the names under which a project file lists UUIDs. The copies that trials make share it.
@@ -97,7 +97,7 @@ func (f *file) dir() string { return filepath.Dir(f.path) }
 
 // root returns the top table of a file, which it reads on the first call. It
 // returns nil if the file cannot be parsed, and f.err then says why.
-func (f *file) root(limit int64) *tomledit.Node {
+func (f *file) root(limit int64) *toml.Node {
 	if !f.read {
 		f.read = true
 		f.err = f.load(limit)
@@ -122,7 +122,7 @@ func (f *file) load(limit int64) *FileError {
 func (f *file) parse() *FileError {
 	var err error
 	text, hasBOM := bytes.CutPrefix(f.data, []byte("\ufeff"))
-	f.doc, err = tomledit.Parse(text)
+	f.doc, err = toml.Parse(text)
 	if err != nil {
 		return f.fail(0, err)
 	}
@@ -132,9 +132,9 @@ func (f *file) parse() *FileError {
 	return nil
 }
 
-// fail returns err as an error at a line of f. An error from tomledit brings its own line.
+// fail returns err as an error at a line of f. An error from the parser brings its own line.
 func (f *file) fail(line int, err error) *FileError {
-	if syntax, ok := errors.AsType[*tomledit.Error](err); ok {
+	if syntax, ok := errors.AsType[*toml.Error](err); ok {
 		line = syntax.Line
 		err = errors.New(syntax.Reason)
 	}

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // juliaFromProgram finds the version of the julia command, without running it.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // listings are the sections in which a project file lists packages. Julia reads
@@ -39,15 +39,15 @@ func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
 
 // listing is a question to one state of a project file. An edit gives the file a new root.
 type listing struct {
-	root        *tomledit.Node
+	root        *toml.Node
 	uuid, usual string
 }
 
 func (r *resolver) searchListings(project *file, wanted, usual string) string {
 	root := project.root(projectLimit)
-	matches := func(n *tomledit.Node) bool {
+	matches := func(n *toml.Node) bool {
 		if !isUUID(n.Str()) {
-			r.reject(project.fail(n.Line, fmt.Errorf("%s = %s is not a UUID", tomledit.Key(n.Key), n)))
+			r.reject(project.fail(n.Line, fmt.Errorf("%s = %s is not a UUID", toml.Key(n.Key), n)))
 		}
 		return strings.EqualFold(n.Str(), wanted)
 	}
@@ -55,10 +55,10 @@ func (r *resolver) searchListings(project *file, wanted, usual string) string {
 	// The project may be the package itself.
 	name, uuid := root.Get("name"), root.Get("uuid")
 	switch {
-	case name != nil && name.Kind != tomledit.String:
+	case name != nil && name.Kind != toml.String:
 		r.reject(project.fail(name.Line, errors.New("name must be a string")))
 	case uuid == nil:
-	case name == nil && uuid.Kind == tomledit.String:
+	case name == nil && uuid.Kind == toml.String:
 		// Julia does not parse the UUID of a project that has no name.
 	case matches(uuid):
 		return name.Str()

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // Package is an entry of a Manifest.

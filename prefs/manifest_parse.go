@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // parseManifest reads any TOML, and says where Julia would reject it.
@@ -44,7 +44,7 @@ func parseManifest(path string, data []byte) *manifest {
 				return &manifest{julia: m.julia, err: f.fail(entry.Line, fmt.Errorf("%s has no valid uuid", p.Name))}
 			case entry.Get("uuid") != nil && m.fault == nil:
 				// Julia finds a package by its name, but walks the entries in hash order to load one.
-				m.fault = f.fail(entry.Line, fmt.Errorf("%s has no valid uuid, so Julia throws an error when it loads packages", tomledit.Key(p.Name)))
+				m.fault = f.fail(entry.Line, fmt.Errorf("%s has no valid uuid, so Julia throws an error when it loads packages", toml.Key(p.Name)))
 			}
 		}
 	}
@@ -58,24 +58,24 @@ func isLoadedWithCUDA(name string) bool {
 }
 
 // entriesByName returns the table that holds an array of entries for each name. It may be nil.
-func entriesByName(f *file) (*tomledit.Node, *FileError) {
+func entriesByName(f *file) (*toml.Node, *FileError) {
 	root := f.doc.Root
 	// In the first format the packages stand at the top.
 	byName, prefix := root, ""
 	if root.Get("manifest_format") != nil {
 		byName, prefix = root.Get("deps"), "deps."
 	}
-	if byName != nil && byName.Kind != tomledit.Table {
+	if byName != nil && byName.Kind != toml.Table {
 		return nil, f.fail(byName.Line, fmt.Errorf("deps must be a table, not %s", byName))
 	}
-	isNoTable := func(n *tomledit.Node) bool { return n.Kind != tomledit.Table }
+	isNoTable := func(n *toml.Node) bool { return n.Kind != toml.Table }
 	for _, n := range byName.Members() {
 		switch {
-		case n.Kind == tomledit.Array && !slices.ContainsFunc(n.Items, isNoTable):
+		case n.Kind == toml.Array && !slices.ContainsFunc(n.Items, isNoTable):
 		case byName == root && (n.Key == "deps" || n.Key == "julia_version" || n.Key == "project_hash"):
 			return nil, f.fail(n.Line, fmt.Errorf(`%s needs the line manifest_format = "2.0" at the top of the file`, n.Key))
 		default:
-			name := tomledit.Key(n.Key)
+			name := toml.Key(n.Key)
 			return nil, f.fail(n.Line, fmt.Errorf("%s must be a package's entry, under [[%s%s]] in double brackets", name, prefix, name))
 		}
 	}
@@ -84,10 +84,10 @@ func entriesByName(f *file) (*tomledit.Node, *FileError) {
 
 // unresolvedDependency returns the first package that CUDA.jl needs by name, at any depth, and
 // that has several entries or no uuid. Julia then throws, even if the entries are the same.
-func unresolvedDependency(f *file, byName *tomledit.Node) *FileError {
-	var loaded []*tomledit.Node
+func unresolvedDependency(f *file, byName *toml.Node) *FileError {
+	var loaded []*toml.Node
 	queued := map[string]bool{}
-	load := func(namesakes *tomledit.Node) {
+	load := func(namesakes *toml.Node) {
 		if namesakes != nil && len(namesakes.Items) > 0 && !queued[namesakes.Key] {
 			queued[namesakes.Key] = true
 			loaded = append(loaded, namesakes)
@@ -99,15 +99,15 @@ func unresolvedDependency(f *file, byName *tomledit.Node) *FileError {
 		}
 	}
 	for i := 0; i < len(loaded); i++ {
-		user := tomledit.Key(loaded[i].Key)
+		user := toml.Key(loaded[i].Key)
 		deps := loaded[i].Items[0].Get("deps")
 		for _, name := range deps.Strings() {
 			switch dep := byName.Get(name); {
 			case dep == nil || len(dep.Items) == 0:
 			case len(dep.Items) > 1:
-				return f.fail(dep.Items[1].Line, fmt.Errorf("%s has a second entry, so Julia cannot load %s, which depends on it", tomledit.Key(name), user))
+				return f.fail(dep.Items[1].Line, fmt.Errorf("%s has a second entry, so Julia cannot load %s, which depends on it", toml.Key(name), user))
 			case dep.Items[0].Get("uuid") == nil:
-				return f.fail(dep.Items[0].Line, fmt.Errorf("%s has no uuid, so Julia cannot load %s, which depends on it", tomledit.Key(name), user))
+				return f.fail(dep.Items[0].Line, fmt.Errorf("%s has no uuid, so Julia cannot load %s, which depends on it", toml.Key(name), user))
 			default:
 				load(dep)
 			}
@@ -119,7 +119,7 @@ func unresolvedDependency(f *file, byName *tomledit.Node) *FileError {
 	return nil
 }
 
-func packageOf(manifestPath, name string, entry *tomledit.Node) Package {
+func packageOf(manifestPath, name string, entry *toml.Node) Package {
 	p := Package{
 		Name:    name,
 		UUID:    entry.Get("uuid").Str(),

@@ -3,7 +3,7 @@ package prefs
 import (
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // Preference returns a key of any package's table, by the package's UUID, as
@@ -25,7 +25,7 @@ func (c *Config) Preference(uuid, key string) Setting[string] {
 			table.apply(preferences.path, preferences.root(projectLimit).Get(name))
 		}
 	}
-	return setting(table.keys[key], func(n *tomledit.Node) (string, bool) { return n.Str(), n.Kind == tomledit.String })
+	return setting(table.keys[key], func(n *toml.Node) (string, bool) { return n.Str(), n.Kind == toml.String })
 }
 
 // ReadOnly returns the place where the project file says readonly = true, which
@@ -35,7 +35,7 @@ func (c *Config) ReadOnly() Origin {
 		return Origin{}
 	}
 	flag := c.view.files.at(c.Project).root(projectLimit).Get("readonly")
-	if flag == nil || flag.Kind != tomledit.Bool || flag.Text != "true" {
+	if flag == nil || flag.Kind != toml.Bool || flag.Text != "true" {
 		return Origin{}
 	}
 	return Origin{File: c.Project, Line: flag.Line}

@@ -3,7 +3,7 @@ package prefs
 import (
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // The keys that the hooks read.
@@ -39,7 +39,7 @@ func (p Pin) Equal(other Pin) bool {
 
 // entry is a key's winning value, or with a nil node the place that cleared it.
 type entry struct {
-	node   *tomledit.Node
+	node   *toml.Node
 	origin Origin
 }
 
@@ -51,7 +51,7 @@ type merged struct {
 }
 
 // apply lays a stronger table over m.
-func (m *merged) apply(file string, table *tomledit.Node) {
+func (m *merged) apply(file string, table *toml.Node) {
 	if m.keys == nil {
 		m.keys = map[string]entry{}
 	}

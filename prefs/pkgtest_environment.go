@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // testEnvironment is the environment in which Pkg.test runs a package's tests.
@@ -220,7 +220,7 @@ func (t *testEnvironment) merge(pkg string, trial testTrial) *merged {
 }
 
 // tableIn returns a package's table in a project file or a preferences file, or nil.
-func (t *testEnvironment) tableIn(f *file, name string) *tomledit.Node {
+func (t *testEnvironment) tableIn(f *file, name string) *toml.Node {
 	tables := t.reader.read(f)
 	if isProjectName(f.path) {
 		tables = t.reader.section(f, tables.Get("preferences"))

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // reachTests makes Pkg.test see the project's pin, as far as that can be done.
@@ -59,9 +59,9 @@ func (e *editor) listForTests(tests *testEnvironment, pkg string) {
 	}
 	e.list(pkg)
 	name := e.listedAs(pkg)
-	e.edit(e.project, func(doc *tomledit.Doc) error {
+	e.edit(e.project, func(doc *toml.Doc) error {
 		if old := doc.Root.Get("targets", "test"); old != nil && old.Strings() == nil {
-			return &tomledit.Error{Line: old.Line, Reason: fmt.Sprintf("the test target must be a list of names, not %s", old)}
+			return &toml.Error{Line: old.Line, Reason: fmt.Sprintf("the test target must be a list of names, not %s", old)}
 		}
 		return doc.Include([]string{"targets", "test"}, name)
 	})
@@ -73,7 +73,7 @@ func (e *editor) removeOwnPin(tests *testEnvironment) {
 		for _, pkg := range pinnedPackages {
 			name := tests.tableName(pkg)
 			for _, key := range pinKeys {
-				e.edit(f, func(doc *tomledit.Doc) error {
+				e.edit(f, func(doc *toml.Doc) error {
 					size := len(doc.Bytes())
 					if err := doc.Delete(keyPath(f, name, key)); err != nil {
 						return err

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
 	"github.com/cudapin/cudapin/prefs/release"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // Releases says which releases of CUDA.jl's own packages Julia will load.
@@ -199,7 +199,7 @@ func (c *Config) LoadsCUDA() bool {
 }
 
 // section returns a table of a project file, or nil.
-func (v *view) section(project, name string) *tomledit.Node {
+func (v *view) section(project, name string) *toml.Node {
 	if project == "" || !v.files.at(project).isFile() {
 		return nil
 	}

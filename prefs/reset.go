@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/safefile"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // Removal says how far [Reset] goes.
@@ -92,11 +92,11 @@ func (e *editor) unlistForTests() {
 	switch {
 	case tests.testProject == nil:
 		for _, name := range useless {
-			e.edit(project, func(doc *tomledit.Doc) error { return doc.Exclude([]string{"targets", "test"}, name) })
+			e.edit(project, func(doc *toml.Doc) error { return doc.Exclude([]string{"targets", "test"}, name) })
 		}
 	case project != e.project:
 		e.testFiles = []*file{project}
-		e.edit(project, func(doc *tomledit.Doc) error { return removeExtras(doc, useless) })
+		e.edit(project, func(doc *toml.Doc) error { return removeExtras(doc, useless) })
 	}
 }
 
@@ -123,7 +123,7 @@ func (t *testEnvironment) relyOn(name string) bool {
 	}
 	if t.testProject != nil {
 		// An entry of [extras] cannot be loaded, so the code does not matter.
-		isTarget := func(target *tomledit.Node) bool { return slices.Contains(target.Strings(), name) }
+		isTarget := func(target *toml.Node) bool { return slices.Contains(target.Strings(), name) }
 		return slices.ContainsFunc(root.Get("targets").Members(), isTarget)
 	}
 	isNamed := false
@@ -148,14 +148,14 @@ func mayName(path, name string) bool {
 }
 
 // removeExtras takes names out of [extras], and with the last CUDA entry the comment that addExtra wrote.
-func removeExtras(doc *tomledit.Doc, names []string) error {
-	stays := func(n *tomledit.Node) bool {
+func removeExtras(doc *toml.Doc, names []string) error {
+	stays := func(n *toml.Node) bool {
 		isJLL := slices.ContainsFunc(packages, func(pkg string) bool { return n.Str() == UUID(pkg) })
 		return isJLL && !slices.Contains(names, n.Key)
 	}
 	if !slices.ContainsFunc(doc.Root.Get("extras").Members(), stays) {
 		comment := regexp.MustCompile(`(?m)^[ \t]*# ` + regexp.QuoteMeta(listingComment) + `\r?\n`)
-		plain, err := tomledit.Parse(comment.ReplaceAll(doc.Bytes(), nil))
+		plain, err := toml.Parse(comment.ReplaceAll(doc.Bytes(), nil))
 		if err != nil {
 			return err
 		}

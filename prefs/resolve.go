@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // resolver makes one skip the layers. It follows get_preferences in base/loading.jl.
@@ -26,7 +26,7 @@ type resolver struct {
 type table struct {
 	layer     int
 	pkg, file string
-	node      *tomledit.Node
+	node      *toml.Node
 }
 
 // resolver returns a resolver that has read no layer yet.
@@ -181,14 +181,14 @@ func (r *resolver) collect(i int) {
 }
 
 // addTable records a table that Julia reads. n may be nil.
-func (r *resolver) addTable(layer int, pkg string, f *file, n *tomledit.Node) {
+func (r *resolver) addTable(layer int, pkg string, f *file, n *toml.Node) {
 	if r.section(f, n) != nil {
 		r.tables = append(r.tables, table{layer: layer, pkg: pkg, file: f.path, node: n})
 	}
 }
 
 // read returns the top table of a file that Julia parses.
-func (r *resolver) read(f *file) *tomledit.Node {
+func (r *resolver) read(f *file) *toml.Node {
 	root := f.root(projectLimit)
 	if f.err != nil {
 		r.reject(f.err)
@@ -205,9 +205,9 @@ func (r *resolver) reject(err *FileError) {
 }
 
 // section returns n, which Julia requires to be a table if it is there.
-func (r *resolver) section(f *file, n *tomledit.Node) *tomledit.Node {
-	if n != nil && n.Kind != tomledit.Table {
-		r.reject(f.fail(n.Line, fmt.Errorf("%s must be a table, not %s", tomledit.Key(n.Key), n)))
+func (r *resolver) section(f *file, n *toml.Node) *toml.Node {
+	if n != nil && n.Kind != toml.Table {
+		r.reject(f.fail(n.Line, fmt.Errorf("%s must be a table, not %s", toml.Key(n.Key), n)))
 		return nil
 	}
 	return n

@@ -8,7 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // Skipped is a set of CUDA settings that Julia skips silently.
@@ -39,7 +39,7 @@ const (
 
 // skip records the members of one table of f as unread. It adds them to the
 // last record if that is about the same file and has the same reason.
-func (r *resolver) skip(skipped Skipped, pkg string, f *file, members []*tomledit.Node) {
+func (r *resolver) skip(skipped Skipped, pkg string, f *file, members []*toml.Node) {
 	for _, n := range members {
 		skipped.Values = append(skipped.Values, Value{
 			Package: pkg,
@@ -63,7 +63,7 @@ func (r *resolver) skip(skipped Skipped, pkg string, f *file, members []*tomledi
 }
 
 // tablesOf returns the table that holds a file's package tables. f may be nil.
-func tablesOf(f *file) *tomledit.Node {
+func tablesOf(f *file) *toml.Node {
 	switch {
 	case f == nil || !f.isFile():
 		return nil
@@ -189,15 +189,15 @@ func (r *resolver) skipMisplaced(project, f *file) {
 }
 
 // skipUnlisted records a table that stands in the right place under a name that the project does not list.
-func (r *resolver) skipUnlisted(project, f *file, pkg string, table *tomledit.Node) {
+func (r *resolver) skipUnlisted(project, f *file, pkg string, table *toml.Node) {
 	skipped := Skipped{Cause: WrongTable, Project: project.path}
 	if name := r.listedAs(project, pkg); name != "" && name != pkg {
-		skipped.Reason = fmt.Sprintf("the project lists %s as %s, so that is the table's name", pkg, tomledit.Key(name))
+		skipped.Reason = fmt.Sprintf("the project lists %s as %s, so that is the table's name", pkg, toml.Key(name))
 		r.skip(skipped, pkg, f, settingsOf(table))
 		return
 	}
 	if table.Key != pkg {
-		skipped.Reason = fmt.Sprintf("they belong in [%s], not [%s]", pkg, tomledit.Key(table.Key))
+		skipped.Reason = fmt.Sprintf("they belong in [%s], not [%s]", pkg, toml.Key(table.Key))
 		r.skip(skipped, pkg, f, settingsOf(table))
 		return
 	}
@@ -215,7 +215,7 @@ func (r *resolver) skipUnlisted(project, f *file, pkg string, table *tomledit.No
 }
 
 // namesake finds the entry with pkg's name in a project that does not list its UUID.
-func namesake(project *file, pkg string) (section string, entry *tomledit.Node) {
+func namesake(project *file, pkg string) (section string, entry *toml.Node) {
 	for _, section := range listings {
 		if entry := project.root(projectLimit).Get(section, pkg); entry != nil {
 			return section, entry
@@ -249,11 +249,11 @@ func meantFor(name string) string {
 
 // settingsOf returns the members of a table that look like a JLL's settings.
 // The table may be another package's, which has keys of its own.
-func settingsOf(table *tomledit.Node) []*tomledit.Node {
-	var settings []*tomledit.Node
+func settingsOf(table *toml.Node) []*toml.Node {
+	var settings []*toml.Node
 	for _, n := range table.Members() {
 		isSetting := slices.Contains(pinKeys, n.Key) || n.Key == keyCompat || n.Key == "local_toolkit"
-		if isSetting && n.Kind != tomledit.Table {
+		if isSetting && n.Kind != toml.Table {
 			settings = append(settings, n)
 		}
 	}

@@ -7,15 +7,15 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/safefile"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // TOML is a value in one of Julia's other files, such as an Artifacts.toml.
 // The zero value stands for one that is not there.
 type TOML struct {
 	file string
-	node *tomledit.Node
+	node *toml.Node
 }
 
 // ReadTOML reads a file of up to 16 MiB as Julia's parser does. An error is a
@@ -62,7 +62,7 @@ func (t TOML) Members(yield func(string, TOML) bool) {
 
 // Elements returns the elements of an array, and nil for anything else.
 func (t TOML) Elements() []TOML {
-	if t.node == nil || t.node.Kind != tomledit.Array {
+	if t.node == nil || t.node.Kind != toml.Array {
 		return nil
 	}
 	list := make([]TOML, len(t.node.Items))
@@ -73,18 +73,18 @@ func (t TOML) Elements() []TOML {
 }
 
 // IsString reports whether the value is a string, which may be empty.
-func (t TOML) IsString() bool { return t.node != nil && t.node.Kind == tomledit.String }
+func (t TOML) IsString() bool { return t.node != nil && t.node.Kind == toml.String }
 
 // Literal returns a string's content, and a number, Boolean or date as it is written. ok is false for anything else.
 func (t TOML) Literal() (text string, ok bool) {
-	if t.node == nil || t.node.Kind == tomledit.Table || t.node.Kind == tomledit.Array {
+	if t.node == nil || t.node.Kind == toml.Table || t.node.Kind == toml.Array {
 		return "", false
 	}
 	return t.node.Text, true
 }
 
 // IsTable reports whether the value is a table, which may be empty.
-func (t TOML) IsTable() bool { return t.node != nil && t.node.Kind == tomledit.Table }
+func (t TOML) IsTable() bool { return t.node != nil && t.node.Kind == toml.Table }
 
 // Document is a TOML file that Julia does not read. Edits keep its comments and layout.
 type Document struct{ file *file }
@@ -102,7 +102,7 @@ func ReadDocument(path string) (*Document, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.data)
 	if err == nil {
-		f.doc, err = tomledit.Parse(text)
+		f.doc, err = toml.Parse(text)
 	}
 	if err != nil {
 		return nil, f.fail(0, err)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs/internal/safefile"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // Edit is the outcome of [Write] or [Reset].

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/cudapin/cudapin/detect/cuda"
-	"github.com/cudapin/cudapin/prefs/internal/tomledit"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // Version is a CUDA release. The hooks look at nothing finer than the minor version.
@@ -88,7 +88,7 @@ type Setting[T any] struct {
 }
 
 // setting interprets the winning value of a key.
-func setting[T any](e entry, parse func(*tomledit.Node) (T, bool)) Setting[T] {
+func setting[T any](e entry, parse func(*toml.Node) (T, bool)) Setting[T] {
 	s := Setting[T]{Origin: e.origin}
 	switch {
 	case e.node != nil:
@@ -104,13 +104,13 @@ func setting[T any](e entry, parse func(*tomledit.Node) (T, bool)) Setting[T] {
 	return s
 }
 
-func versionOf(n *tomledit.Node) (Version, bool) {
+func versionOf(n *toml.Node) (Version, bool) {
 	v, err := ParseVersion(n.Str())
 	return v, err == nil
 }
 
-func boolOf(n *tomledit.Node) (value, ok bool) {
-	if n.Kind == tomledit.Bool {
+func boolOf(n *toml.Node) (value, ok bool) {
+	if n.Kind == toml.Bool {
 		return n.Text == "true", true
 	}
 	return ParseBool(n.Str())

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/cudapin/cudapin/cmd/internal/juliacmd"
+	"github.com/cudapin/cudapin/cmd/internal/julia"
 	"github.com/cudapin/cudapin/cmd/internal/solve"
 )
 
@@ -60,9 +60,9 @@ func (c *call) optionsFor(argv []string) (checkOptions, error) {
 	if err != nil {
 		return opts, err
 	}
-	if juliacmd.IsJulia(argv[0]) {
-		opts.prefs, opts.expected = juliacmd.View(opts.prefs, argv)
-		if juliacmd.ActivatesUnknown(c.dir, argv) {
+	if julia.IsJulia(argv[0]) {
+		opts.prefs, opts.expected = julia.View(opts.prefs, argv)
+		if julia.ActivatesUnknown(c.dir, argv) {
 			opts.doubt = "the script calls Pkg.activate, and cudapin cannot tell for which directory"
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/juliacmd"
+	"github.com/cudapin/cudapin/cmd/internal/julia"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -16,18 +16,18 @@ type Command []string
 
 // julia returns Julia's own words. If none is named like Julia, the first is taken for it.
 func (c Command) julia() []string {
-	start := slices.IndexFunc(c, func(word string) bool { return juliacmd.IsJulia(word) && !strings.HasPrefix(word, "-") })
+	start := slices.IndexFunc(c, func(word string) bool { return julia.IsJulia(word) && !strings.HasPrefix(word, "-") })
 	return c[max(start, 0):]
 }
 
 // View returns the options that load the project which this Julia is to run in:
 // the one that its own --project names, else the one that cudapin was asked about.
 func (c Command) View(asked prefs.Options) (prefs.Options, error) {
-	hasProject, script := juliacmd.Given(c.julia())
-	if script != "" && juliacmd.IsJulia(c.julia()[0]) {
+	hasProject, script := julia.Given(c.julia())
+	if script != "" && julia.IsJulia(c.julia()[0]) {
 		return asked, fmt.Errorf("verify runs a script of its own, so Julia cannot be given %s", script)
 	}
-	view, _ := juliacmd.View(asked, c.julia())
+	view, _ := julia.View(asked, c.julia())
 	if !hasProject {
 		view.Project, view.NoSearch = asked.Project, asked.NoSearch
 	}
@@ -36,7 +36,7 @@ func (c Command) View(asked prefs.Options) (prefs.Options, error) {
 
 // In returns the command with the project that was loaded from its [Command.View].
 func (c Command) In(config *prefs.Config) Command {
-	hasProject, _ := juliacmd.Given(c.julia())
+	hasProject, _ := julia.Given(c.julia())
 	if hasProject || config.Project == "" || config.ProjectFrom == prefs.FromDefault {
 		return c
 	}

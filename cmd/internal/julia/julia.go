@@ -1,5 +1,5 @@
-// Package juliacmd reads a julia command line, to learn which project that Julia will have.
-package juliacmd
+// Package julia reads a julia command line, to learn which project that Julia will have.
+package julia
 
 import (
 	"maps"

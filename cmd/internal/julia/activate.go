@@ -1,4 +1,4 @@
-package juliacmd
+package julia
 
 import (
 	"io"

@@ -1,6 +1,6 @@
 //go:build unix
 
-package juliacmd
+package julia
 
 import (
 	"path/filepath"

@@ -1,10 +1,10 @@
-// Package tomledit reads TOML as Julia's parser does and edits it in place,
+// Package toml reads TOML as Julia's parser does and edits it in place,
 // leaving every byte that an edit does not concern.
 //
 // go-toml supplies the tokens. The tree is built here because go-toml's own
 // decoder drops positions, is quadratic in the number of keys, and disagrees
 // with Julia about which tables may be reopened.
-package tomledit
+package toml
 
 // Kind is the type of a Node, as far as preferences care.
 type Kind uint8

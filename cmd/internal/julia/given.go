@@ -1,4 +1,4 @@
-package juliacmd
+package julia
 
 // Given reports whether a julia command line has --project, and returns its script, or "".
 func Given(argv []string) (hasProject bool, script string) {
