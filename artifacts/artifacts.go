@@ -2,7 +2,7 @@
 // selects, so that Julia itself needs no network for them.
 //
 // [Select] makes a [Plan], and only a Plan can download. Local mode has no
-// Plan. [Survey] works in any mode, and says what Julia needs and what is installed.
+// Plan. A [Catalog] works in any mode, and says what Julia needs and what is installed.
 //
 // The package reads nothing from the process: the environment comes in through [Options].
 package artifacts
@@ -36,16 +36,8 @@ type Options struct {
 	Platform string
 	// File, an absolute path, is an Artifacts.toml to use instead of the project's Manifest.
 	File string
-
-	// Only [Survey] uses the remaining fields.
-
-	// Version, unless it is zero, is the version that the runtime's JLL takes whatever
-	// the pin says: its own choice with no pin, or that of a precompile cache.
-	Version cuda.Version
-	// NoDepots asks to look in no depot, so that only the Manifest counts.
+	// NoDepots asks [ReadCatalog] to look in no depot, so that only the Manifest counts.
 	NoDepots bool
-	// Memo, unless it is nil, shares what is read between calls.
-	Memo *Memo
 }
 
 // Inventory is what the pin selects, and how much of it is there.
@@ -101,7 +93,7 @@ type Artifact struct {
 	downloads []download
 	// listedIn is the Artifacts.toml that has its entry.
 	listedIn string
-	// uuid is that of the package. It is set only for a source.
+	// uuid is that of the package.
 	uuid string
 }
 
@@ -128,20 +120,9 @@ type Plan struct {
 	// umask, no other user can read.
 	Private []string
 
-	survey *survey
-	clock  transfer.Clock
-}
-
-// Survey returns what Julia would select, in local mode too. It touches no
-// network. With no version pinned it leaves out whatever depends on one. To stay
-// quick it opens only packages that may depend on CUDA, where [Select] opens all.
-// An unreadable file gives a [*prefs.FileError].
-func Survey(config *prefs.Config, opts Options) (*Inventory, error) {
-	s, err := newSurvey(config, opts, false)
-	if err != nil {
-		return nil, err
-	}
-	return s.run()
+	catalog *Catalog
+	config  *prefs.Config
+	clock   transfer.Clock
 }
 
 // Select plans the download of what the pin selects. It touches no network.
@@ -153,22 +134,38 @@ func Select(config *prefs.Config, opts Options) (*Plan, error) {
 	if err := refusal(config); err != nil {
 		return nil, err
 	}
-	opts.Version, opts.NoDepots, opts.Memo = cuda.Version{}, false, nil
-	s, err := newSurvey(config, opts, true)
-	if err != nil {
+	if _, err := ParsePlatform(opts.Platform); err != nil {
 		return nil, err
 	}
-	if s.manifest == "" && opts.File == "" {
+	catalog, err := newCatalog(config, opts)
+	switch {
+	case err != nil:
+		return nil, err
+	case catalog.releases.Manifest == "" && opts.File == "":
 		return nil, ErrNoManifest
-	}
-	if len(s.depots) == 0 {
+	case len(catalog.depots) == 0:
 		return nil, errors.New("there is no depot to install into; set JULIA_DEPOT_PATH")
 	}
-	inventory, err := s.run()
+	catalog.thorough = true
+	plan := &Plan{catalog: catalog, config: config, clock: transfer.SystemClock{}}
+	inventory, err := plan.survey()
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{Inventory: *inventory, survey: s, clock: transfer.SystemClock{}}, nil
+	plan.Inventory = *inventory
+	return plan, nil
+}
+
+// survey reads the depots as they are now.
+func (p *Plan) survey() (*Inventory, error) {
+	if err := p.catalog.read(); err != nil {
+		return nil, err
+	}
+	inventory, err := p.catalog.Choose(p.config, p.catalog.opts.Platform, noVersion)
+	if err != nil {
+		return nil, err
+	}
+	return inventory, p.catalog.Locate(inventory)
 }
 
 // refusal returns why the preferences allow no download, or nil.

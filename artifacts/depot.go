@@ -13,22 +13,24 @@ import (
 // emptyTree is the hash of a directory without files, which is a valid artifact.
 const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
-// findInDepots gives an artifact its state and path. uuid is that of its package.
-func (s *survey) findInDepots(a *Artifact, uuid string) error {
-	if s.overrides == nil {
-		var err error
-		s.overrides, err = readOverrides(s.depots)
-		if err != nil {
+// Locate looks for an inventory's artifacts in the depots, and gives each its state and path.
+func (c *Catalog) Locate(inventory *Inventory) error {
+	for i := range inventory.Artifacts {
+		if err := c.locate(&inventory.Artifacts[i]); err != nil {
 			return err
 		}
 	}
-	if target, found := s.overrides.lookup(uuid, a); found {
+	return nil
+}
+
+func (c *Catalog) locate(a *Artifact) error {
+	if target, found := c.overrides.lookup(a); found {
 		a.Origin = target.Origin()
-		s.placeOverride(a, target.Text())
-	} else if err := s.placeInDepots(a); err != nil {
+		c.placeOverride(a, target.Text())
+	} else if err := c.placeInDepots(a); err != nil {
 		return err
 	}
-	a.Denied = cmp.Or(s.overrides.denied, a.Denied)
+	a.Denied = cmp.Or(c.overrides.denied, a.Denied)
 	if a.Denied != "" && a.State == Present {
 		a.State = Unreadable
 	}
@@ -36,7 +38,7 @@ func (s *survey) findInDepots(a *Artifact, uuid string) error {
 }
 
 // placeOverride accepts an empty directory, which people use to stop a download.
-func (s *survey) placeOverride(a *Artifact, target string) {
+func (c *Catalog) placeOverride(a *Artifact, target string) {
 	a.State = Overridden
 	if filepath.IsAbs(target) {
 		// It may be a whole system prefix, of which Julia needs only a part.
@@ -46,22 +48,22 @@ func (s *survey) placeOverride(a *Artifact, target string) {
 		}
 	} else {
 		tree := strings.ToLower(target)
-		a.Path = cmp.Or(s.firstCopy(tree), s.destination(tree))
-		a.Denied = inspect(a.Path, s.thorough).denied
+		a.Path = cmp.Or(c.firstCopy(tree), c.destination(tree))
+		a.Denied = inspect(a.Path, c.thorough).denied
 	}
 	a.Dangling = a.Denied == "" && !isDir(a.Path)
 }
 
 // placeInDepots checks the copy that Julia takes. If that one is unusable, a
 // new copy in the first depot will replace or hide it.
-func (s *survey) placeInDepots(a *Artifact) error {
+func (c *Catalog) placeInDepots(a *Artifact) error {
 	a.State = Missing
-	a.Path = s.destination(a.Tree)
-	dir := s.firstCopy(a.Tree)
+	a.Path = c.destination(a.Tree)
+	dir := c.firstCopy(a.Tree)
 	if dir == "" {
 		return nil
 	}
-	found := inspect(dir, s.thorough)
+	found := inspect(dir, c.thorough)
 	switch {
 	case found.err != nil:
 		return fmt.Errorf("cannot read the artifact %s: %w", a.Name, found.err)
@@ -81,8 +83,8 @@ func (s *survey) placeInDepots(a *Artifact) error {
 
 // firstCopy returns the directory at which Julia's search for a tree ends, or "".
 // Julia does not look inside, so an empty directory hides a good copy in a later depot.
-func (s *survey) firstCopy(tree string) string {
-	for _, depot := range s.depots {
+func (c *Catalog) firstCopy(tree string) string {
+	for _, depot := range c.depots {
 		dir := filepath.Join(depot, "artifacts", tree)
 		info, err := os.Stat(dir)
 		if err == nil && info.IsDir() {
@@ -96,11 +98,11 @@ func (s *survey) firstCopy(tree string) string {
 }
 
 // destination returns where a tree is installed, or "" if there is no depot.
-func (s *survey) destination(tree string) string {
-	if len(s.depots) == 0 {
+func (c *Catalog) destination(tree string) string {
+	if len(c.depots) == 0 {
 		return ""
 	}
-	return filepath.Join(s.depots[0], "artifacts", tree)
+	return filepath.Join(c.depots[0], "artifacts", tree)
 }
 
 func isDir(path string) bool {

@@ -48,7 +48,7 @@ const parallel = 4
 // One failure does not stop the others, and the error joins them all. A failed
 // download leaves nothing in the depot. Several processes may fetch at once.
 func (p *Plan) Fetch(ctx context.Context, opts FetchOptions) error {
-	if p.survey == nil {
+	if p.catalog == nil {
 		return errors.New("the plan does not come from Select")
 	}
 	f, err := p.newFetcher(opts)
@@ -82,7 +82,7 @@ func (p *Plan) Fetch(ctx context.Context, opts FetchOptions) error {
 // sweepStaging removes what dead runs left wherever this one may install.
 func (p *Plan) sweepStaging() {
 	now := p.clock.Now()
-	removeDeadStaging(filepath.Join(p.survey.depots[0], "artifacts"), now)
+	removeDeadStaging(filepath.Join(p.catalog.depots[0], "artifacts"), now)
 	for _, source := range p.Sources {
 		removeDeadStaging(filepath.Dir(source.Path), now)
 	}
@@ -94,7 +94,7 @@ func (p *Plan) addArtifactsOfNewSources() error {
 	if !slices.ContainsFunc(sources, isInstalled) {
 		return nil
 	}
-	inventory, err := p.survey.run()
+	inventory, err := p.survey()
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (p *Plan) addArtifactsOfNewSources() error {
 // An Overrides.toml that cannot be read still keeps Julia from every artifact.
 func (p *Plan) clearFixedFaults() {
 	var deniedOverrides string
-	if overrides := p.survey.overrides; overrides != nil {
+	if overrides := p.catalog.overrides; overrides != nil {
 		deniedOverrides = overrides.denied
 	}
 	for i, source := range p.Sources {
@@ -148,7 +148,7 @@ type fetcher struct {
 }
 
 func (p *Plan) newFetcher(opts FetchOptions) (*fetcher, error) {
-	env := p.survey.opts.Env
+	env := p.catalog.opts.Env
 	f := &fetcher{progress: opts.Progress}
 	var err error
 	f.client, err = transfer.New(transfer.Options{
@@ -164,8 +164,8 @@ func (p *Plan) newFetcher(opts FetchOptions) (*fetcher, error) {
 	address := serverURL(env)
 	f.server = &pkgServer{url: address, headers: serverHeaders(env, address, f.warn)}
 	// Julia keeps the login in its first depot, which Options.Depot may have replaced.
-	depots := []string{p.survey.depots[0]}
-	if juliaDepots := p.survey.config.Depots; len(juliaDepots) > 0 {
+	depots := []string{p.catalog.depots[0]}
+	if juliaDepots := p.config.Depots; len(juliaDepots) > 0 {
 		depots = append(depots, juliaDepots[0])
 	}
 	if path := findAuthFile(address, depots); path != "" {

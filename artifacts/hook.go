@@ -63,14 +63,14 @@ func (s *survey) compilerHook(p *jll, l listing) hook {
 		return hook{version: s.runtime.Version, fits: sameMajor, ignoresJetson: true}
 	}
 	pin, table := s.config.Compiler, release.CompilerOf(release.Parse(p.Version))
-	h := hook{version: s.compilerVersion(), isLocal: pin.Local.Value, fits: sameMinor, fallback: s.defaultOf(p, table.Default)}
+	h := hook{version: s.compilerVersion(), isLocal: pin.Local.Value, fits: sameMinor, fallback: p.fallback(table.Default)}
 	switch {
 	case pin.Follows && !table.FollowsRuntime:
 		h.version, h.isLocal = noVersion, false
 	case pin.Version.State != prefs.Set && s.config.Runtime.Version.State != prefs.Set:
 		// It chooses by the runtime's rule, but from its own list, which may be ahead.
 		h.version = s.runtime.Version
-		previews := s.previewsOf(p, table.Preview)
+		previews := p.previews(table.Preview)
 		own := slices.DeleteFunc(l.offers(s.host), func(v cuda.Version) bool { return slices.Contains(previews, v) })
 		if len(own) > 0 && own[len(own)-1].Major == h.version.Major {
 			h.version = own[len(own)-1]
@@ -118,9 +118,9 @@ var (
 	versionText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`v"([^"]*)"`) })
 )
 
-// previewsOf returns the toolkits that only a pin selects: those that the package's hook lists, else the table's.
-func (s *survey) previewsOf(p *jll, table cuda.Version) []cuda.Version {
-	if match := previewsLine().FindStringSubmatch(s.memo.hookOf(p.dir)); match != nil {
+// previews returns the toolkits that only a pin selects: those that the package's hook lists, else the table's.
+func (p *jll) previews(table cuda.Version) []cuda.Version {
+	if match := previewsLine().FindStringSubmatch(p.hookSource); match != nil {
 		return versionsIn(match[1])
 	}
 	if table == (cuda.Version{}) {
@@ -129,13 +129,12 @@ func (s *survey) previewsOf(p *jll, table cuda.Version) []cuda.Version {
 	return []cuda.Version{table}
 }
 
-// defaultOf returns the compiler's fallback, or zero if it has none. The table counts only if its hook cannot be read.
-func (s *survey) defaultOf(p *jll, table cuda.Version) cuda.Version {
-	source := s.memo.hookOf(p.dir)
-	if source == "" {
+// fallback returns the compiler's fallback, or zero if it has none. The table counts only if its hook cannot be read.
+func (p *jll) fallback(table cuda.Version) cuda.Version {
+	if p.hookSource == "" {
 		return table
 	}
-	if match := defaultLine().FindStringSubmatch(source); match != nil {
+	if match := defaultLine().FindStringSubmatch(p.hookSource); match != nil {
 		return cmp.Or(versionsIn(match[1])...)
 	}
 	return noVersion

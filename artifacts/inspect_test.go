@@ -50,9 +50,9 @@ func TestAnErrorDoesNotMakeAnArtifactEmpty(t *testing.T) {
 		fixture.Must(t, err)
 		fixture.Must(t, errors.Join(fill(root), root.Close()))
 
-		config, err := prefs.Load(prefs.Options{Env: s.env, Dir: s.root, Project: plan.survey.config.Project})
+		config, err := prefs.Load(prefs.Options{Env: s.env, Dir: s.root, Project: plan.config.Project})
 		fixture.Must(t, err)
-		if _, err := Survey(config, Options{Env: s.env}); !errors.Is(err, syscall.ENAMETOOLONG) {
+		if _, err := inventoryOf(config, "", noVersion); !errors.Is(err, syscall.ENAMETOOLONG) {
 			t.Errorf("%s: the survey gave %v", name, err)
 		}
 		// Nor does a fetch that was planned earlier replace it.

@@ -14,8 +14,21 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-func (p *project) survey(opts Options) *Inventory {
-	inventory, err := Survey(p.config(), opts)
+// inventoryOf does what a check does with a catalog.
+func inventoryOf(config *prefs.Config, platform string, version cuda.Version) (*Inventory, error) {
+	catalog, err := ReadCatalog(config, Options{})
+	if err != nil {
+		return nil, err
+	}
+	inventory, err := catalog.Choose(config, platform, version)
+	if err != nil {
+		return nil, err
+	}
+	return inventory, catalog.Locate(inventory)
+}
+
+func (p *project) survey(version cuda.Version) *Inventory {
+	inventory, err := inventoryOf(p.config(), "", version)
 	fixture.Must(p, err)
 	return inventory
 }
@@ -34,7 +47,7 @@ func TestPreviewsComeFromTheInstalledHook(t *testing.T) {
 		p := newProject(t, "")
 		p.develop(prefs.Runtime, c.release, entries("CUDA_Runtime", "13.3", "13.4"))
 		p.hook(prefs.Runtime, c.hook)
-		if got := fmt.Sprint(p.survey(Options{}).Previews); got != c.want {
+		if got := fmt.Sprint(p.survey(noVersion).Previews); got != c.want {
 			t.Errorf("%s with %q has the previews %s, want %s", c.release, c.hook, got, c.want)
 		}
 	}
@@ -50,7 +63,7 @@ func TestCompilerFallsBackOnlyIfItHasADefault(t *testing.T) {
 		p := newProject(t, fixture.Pin("12.7", false))
 		p.develop(prefs.Compiler, c.release, entries("CUDA_Compiler", "12.9", "13.3"))
 		p.hook(prefs.Compiler, c.hook)
-		if got := chosen(p.survey(Options{})); got != c.want {
+		if got := chosen(p.survey(noVersion)); got != c.want {
 			t.Errorf("%s with %q takes %q, want %q", c.release, c.hook, got, c.want)
 		}
 	}
@@ -61,7 +74,7 @@ func TestUnpinnedCompilerChoosesFromItsOwnList(t *testing.T) {
 	p.develop(prefs.Compiler, "0.6.4", entries("CUDA_Compiler", "12.5", "12.9", "13.4", "13.5", "13.6"))
 	p.hook(prefs.Compiler, `const cuda_prerelease_toolkits = VersionNumber[v"13.6.0"]`)
 	for runtime, want := range map[cuda.Version]string{{Major: 13, Minor: 4}: "13.5", {Major: 12, Minor: 5}: "12.5", {}: ""} {
-		if got := chosen(p.survey(Options{Version: runtime})); got != want {
+		if got := chosen(p.survey(runtime)); got != want {
 			t.Errorf("with the runtime %s the compiler is %q, want %q", runtime, got, want)
 		}
 	}
@@ -98,19 +111,20 @@ func TestOldRuntimeReadsOnlyTheLegacyForm(t *testing.T) {
 	if _, err := Select(p.config(), Options{}); !errors.Is(err, ErrLocal) {
 		t.Errorf("got %v, want a refusal for local mode", err)
 	}
-	if got := chosen(p.survey(Options{})); got != "starved" {
+	if got := chosen(p.survey(noVersion)); got != "starved" {
 		t.Errorf("got %q, want no artifact for either", got)
 	}
 }
 
-func TestMemoReadsOnce(t *testing.T) {
+func TestChoosingReadsNoFile(t *testing.T) {
 	p := newProject(t, "")
 	p.develop(prefs.Runtime, "0.22.0", entries("CUDA_Runtime", "12.4", "12.6"))
-	opts := Options{Memo: &Memo{}, Version: cuda.V(12, 4)}
-	p.survey(opts)
+	catalog, err := ReadCatalog(p.config(), Options{})
+	fixture.Must(t, err)
 	fixture.Must(t, os.Remove(p.root+"/dev/"+prefs.Runtime+"/Artifacts.toml"))
-	opts.Version.Minor = 6
-	if got := chosen(p.survey(opts)); got != "12.6" {
+	inventory, err := catalog.Choose(p.config(), "", cuda.V(12, 6))
+	fixture.Must(t, err)
+	if got := chosen(inventory); got != "12.6" {
 		t.Errorf("got %q, want 12.6", got)
 	}
 }

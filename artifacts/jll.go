@@ -22,6 +22,15 @@ type jll struct {
 	empty string
 	// named reports whether the user named its artifacts file, so that all of that file counts.
 	named bool
+
+	listings []listing
+	// hookSource is the text of its hook, or "" if that was not read.
+	hookSource string
+}
+
+func (p *jll) readHook() {
+	source, _ := os.ReadFile(filepath.Join(p.dir, ".pkg", "platform_augmentation.jl"))
+	p.hookSource = string(source)
 }
 
 var corePackages = []string{prefs.Runtime, prefs.Compiler, prefs.Driver}
@@ -62,8 +71,8 @@ func fromFile(path string) *jll {
 	return p
 }
 
-// locate finds a package's source as Julia's code loading does, and sets p.dir.
-func (s *survey) locate(p *jll) error {
+// findSource finds a package's source as Julia's code loading does, and sets p.dir.
+func (c *Catalog) findSource(p *jll) error {
 	if p.Path != "" {
 		if isDir(p.Path) {
 			p.dir = p.Path
@@ -78,10 +87,7 @@ func (s *survey) locate(p *jll) error {
 	}
 	fullSlug := p.Slug()
 	for _, slug := range []string{fullSlug, fullSlug[:4]} { // Julia 1.0 made shorter ones
-		for _, depot := range s.sourceDepots {
-			if !s.memo.mayHavePackage(depot, p.Name) {
-				continue
-			}
+		for _, depot := range c.sourceDepots {
 			dir := filepath.Join(depot, "packages", p.Name, slug)
 			info, err := os.Stat(dir)
 			if err == nil && info.IsDir() {

@@ -57,8 +57,8 @@ func (o *overrides) put(key string, target prefs.TOML) {
 }
 
 // lookup finds the override of an artifact: by its package and name, else by its hash.
-func (o *overrides) lookup(uuid string, a *Artifact) (target prefs.TOML, found bool) {
-	if target, found = o.targets[uuid+"/"+a.Name]; found {
+func (o *overrides) lookup(a *Artifact) (target prefs.TOML, found bool) {
+	if target, found = o.targets[a.uuid+"/"+a.Name]; found {
 		return target, true
 	}
 	target, found = o.targets[a.Tree]

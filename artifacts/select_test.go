@@ -136,7 +136,7 @@ func TestHooks(t *testing.T) {
 	} {
 		p := newProject(t, c.preferences)
 		p.develop(c.pkg, c.release, entries(strings.TrimSuffix(c.pkg, "_jll"), strings.Fields(c.labels)...), prefs.Runtime)
-		inventory, err := Survey(p.config(), Options{Platform: c.platform})
+		inventory, err := inventoryOf(p.config(), c.platform, noVersion)
 		fixture.Must(t, err)
 		if got := chosen(inventory); got != c.want {
 			t.Errorf("%+v gave %q", c, got)

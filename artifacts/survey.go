@@ -12,105 +12,38 @@ import (
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// survey goes from a Manifest to the artifacts that the pin selects.
+// survey goes from a catalog to the artifacts that a pin selects.
 type survey struct {
+	*Catalog
 	config *prefs.Config
-	opts   Options
-	// thorough asks to open every JLL, and not only those that are likely to have CUDA artifacts.
-	thorough bool
-	host     platform
-	manifest string
-	releases prefs.Releases
+	host   platform
 	// runtime is the mode and version that the runtime's JLL takes.
-	runtime prefs.Effective
-	// depots hold artifacts, and the first is written. Packages may also lie in Julia's own.
-	depots, sourceDepots []string
-
-	// These start afresh with each run.
+	runtime   prefs.Effective
 	inventory *Inventory
-	memo      *Memo
-	overrides *overrides
 }
 
-func newSurvey(config *prefs.Config, opts Options, thorough bool) (*survey, error) {
-	s := &survey{config: config, opts: opts, thorough: thorough, depots: config.Depots, sourceDepots: config.Depots}
-	if opts.Depot != "" {
-		s.depots = []string{opts.Depot}
-		s.sourceDepots = slices.Concat(s.depots, config.Depots)
-	}
-	if opts.NoDepots {
-		s.depots, s.sourceDepots = nil, nil
-	}
-	var err error
-	if s.host, err = hostPlatform(opts.Platform, config.Julia.Version); err != nil {
+// Choose returns what Julia would select under config's pin, in local mode too. It reads no
+// file, so the artifacts have no state until [Catalog.Locate] is called. The platform is as in [Options].
+//
+// A version that is not zero is the one that the runtime's JLL takes whatever the pin says: its own
+// choice, or that of a precompile cache. With no version at all, whatever depends on one is left out.
+func (c *Catalog) Choose(config *prefs.Config, platform string, version cuda.Version) (*Inventory, error) {
+	host, err := hostPlatform(platform, config.Julia.Version)
+	if err != nil {
 		return nil, err
 	}
-	if opts.File == "" {
-		s.releases, err = config.Releases()
-		s.manifest = s.releases.Manifest
-	}
-	s.runtime = config.Runtime.Effective(s.releases.Versions.Runtime)
-	s.runtime.Version = cmp.Or(opts.Version, s.runtime.Version)
-	return s, err
-}
-
-func (s *survey) run() (*Inventory, error) {
-	s.inventory = &Inventory{Platform: s.host.short(), Artifacts: []Artifact{}, Sources: []Artifact{}}
-	s.memo = cmp.Or(s.opts.Memo, &Memo{})
-	s.memo.init()
-	s.overrides = nil
-	if s.opts.File != "" {
-		listings, err := readFile(s.opts.File)
-		if err != nil {
-			return nil, err
-		}
-		return s.inventory, s.selectAll(fromFile(s.opts.File), listings)
-	}
-	for _, p := range s.releases.Packages {
-		if err := s.visit(&jll{Package: p}); err != nil {
+	s := &survey{Catalog: c, config: config, host: host}
+	s.runtime = config.Runtime.Effective(c.releases.Versions.Runtime)
+	s.runtime.Version = cmp.Or(version, s.runtime.Version)
+	s.inventory = &Inventory{Platform: host.short(), Artifacts: []Artifact{}, Sources: []Artifact{}}
+	for _, p := range c.jlls {
+		if p.dir == "" {
+			s.addMissingSource(p)
+		} else if err := s.selectAll(p); err != nil {
 			return nil, err
 		}
 	}
 	return s.inventory, nil
-}
-
-// visit adds what one package of the Manifest needs to the inventory.
-func (s *survey) visit(p *jll) error {
-	isStandardLibrary := p.Tree == "" && p.Path == ""
-	if isStandardLibrary || !strings.HasSuffix(p.Name, "_jll") {
-		return nil
-	}
-	likelyUsesCUDA := p.isCore() || p.dependsOnCUDA()
-	// A registered JLL always lists dependencies. Any other may use CUDA without saying so.
-	isRegistered := p.Path == "" && len(p.Deps) > 0
-	if isRegistered && !likelyUsesCUDA && !s.thorough {
-		return nil
-	}
-
-	if err := s.locate(p); err != nil {
-		return err
-	}
-	if p.dir == "" {
-		if likelyUsesCUDA {
-			s.addMissingSource(p)
-		}
-		return nil
-	}
-	listings, err := s.memo.listingsOf(p.dir)
-	mayBePurged := likelyUsesCUDA && p.Path == "" && err == nil && len(listings) == 0
-	switch {
-	case mayBePurged && !inspect(p.dir, false).hasFiles:
-		p.empty = p.dir
-		p.dir = ""
-		s.addMissingSource(p)
-		return nil
-	case err != nil && likelyUsesCUDA:
-		return err
-	case p.isCore(), err == nil && slices.ContainsFunc(listings, listing.tagged):
-		return s.selectAll(p, listings)
-	}
-	// It has no CUDA artifacts, or a fault that does not concern CUDA.
-	return nil
 }
 
 // addMissingSource records a package whose source is not installed.
@@ -148,8 +81,8 @@ func (s *survey) addLocalModeGap(pkg string, origin prefs.Origin) {
 	})
 }
 
-func (s *survey) selectAll(p *jll, listings []listing) error {
-	for _, l := range listings {
+func (s *survey) selectAll(p *jll) error {
+	for _, l := range p.listings {
 		pkg := cmp.Or(p.Name, l.name+"_jll")
 		var selected []*entry
 		if p.is(prefs.Driver, l) && !l.tagged() {
@@ -159,12 +92,10 @@ func (s *survey) selectAll(p *jll, listings []listing) error {
 		}
 		for _, e := range selected {
 			a, err := e.artifact(pkg, l.name)
-			if err == nil {
-				err = s.findInDepots(&a, strings.ToLower(p.UUID))
-			}
 			if err != nil {
 				return err
 			}
+			a.uuid = strings.ToLower(p.UUID)
 			s.inventory.Artifacts = append(s.inventory.Artifacts, a)
 		}
 	}
@@ -177,7 +108,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 	offered := l.offers(s.host)
 	if p.is(prefs.Runtime, l) {
 		s.inventory.Offered = offered
-		s.inventory.Previews = s.previewsOf(p, release.RuntimeOf(release.Parse(p.Version)).Preview)
+		s.inventory.Previews = p.previews(release.RuntimeOf(release.Parse(p.Version)).Preview)
 	}
 	gap := func(format string, args ...any) {
 		reason := pkg + fmt.Sprintf(format, args...)

@@ -20,7 +20,7 @@ import (
 // log, provided that the package around that file is used by a Manifest in the other.
 // If both logs are complete, nothing is written.
 func (p *Plan) logUse() error {
-	depot := p.survey.depots[0]
+	depot := p.catalog.depots[0]
 	artifactsDir := filepath.Join(depot, "artifacts")
 	packagesDir := filepath.Join(depot, "packages") + string(filepath.Separator)
 
@@ -37,8 +37,8 @@ func (p *Plan) logUse() error {
 	}
 
 	err := addToLog(depot, "artifact_usage.toml", artifactFiles)
-	if err == nil && usesDepot && p.survey.manifest != "" {
-		err = addToLog(depot, "manifest_usage.toml", []string{p.survey.manifest})
+	if err == nil && usesDepot && p.catalog.releases.Manifest != "" {
+		err = addToLog(depot, "manifest_usage.toml", []string{p.catalog.releases.Manifest})
 	}
 	if errors.Is(err, syscall.EROFS) {
 		return nil // gc cannot delete anything there either

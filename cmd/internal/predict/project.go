@@ -6,7 +6,7 @@ import (
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/cache"
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/remedy"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -35,9 +35,8 @@ type Project struct {
 
 // shared holds what no change of the pin affects, for a project and all that derive from it.
 type shared struct {
-	artifacts artifacts.Memo
-	packages  map[packagesKey]Packages
-	allowed   func() []release.Version
+	packages map[packagesKey]Packages
+	allowed  func() []release.Version
 }
 
 type packagesKey struct {
@@ -151,13 +150,14 @@ func (p *Project) survey(platform string, version cuda.Version) Depots {
 	if depots, done := p.surveys[key]; done {
 		return depots
 	}
-	inventory, err := artifacts.Survey(p.Config, artifacts.Options{
-		Env:      p.Options.Env,
-		Platform: platform,
-		Version:  version,
-		NoDepots: p.DepotsUnknown,
-		Memo:     &p.shared.artifacts,
-	})
+	var inventory *artifacts.Inventory
+	catalog, err := artifacts.ReadCatalog(p.Config, artifacts.Options{NoDepots: p.DepotsUnknown})
+	if err == nil {
+		inventory, err = catalog.Choose(p.Config, platform, version)
+	}
+	if err == nil {
+		err = catalog.Locate(inventory)
+	}
 	depots := Depots{Inventory: &artifacts.Inventory{}}
 	switch {
 	case err == nil && p.DepotsUnknown:
