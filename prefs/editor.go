@@ -39,7 +39,7 @@ func newEditor(v *view) (*editor, error) {
 		return nil, fmt.Errorf("%w: %s is neither a directory nor a Project.toml", ErrNoProject, target)
 	}
 	project := v.files.at(target)
-	preferences := v.files.first(project.dir(), preferencesNames)
+	preferences := v.files.first(project.dir(), PreferencesNames)
 	if preferences == nil {
 		preferences = v.files.at(filepath.Join(project.dir(), "LocalPreferences.toml"))
 	}
@@ -184,7 +184,7 @@ func keyPath(f *file, table, key string) []string {
 
 // isProjectName reports whether path has one of the two names of a project file.
 func isProjectName(path string) bool {
-	return slices.Contains(projectNames, filepath.Base(path))
+	return slices.Contains(ProjectNames, filepath.Base(path))
 }
 
 // set gives key a value in the file where new values go.

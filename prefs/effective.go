@@ -53,3 +53,11 @@ func isExact(version string) bool {
 	text := strings.TrimLeft(strings.Trim(version, `"`), "vV")
 	return strings.Trim(text, "0123456789.") == "" && release.Parse(text).Patch == 0
 }
+
+// UsesArtifacts reports whether Julia brings its own libraries, as the project's JLL reads the pin.
+// A toolkit's must then stay off LD_LIBRARY_PATH, or they would hide Julia's.
+func (c *Config) UsesArtifacts() bool {
+	// With a Manifest that cannot be read, the newest JLL is assumed.
+	releases, _ := c.Releases()
+	return c.Runtime.Version.State == Set && !c.Runtime.Effective(releases.Versions.Runtime).Local
+}

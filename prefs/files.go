@@ -18,10 +18,10 @@ const (
 	manifestLimit = 16 << 20
 )
 
-// In each pair the first name hides the second.
+// The names of a project file and of its preferences. In each pair the first hides the second.
 var (
-	projectNames     = []string{"JuliaProject.toml", "Project.toml"}
-	preferencesNames = []string{"JuliaLocalPreferences.toml", "LocalPreferences.toml"}
+	ProjectNames     = []string{"JuliaProject.toml", "Project.toml"}
+	PreferencesNames = []string{"JuliaLocalPreferences.toml", "LocalPreferences.toml"}
 )
 
 // file is all that is known of one path. Each is examined and read at most

@@ -180,7 +180,7 @@ func (v *view) expand(entry string) string {
 	if path == "" {
 		return ""
 	}
-	if f := v.files.first(path, projectNames); f != nil {
+	if f := v.files.first(path, ProjectNames); f != nil {
 		return f.path
 	}
 	return path
@@ -217,7 +217,7 @@ func (v *view) namedEnvironment(entry string) string {
 		if !v.files.at(dir).isDir() {
 			continue
 		}
-		if f := v.files.first(dir, projectNames); f != nil {
+		if f := v.files.first(dir, ProjectNames); f != nil {
 			return f.path
 		}
 	}
@@ -230,7 +230,7 @@ func (v *view) namedEnvironment(entry string) string {
 // nearestProject searches upwards from the working directory, and stops at the home directory.
 func (v *view) nearestProject() string {
 	for dir := v.opts.Dir; dir != ""; dir = filepath.Dir(dir) {
-		if f := v.files.first(dir, projectNames); f != nil {
+		if f := v.files.first(dir, ProjectNames); f != nil {
 			return f.path
 		}
 		if dir == v.home() || dir == filepath.Dir(dir) {

@@ -62,7 +62,7 @@ func newTestEnvironment(config *Config) *testEnvironment {
 		return nil
 	}
 	t := &testEnvironment{config: config, reader: v.resolver(), project: project, dir: dir}
-	t.testProject = v.files.first(dir, projectNames)
+	t.testProject = v.files.first(dir, ProjectNames)
 	for _, f := range t.projectFiles() {
 		t.layers = append(t.layers, t.layerOf(f))
 	}
@@ -91,7 +91,7 @@ func (t *testEnvironment) projectFiles() []*file {
 }
 
 func (t *testEnvironment) layerOf(project *file) testLayer {
-	layer := testLayer{project: project, preferences: t.reader.files.first(project.dir(), preferencesNames)}
+	layer := testLayer{project: project, preferences: t.reader.files.first(project.dir(), PreferencesNames)}
 	if project != t.testProject {
 		return layer
 	}
@@ -100,7 +100,7 @@ func (t *testEnvironment) layerOf(project *file) testLayer {
 	if isLinked(layer.project, t.project) {
 		layer.project = t.project
 	}
-	if shared := t.reader.files.first(t.project.dir(), preferencesNames); isLinked(layer.preferences, shared) {
+	if shared := t.reader.files.first(t.project.dir(), PreferencesNames); isLinked(layer.preferences, shared) {
 		layer.preferences = shared
 	}
 	return layer

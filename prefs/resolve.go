@@ -122,7 +122,7 @@ func (r *resolver) workspaces(project string) []*file {
 		if inHome && !strings.HasPrefix(dir, r.home()) {
 			break
 		}
-		parent := r.files.first(dir, projectNames)
+		parent := r.files.first(dir, ProjectNames)
 		if parent == nil {
 			continue
 		}
@@ -154,7 +154,7 @@ func (r *resolver) collect(i int) {
 		return
 	}
 	project := r.files.at(layer.Path)
-	hasProjectName := slices.Contains(projectNames, filepath.Base(layer.Path))
+	hasProjectName := slices.Contains(ProjectNames, filepath.Base(layer.Path))
 	layer.Exists = hasProjectName && project.isFile()
 	if !layer.Exists {
 		r.skipWithoutProject(project, hasProjectName)
@@ -165,7 +165,7 @@ func (r *resolver) collect(i int) {
 		return
 	}
 
-	preferencesFile := r.files.first(project.dir(), preferencesNames)
+	preferencesFile := r.files.first(project.dir(), PreferencesNames)
 	for _, pkg := range packages {
 		name := r.listedAs(project, pkg)
 		if name == "" {

@@ -39,6 +39,13 @@ type Change struct {
 	DryRun    bool
 }
 
+// IsEmpty reports whether a change asks for nothing.
+func (c Change) IsEmpty() bool {
+	setsVersion := c.Version != nil || c.NoVersion
+	setsMode := c.Local != nil || c.Legacy
+	return !setsVersion && !setsMode && c.Compat == nil && !c.Tests && len(c.DropKeys) == 0
+}
+
 // Write changes the pin of [Config.Project], creating the files if necessary and
 // listing the packages there so that Julia reads it. No other byte changes.
 //

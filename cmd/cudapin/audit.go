@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
-
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
@@ -83,7 +81,7 @@ func runEnv(c *call) error {
 
 // pinnedToolkit returns the toolkit that fits the pin, or says what there is instead.
 func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
-	toolkit, err := pinning.Toolkit(world, config)
+	toolkit, err := pinnedToolkit(world, config)
 	switch {
 	case toolkit != nil || err != nil:
 		return toolkit, err
@@ -103,7 +101,7 @@ func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detec
 // settings returns the variables that point a consumer to a toolkit, and warns where that does not suit the pin or is not enough.
 func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit *detect.Toolkit, config *prefs.Config) []shell.Setting {
 	c.warnOtherVersion(config.Runtime, toolkit)
-	if target == consumer.Julia && pinning.UsesArtifacts(config) {
+	if target == consumer.Julia && config.UsesArtifacts() {
 		c.noteLibrariesLeftOut()
 		return target.Settings(world, toolkit, false)
 	}
@@ -115,11 +113,28 @@ func (c *call) settings(target *consumer.Consumer, world consumer.World, toolkit
 }
 
 func (c *call) warnOtherVersion(pin prefs.Pin, toolkit *detect.Toolkit) {
-	if pinning.Differs(pin, toolkit) {
+	if pin.Version.State == prefs.Set && !toolkit.Version.IsZero() && toolkit.Version != pin.Version.Value {
 		c.say(warningLabel, "pinned to %s, but the toolkit at %s is %s", pin.Version.Value, toolkit.Root, toolkit.Version)
 	}
 }
 
 func (c *call) noteLibrariesLeftOut() {
 	c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
+}
+
+// pinnedToolkit returns the toolkit that was named, else the first of the pinned
+// version. With no pin it returns the one in effect. It returns nil if there is
+// none such, and an error if the pin cannot be read.
+func pinnedToolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
+	inEffect := world.Machine.Toolkit()
+	pin := config.Runtime.Version
+	switch {
+	case inEffect == nil || len(world.Options.Roots) > 0:
+		return inEffect, nil
+	case len(config.Invalid) > 0:
+		return nil, config.Invalid[0]
+	case pin.State != prefs.Set || inEffect.Version == pin.Value:
+		return inEffect, nil
+	}
+	return world.FirstToolkit(pin.Value), nil
 }

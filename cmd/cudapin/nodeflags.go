@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/detect/cuda"
 )
 

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"strings"
 	"sync"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -86,9 +86,12 @@ func parseVersion(text string) (cuda.Version, error) {
 	if text == "local" {
 		return cuda.Version{}, usagef(`"local" is not a version`).with("local mode is --local; the form of CUDA.jl 4 is --legacy")
 	}
-	version, err := pinning.ParseVersion(text)
-	if err != nil {
-		return version, usagef("%w", err)
+	// Julia also takes 124 or 12.4-rc1, but those are mistakes.
+	version, err := prefs.ParseVersion(text)
+	isNumber := strings.Trim(strings.TrimPrefix(text, "v"), ".0123456789") == ""
+	isPlausible := version.Major >= 1 && version.Major <= 99 && version.Minor <= 99
+	if err != nil || !isNumber || !isPlausible {
+		return version, usagef("%q is not a CUDA version, such as 12.4", text)
 	}
 	return version, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 
 	"github.com/cudapin/cudapin/cmd/internal/solve"
@@ -50,7 +49,7 @@ func runSet(c *call) error {
 	change.Export = c.Bool("export")
 	change.Tests = c.Bool("tests")
 	change.DropKeys = c.StringSlice("drop-key")
-	if pinning.IsEmpty(change) {
+	if change.IsEmpty() {
 		return usagef("set needs a version, or a flag such as --local")
 	}
 

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"path/filepath"
 	"strings"
-
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -11,9 +11,32 @@ import (
 // What set and site tell the user about a write.
 
 // warnOverridden says where Julia will not see what was asked for.
-func (c *call) warnOverridden(config *prefs.Config, change prefs.Change) {
-	for _, override := range pinning.Overrides(config, change) {
-		c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", override.Subject, c.fileLine(override.Winner))
+func (c *call) warnOverridden(after *prefs.Config, change prefs.Change) {
+	warn := func(subject string, winner prefs.Origin) {
+		if winner.File != "" {
+			c.say(warningLabel, "%s is overridden by %s, so Julia will not see what was written", subject, c.fileLine(winner))
+		}
+	}
+	pin := after.Runtime
+	if change.Only == prefs.Compiler {
+		pin = after.Compiler
+	}
+
+	hasOtherVersion := change.Version != nil && pin.Version.Value != *change.Version
+	keepsVersion := change.NoVersion && pin.Version.State == prefs.Set
+	if hasOtherVersion || keepsVersion {
+		warn("version", cmp.Or(pin.Version.Origin, pin.Legacy))
+	}
+	hasOtherMode := change.Local != nil && *change.Local != pin.Local.Value
+	if hasOtherMode || (change.Legacy && !pin.Local.Value) {
+		warn("local", pin.Local.Origin)
+	}
+	if change.Compat != nil && (after.Compat.State != prefs.Set || *change.Compat != after.Compat.Value) {
+		warn("compat", after.Compat.Origin)
+	}
+	namesBothPins := (change.Version != nil || change.Local != nil) && change.Only == ""
+	if namesBothPins && !after.Compiler.Equal(pin) {
+		warn("the compiler's pin", cmp.Or(after.Compiler.Version.Origin, after.Compiler.Local.Origin))
 	}
 }
 
@@ -47,8 +70,10 @@ func (c *call) noteSurprises(edit *prefs.Edit, change prefs.Change, typedVersion
 	if typedVersion != "" && !strings.Contains(typedVersion, ".") {
 		c.say(noteLabel, "%s means CUDA %s, not the newest %s.x; cudapin fix can choose a version", typedVersion, change.Version, typedVersion)
 	}
-	if pinning.InheritsLocalMode(config) && change.Version != nil {
-		source := c.source(config, prefs.Set, config.Runtime.Local.Origin)
+	local := config.Runtime.Local
+	inheritsLocalMode := local.Value && filepath.Dir(local.Origin.File) != filepath.Dir(config.Project)
+	if inheritsLocalMode && change.Version != nil {
+		source := c.source(config, prefs.Set, local.Origin)
 		c.say(noteLabel, "local mode is inherited from %s, so Julia downloads no toolkit; add --no-local to use its artifacts", source)
 	}
 	c.noteReadOnly(edit)

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/node"
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
@@ -176,8 +175,8 @@ func (c *call) noteSite(update *site.Update) {
 	changes := len(update.Edit.Files) > 0 || slices.ContainsFunc(update.Files, func(f site.File) bool { return f.State == site.Written })
 	if update.Toolkit != nil {
 		c.warnOtherVersion(pin, update.Toolkit)
-		isNews := c.IsSet("toolkit") || !pinning.UsesArtifacts(update.Before)
-		if changes && isNews && pinning.UsesArtifacts(update.Edit.Config) {
+		isNews := c.IsSet("toolkit") || !update.Before.UsesArtifacts()
+		if changes && isNews && update.Edit.Config.UsesArtifacts() {
 			c.noteLibrariesLeftOut()
 		}
 	}

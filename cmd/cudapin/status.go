@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/solve"
@@ -150,10 +150,27 @@ func (c *call) source(config *prefs.Config, state prefs.State, at prefs.Origin) 
 		text = "invalid at " + text
 	case prefs.Set:
 	}
-	if kind := pinning.LayerKind(config, at); kind != "" {
+	if kind := layerKind(config, at); kind != "" {
 		text += " (" + kind + ")"
 	}
 	return text
+}
+
+// layerKind names the kind of layer that a setting stands in. It is "" for the project's own.
+func layerKind(config *prefs.Config, at prefs.Origin) string {
+	for _, layer := range config.Layers {
+		if filepath.Dir(layer.Path) != filepath.Dir(at.File) || layer.Path == config.Project {
+			continue
+		}
+		switch {
+		case layer.Entry == "workspace":
+			return "workspace"
+		case strings.HasPrefix(layer.Entry, "@"):
+			return "environment " + layer.Entry
+		}
+		return "site"
+	}
+	return ""
 }
 
 func (c *call) pinRows(config *prefs.Config, withCompiler bool) [][]styled {

@@ -16,7 +16,7 @@ import (
 // dialect is the list that the realworld suite puts to Julia itself.
 func dialect(t testing.TB) (accepted, rejected []string) {
 	t.Helper()
-	data, err := os.ReadFile("../../../testdata/cases/dialect.json")
+	data, err := os.ReadFile("../../testdata/cases/dialect.json")
 	if err != nil {
 		t.Fatal(err)
 	}

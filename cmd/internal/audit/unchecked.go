@@ -2,7 +2,7 @@ package audit
 
 import (
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 )
 
 // unchecked says what the audit cannot know of any project.

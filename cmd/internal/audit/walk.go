@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // queue holds the directories that are still to be read. Workers take from it and add to it.
@@ -88,7 +90,7 @@ func list(dir string) (listing, error) {
 		switch name := entry.Name(); {
 		case entry.IsDir():
 			names = append(names, name)
-		case name == "Project.toml", name == "JuliaProject.toml":
+		case slices.Contains(prefs.ProjectNames, name):
 			found.hasProject = true
 		case juliaOfManifestName(name) != "":
 			found.julias = append(found.julias, juliaOfManifestName(name))

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"

@@ -1,6 +1,6 @@
-// Package node describes one machine: this one, or a compute node that the user
+// Package nodes describes one machine: this one, or a compute node that the user
 // declared. It also holds the tables of what NVIDIA's GPUs, drivers and toolkits demand of each other.
-package node
+package nodes
 
 import (
 	"cmp"

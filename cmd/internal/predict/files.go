@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
+	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -31,5 +31,5 @@ func (p *Prediction) UnusedManifests() []string { return p.Config.UnusedManifest
 
 // IgnoredSite says why Julia will not use the pin of the site that is loaded, and what to do. Both are empty if it will.
 func (p *Prediction) IgnoredSite() (why, advice string) {
-	return pinning.IgnoredSite(p.Project.Options.Env, p.Config)
+	return site.WhyIgnored(p.Project.Options.Env, p.Config)
 }

@@ -3,7 +3,7 @@ package predict
 import (
 	"slices"
 
-	"github.com/cudapin/cudapin/cmd/internal/node"
+	node "github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"

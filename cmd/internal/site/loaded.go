@@ -1,4 +1,4 @@
-package pinning
+package site
 
 import (
 	"errors"
@@ -13,28 +13,28 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-// The marks that identify a site. Package site writes them.
+// The marks that identify a site.
 const (
-	// LoadedSiteVariable holds the directory of the site whose script ran last.
-	LoadedSiteVariable = "CUDAPIN_LOADED_SITE"
-	// SiteRecord names the site's record, and SiteStamp stands in each of its scripts.
-	SiteRecord = ".cudapin-site.json"
-	SiteStamp  = "Written by cudapin site, which will not overwrite your edits."
+	// loadedVariable holds the directory of the site whose script ran last.
+	loadedVariable = "CUDAPIN_LOADED_SITE"
+	// recordName names the site's record, and stamp stands in each of its scripts.
+	recordName = ".cudapin-site.json"
+	stamp      = "Written by cudapin site, which will not overwrite your edits."
 )
 
-// IsGeneratedSite reports whether dir has a file that only cudapin site writes. The first release wrote no record.
-func IsGeneratedSite(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, SiteRecord)); err == nil {
+// IsGenerated reports whether dir has a file that only cudapin site writes. The first release wrote no record.
+func IsGenerated(dir string) bool {
+	if _, err := os.Stat(filepath.Join(dir, recordName)); err == nil {
 		return true
 	}
 	return slices.ContainsFunc([]string{"modulefile.lua", "modulefile.tcl", "activate.sh"}, func(script string) bool {
-		text, _ := ReadSiteFile(filepath.Join(dir, script))
-		return strings.Contains(text, SiteStamp)
+		text, _ := readFile(filepath.Join(dir, script))
+		return strings.Contains(text, stamp)
 	})
 }
 
-// ReadSiteFile returns "" for a file that is not there.
-func ReadSiteFile(path string) (string, error) {
+// readFile returns "" for a file that is not there.
+func readFile(path string) (string, error) {
 	const limit = 1 << 20
 	info, err := os.Stat(path)
 	switch {
@@ -51,15 +51,15 @@ func ReadSiteFile(path string) (string, error) {
 	return string(data), err
 }
 
-// LoadedSite returns the directory of the site that is loaded in env, or "". The
+// loadedIn returns the directory of the site that is loaded in env, or "". The
 // scripts of the first release do not say so, and go unnoticed.
-func LoadedSite(env map[string]string) string { return env[LoadedSiteVariable] }
+func loadedIn(env map[string]string) string { return env[loadedVariable] }
 
-// IgnoredSite says why Julia will not use the pin of the site that is loaded in
+// WhyIgnored says why Julia will not use the pin of the site that is loaded in
 // env, and what to do about it. Both are empty if it will, or if none is loaded.
 // A user's own pin is no such reason: it is meant to win.
-func IgnoredSite(env map[string]string, config *prefs.Config) (why, advice string) {
-	loaded := LoadedSite(env)
+func WhyIgnored(env map[string]string, config *prefs.Config) (why, advice string) {
+	loaded := loadedIn(env)
 	if loaded == "" {
 		return "", ""
 	}
@@ -70,7 +70,7 @@ func IgnoredSite(env map[string]string, config *prefs.Config) (why, advice strin
 	}
 	for _, layer := range config.Layers[:position] {
 		other := filepath.Dir(layer.Path)
-		if layer.Path != config.Project && overrides(layer, config.Layers[position]) && IsGeneratedSite(other) {
+		if layer.Path != config.Project && overrides(layer, config.Layers[position]) && IsGenerated(other) {
 			why = fmt.Sprintf("the site %s is loaded, but the site %s comes before it on JULIA_LOAD_PATH and overrides its pin", loaded, other)
 			return why, "unload the other site, or take it out of JULIA_LOAD_PATH"
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
@@ -57,12 +56,12 @@ func TestIgnored(t *testing.T) {
 	}
 	for _, c := range cases {
 		env := map[string]string{
-			pinning.LoadedSiteVariable: strings.ReplaceAll(c.loaded, "$", root),
-			loadPathVariable:           strings.ReplaceAll(c.loadPath, "$", root),
+			loadedVariable:   strings.ReplaceAll(c.loaded, "$", root),
+			loadPathVariable: strings.ReplaceAll(c.loadPath, "$", root),
 		}
 		config, err := prefs.Load(prefs.Options{Env: env, Dir: root, NoSearch: true, Julia: "1.12"})
 		fixture.Must(t, err)
-		why, _ := pinning.IgnoredSite(env, config)
+		why, _ := WhyIgnored(env, config)
 		if !strings.Contains(why, c.want) || (why == "") != (c.want == "") {
 			t.Errorf("%+v: got %q", c, why)
 		}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
-
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
@@ -145,7 +143,7 @@ func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shell.Se
 	if toolkit == nil {
 		return nil, nil, ErrNoToolkit
 	}
-	settings := consumer.Julia.Settings(world, toolkit, !pinning.UsesArtifacts(config))
+	settings := consumer.Julia.Settings(world, toolkit, !config.UsesArtifacts())
 	if !slices.ContainsFunc(settings, func(s shell.Setting) bool { return s.Name == "CUDA_HOME" }) {
 		// Julia finds a toolkit such as Debian's only where no variable names another.
 		for _, name := range append(homeVariables(), "NVHPC_ROOT") {
@@ -174,7 +172,7 @@ func (s *Site) checkToolkit(toolkit *detect.Toolkit, config *prefs.Config, searc
 			}
 		}
 	}
-	if !pinning.UsesArtifacts(config) {
+	if !config.UsesArtifacts() {
 		return Refusal{fmt.Errorf("there is no libcudart at %s, and Julia needs it in local mode", strings.Join(s.Toolkits, " or "))}
 	}
 	return nil
@@ -186,7 +184,7 @@ func (u *Update) planScript(sc script, settings []shell.Setting, force bool) err
 		return Refusal{err}
 	}
 	f := File{Path: filepath.Join(u.Site.Dir, sc.name), New: sc.file(body)}
-	f.Old, err = pinning.ReadSiteFile(f.Path)
+	f.Old, err = readFile(f.Path)
 	if err != nil {
 		return err
 	}
@@ -199,7 +197,7 @@ func (u *Update) planScript(sc script, settings []shell.Setting, force bool) err
 		f.State = Kept
 	default:
 		f.State = Conflict
-		f.pending, err = pinning.ReadSiteFile(f.Path + pendingSuffix)
+		f.pending, err = readFile(f.Path + pendingSuffix)
 		if err != nil {
 			return err
 		}
@@ -211,12 +209,12 @@ func (u *Update) planScript(sc script, settings []shell.Setting, force bool) err
 }
 
 func (u *Update) planRecord() (err error) {
-	f := File{Path: filepath.Join(u.Site.Dir, pinning.SiteRecord), State: Written}
+	f := File{Path: filepath.Join(u.Site.Dir, recordName), State: Written}
 	f.New, err = u.Site.record()
 	if err != nil {
 		return Refusal{err}
 	}
-	f.Old, err = pinning.ReadSiteFile(f.Path)
+	f.Old, err = readFile(f.Path)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 )
 
@@ -37,7 +36,7 @@ func (s *Site) record() (string, error) {
 }
 
 func parseRecord(dir, text string) (*Site, error) {
-	path := filepath.Join(dir, pinning.SiteRecord)
+	path := filepath.Join(dir, recordName)
 	damaged := func(line int, cause error) error {
 		return invalid(path, line, fmt.Errorf("%w; fix this file, or remove it and cudapin rebuilds it from the scripts", cause))
 	}
@@ -87,7 +86,7 @@ func CheckVariable(name, value string) error {
 	switch {
 	case !identifier.MatchString(name):
 		return fmt.Errorf("%q is not the name of a variable", name)
-	case name == pinning.LoadedSiteVariable || ownPrefix:
+	case name == loadedVariable || ownPrefix:
 		return fmt.Errorf("%s is reserved for the site's scripts", name)
 	case slices.Contains([]string{loadPathVariable, "PATH", "LD_LIBRARY_PATH"}, name):
 		return fmt.Errorf("setting %s would erase what users and the site have put there", name)

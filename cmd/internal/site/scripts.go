@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 )
 
@@ -117,7 +116,7 @@ func (sc script) line(setting shell.Setting) (string, error) {
 
 // stamp is the comment by which a later run knows that body is as it was written.
 func (sc script) stamp(body string) string {
-	return fmt.Sprintf("%s %s Checksum %.8x", sc.comment, pinning.SiteStamp, sha256.Sum256([]byte(body)))
+	return fmt.Sprintf("%s %s Checksum %.8x", sc.comment, stamp, sha256.Sum256([]byte(body)))
 }
 
 // file returns the whole content of a script with this body.

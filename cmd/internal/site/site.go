@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -26,7 +25,7 @@ type Site struct {
 // Read returns what earlier runs put into dir, which need not be a site or even
 // exist. A record that is damaged gives a [*prefs.FileError].
 func Read(dir string) (*Site, error) {
-	text, err := pinning.ReadSiteFile(filepath.Join(dir, pinning.SiteRecord))
+	text, err := readFile(filepath.Join(dir, recordName))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +38,7 @@ func Read(dir string) (*Site, error) {
 // Is reports whether dir is a site: one that any release wrote, or a project
 // that was made by hand to hold CUDA preferences and no packages.
 func Is(dir string) bool {
-	if pinning.IsGeneratedSite(dir) {
+	if IsGenerated(dir) {
 		return true
 	}
 	config, err := Config(dir)
@@ -63,7 +62,7 @@ func Edited(dir string) []string {
 	var paths []string
 	for _, sc := range scripts {
 		path := filepath.Join(dir, sc.name)
-		if text, _ := pinning.ReadSiteFile(path); text != "" && !sc.unedited(text) {
+		if text, _ := readFile(path); text != "" && !sc.unedited(text) {
 			paths = append(paths, path)
 		}
 	}
@@ -80,7 +79,7 @@ func options(dir string) prefs.Options {
 
 // Variables returns what the scripts set besides the load path and the toolkit.
 func (s *Site) Variables() []shell.Setting {
-	settings := []shell.Setting{{Name: pinning.LoadedSiteVariable, Op: shell.Set, Value: s.Dir}}
+	settings := []shell.Setting{{Name: loadedVariable, Op: shell.Set, Value: s.Dir}}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		settings = append(settings, shell.Setting{Name: name, Op: shell.Set, Value: s.Env[name]})
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // ErrNoSite means that a directory is not a site.
@@ -22,7 +22,7 @@ func IsEntry(entry string) bool { return filepath.IsAbs(entry) && Is(dirOfEntry(
 
 // dirOfEntry returns the directory of a load path entry, which may name the project file in it.
 func dirOfEntry(entry string) string {
-	if name := filepath.Base(entry); name == "Project.toml" || name == "JuliaProject.toml" {
+	if slices.Contains(prefs.ProjectNames, filepath.Base(entry)) {
 		return filepath.Dir(entry)
 	}
 	return filepath.Clean(entry)
@@ -42,7 +42,7 @@ func Switch(search detect.Options, dir string) (detect.Options, error) {
 	env := maps.Clone(search.Env)
 	loadPath, oldSites := replaceOnLoadPath(env[loadPathVariable], dir)
 	env[loadPathVariable] = loadPath
-	if loaded := pinning.LoadedSite(env); loaded != "" {
+	if loaded := loadedIn(env); loaded != "" {
 		oldSites = append(oldSites, loaded)
 	}
 	for _, old := range oldSites {

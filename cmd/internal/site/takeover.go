@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 )
 
 // contents is what can be read back from one script.
@@ -31,7 +29,7 @@ func readScripts(dir string) (*Site, error) {
 	var unedited, pending, edited []contents
 	for _, sc := range []script{shellScript, luaScript, tclScript} {
 		path := filepath.Join(dir, sc.name)
-		text, err := pinning.ReadSiteFile(path)
+		text, err := readFile(path)
 		if err != nil {
 			return nil, err
 		}
@@ -39,14 +37,14 @@ func readScripts(dir string) (*Site, error) {
 			unedited = append(unedited, parseScript(sc, text))
 			continue
 		}
-		if strings.Contains(text, pinning.SiteStamp) || strings.Contains(text, toolkitComment) {
+		if strings.Contains(text, stamp) || strings.Contains(text, toolkitComment) {
 			edited = append(edited, parseScript(sc, text))
 		}
-		text, err = pinning.ReadSiteFile(path + pendingSuffix)
+		text, err = readFile(path + pendingSuffix)
 		if err != nil {
 			return nil, err
 		}
-		if strings.Contains(text, pinning.SiteStamp) {
+		if strings.Contains(text, stamp) {
 			pending = append(pending, parseScript(sc, text))
 		}
 	}

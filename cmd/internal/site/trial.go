@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -23,7 +22,7 @@ type Trial struct {
 }
 
 // TrialOf returns the trial of the site at dir.
-func TrialOf(dir string) Trial { return Trial{Dir: dir, isHandMade: !pinning.IsGeneratedSite(dir)} }
+func TrialOf(dir string) Trial { return Trial{Dir: dir, isHandMade: !IsGenerated(dir)} }
 
 // TrialOfArtifacts returns the first site on the load path, or a new one if there is none. It
 // also returns the search of a shell that has loaded only that site, once it is in artifact mode.

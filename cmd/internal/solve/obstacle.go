@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/pinning"
+	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -38,7 +38,7 @@ func obstacleToPin(c *cluster.Check) obstacle {
 	case isDefaultByChance(c):
 		return obstacle{isRefusal: true, reason: "there is no project here, and a pin in Julia's default environment would change every project; " +
 			"run cudapin in a project's directory, or name one with --project"}
-	case pinning.IsGeneratedSite(dir):
+	case site.IsGenerated(dir):
 		return obstacle{reason: dir + " is a site, which fix does not edit; its admin changes it with cudapin site"}
 	}
 
