@@ -19,7 +19,19 @@ type Julia struct {
 	// directory that gave the version: an installation's header, juliaup's
 	// settings, the Manifest or a depot's environment, tried in that order.
 	From string `json:"from"`
+	// Certainty says how sure it is that this Julia will run the project.
+	Certainty Certainty `json:"-"`
 }
+
+// Certainty says how a Julia's version came to be known.
+type Certainty int
+
+// The degrees of certainty.
+const (
+	Guessed Certainty = iota // from a Manifest or a depot, or from nothing
+	OnPath
+	Named // by --julia, or as the program that will be started
+)
 
 // JuliaAssumed is [Julia.From] where the version could not be found.
 const JuliaAssumed = "assumed"
@@ -39,6 +51,7 @@ type installation struct {
 	from string
 	// root is the directory that holds its bin and share, or "" if that is not known.
 	root string
+	certainty Certainty
 }
 
 func assumedJulia(minor int) installation {
@@ -84,7 +97,7 @@ func (j installation) report() Julia {
 	if j.patch != unknownPatch {
 		version += "." + strconv.Itoa(j.patch)
 	}
-	return Julia{Version: version, From: j.from}
+	return Julia{Version: version, From: j.from, Certainty: j.certainty}
 }
 
 // findJulia sets v.julia. The project file may be "".
@@ -92,6 +105,7 @@ func (v *view) findJulia(project string) error {
 	switch text := v.opts.Julia; {
 	case text != "":
 		v.julia = parseJulia(text, "--julia")
+		v.julia.certainty = Named
 		if !v.julia.atLeast(oldestMinor, 0) {
 			return fmt.Errorf("%q is not a Julia version from 1.%d on, such as 1.%d", text, oldestMinor, newestMinor)
 		}
@@ -106,6 +120,10 @@ func (v *view) findJulia(project string) error {
 // guessJulia returns the Julia that the user is most likely to start.
 func (v *view) guessJulia(project string) installation {
 	if julia := v.juliaFromProgram(); julia.isFound() {
+		julia.certainty = OnPath
+		if v.opts.Program != "" {
+			julia.certainty = Named
+		}
 		return julia
 	}
 	if julia := v.juliaFromManifest(project); julia.isFound() {

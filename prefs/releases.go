@@ -51,12 +51,18 @@ func (c *Config) Releases() (Releases, error) {
 	if err != nil || len(found.Own) > 0 {
 		return found, err
 	}
-	compat := c.view.section(c.Project, "compat")
-	if allowed, _ := release.Allowed(cmp.Or(compat.Get("CUDA").Str(), compat.Get("CUDACore").Str())); len(allowed) > 0 {
+	if allowed := c.AllowedReleases(); len(allowed) > 0 {
 		found.Allowed = allowed
 		found.Versions = release.Packages{CUDA: allowed[len(allowed)-1]}.Inferred()
 	}
 	return found, nil
+}
+
+// AllowedReleases returns the releases of CUDA.jl that the project's [compat] allows, oldest first, or nil if it says nothing.
+func (c *Config) AllowedReleases() []release.Version {
+	compat := c.view.section(c.Project, "compat")
+	allowed, _ := release.Allowed(cmp.Or(compat.Get("CUDA").Str(), compat.Get("CUDACore").Str()))
+	return allowed
 }
 
 func (c *Config) releasesOfManifests() (Releases, error) {

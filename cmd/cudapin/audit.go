@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
@@ -123,15 +123,17 @@ func (c *call) auditOptions() (audit.Options, error) {
 		return audit.Options{}, err
 	}
 	c.takeTypesOfSite()
-	// Every worker chooses the nodes anew, and the file is read only once.
+	// The nodes are chosen for each setup, and the file is read only once.
 	given.nodes.Types = sync.OnceValues(c.nodeTypes)
-	if _, err := chooseNodes(given.nodes); err != nil {
+	if _, err := chooseNodes(given.nodes, nil); err != nil {
 		return audit.Options{}, err
 	}
 	opts := audit.Options{
-		Julia:   given.prefs.Julia,
+		Julia:   given.project.Julia,
 		Policy:  given.policy,
-		Setup:   audit.Setup{Request: given.nodes}.ForOthers(),
+		For:     given.project.For,
+		Require: given.require,
+		Setup:   audit.Setup{Search: given.search, Request: given.nodes}.ForOthers(),
 		Limit:   audit.UsualLimit,
 		Purpose: c.auditPurpose(),
 	}
@@ -161,7 +163,7 @@ func (c *call) auditOptions() (audit.Options, error) {
 		return opts, err
 	}
 	// A toolkit that is not there would be only a warning, and a mistyped path would break nothing.
-	opts.Setup.Search.Roots = given.nodes.Search.Roots
+	opts.Setup.Search.Roots = given.search.Roots
 	if detect.New(opts.Setup.Search).Toolkit() == nil {
 		return opts, usagef("--toolkit: %w", noToolkit(opts.Setup.Search).err)
 	}
@@ -175,8 +177,8 @@ func (c *call) takeTypesOfSite() {
 		return
 	}
 	// withSiteFlag reports a site that cannot be read.
-	if s, err := site.Read(dir); err == nil && s.Env[node.TypesVariable] != "" {
-		c.env[node.TypesVariable] = s.Env[node.TypesVariable]
+	if s, err := site.Read(dir); err == nil && s.Env[nodes.TypesVariable] != "" {
+		c.env[nodes.TypesVariable] = s.Env[nodes.TypesVariable]
 	}
 }
 
@@ -188,7 +190,7 @@ func (c *call) withoutChangeFlags(setup audit.Setup) (audit.Setup, error) {
 		return setup, nil
 	}
 	// One declared node cannot be compared with several types.
-	setup.Types, setup.On = func() ([]node.Type, error) { return nil, nil }, nil
+	setup.Types, setup.On = func() ([]nodes.Type, error) { return nil, nil }, nil
 	setup.Flags.Driver, setup.Flags.GPUs = nil, nil
 	var err error
 	setup.Variables, err = c.declaredByVariables(setup.Flags)

@@ -44,7 +44,7 @@ func (c *call) printAuditForOwner(result *audit.Report) {
 				indented.prose(plain(string(finding.Severity)), finding.Message+" ["+finding.Code+"]")
 			}
 		}
-		printAuditPlan(indented, project.Plan)
+		printAuditPlan(indented, project.Plan, project.Advice, project.MustWait)
 	}
 	out.printf("\n")
 	if result.LacksHardware {

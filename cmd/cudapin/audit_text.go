@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
@@ -150,7 +150,7 @@ func onWhichNodes(result *audit.Report, projects []*audit.Project) string {
 	return " on " + listNodes(names)
 }
 
-func listNodes(names []string) string { return listFirst(cluster.Titles(names), "other type") }
+func listNodes(names []string) string { return listFirst(nodes.Titles(names), "other type") }
 
 func (c *call) printAuditGroup(result *audit.Report, group *audit.Group) {
 	c.out.printf("\n%s [%s]%s\n", groupTitle(result, group), group.Code, ownedBy(group.Projects))
@@ -165,7 +165,7 @@ func (c *call) printAuditGroup(result *audit.Report, group *audit.Group) {
 		for _, reason := range example.Reasons {
 			indented.prose(whyLabel, reason)
 		}
-		printAuditPlan(indented, &example.Plan)
+		printAuditPlan(indented, example.Commands, example.Advice, example.MustWait)
 	}
 	if group.Unshown > 0 {
 		c.out.printf("  and %d more, which --json lists\n", group.Unshown)
@@ -179,16 +179,16 @@ func withWholePaths(out *stream, prefix string) *stream {
 	return &whole
 }
 
-func printAuditPlan(out *stream, plan *audit.Plan) {
+func printAuditPlan(out *stream, commands []string, advice string, mustWait bool) {
 	label := fixLabel
-	if plan.MustWait {
+	if mustWait {
 		label.text = "fix, but only after the change"
 	}
-	for _, command := range plan.Commands {
+	for _, command := range commands {
 		out.command(label, command)
 	}
-	if plan.Advice != "" {
-		out.prose(hintLabel, plan.Advice)
+	if advice != "" {
+		out.prose(hintLabel, advice)
 	}
 }
 
@@ -259,11 +259,11 @@ func outcomeName(project *audit.Project) string {
 	switch {
 	case outcome == nil:
 		return "what cudapin cannot tell"
-	case outcome.Source == report.SourceNone && outcome.Because == report.BecauseDriver:
+	case outcome.Source == predict.NoCUDA && outcome.Because == predict.ByDriver:
 		return "what the compute node's driver allows"
-	case outcome.Source == report.SourceNone:
+	case outcome.Source == predict.NoCUDA:
 		return "no CUDA"
-	case outcome.Version == nil && outcome.Source == report.SourceLocal:
+	case outcome.Version == nil && outcome.Source == predict.FromLocal:
 		return "the local toolkit"
 	}
 	return or(outcome.Version, "some") + " " + string(outcome.Source)

@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -21,7 +22,9 @@ type scenario struct {
 	Name, Julia, Cwd             string
 	Files, Env, Libcudart, Links map[string]string
 	Toolkits                     map[string]string
-	Touch, Args, Want, Not       []string
+	Touch, Args, Not             []string
+	// Want maps each code that must be reported to its highest severity.
+	Want map[string]report.Severity
 	// Manifest maps the names of packages to their versions.
 	Manifest map[string]string
 	// Loads maps a release of Discovery to the version that it loaded.
@@ -31,7 +34,7 @@ type scenario struct {
 	// Plan, if not nil, is the whole plan.
 	Plan    []string
 	Project *string
-	Exit    *int
+	Exit    int
 	Expect  struct {
 		Runtime, Compiler report.Pin
 		JuliaError        string `json:"julia_error"`
@@ -115,6 +118,33 @@ func TestResolutionCases(t *testing.T) {
 	}
 }
 
+// TestSelectionCases holds the outcome to what the real hook of each release selected.
+func TestSelectionCases(t *testing.T) {
+	var cases []struct {
+		Name, Table, Driver, GPU string
+		Outcomes                 map[string][2]string
+	}
+	fixture.Must(t, json.Unmarshal([]byte(fixture.Read(t, repository+"/testdata/cases/selection.json")), &cases))
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			s := newSandbox(t)
+			s.env["CUDAPIN_DRIVER"], s.env["CUDAPIN_GPU"] = c.Driver, c.GPU
+			for runtime, want := range c.Outcomes {
+				fixture.Project(t, s.root, "[CUDA_Runtime_jll]\n"+c.Table+"\n", map[string]string{"CUDA_Runtime_jll": runtime})
+				r := s.report(s.run("cudapin", "check", "--json", "--julia", "1.10.4"))
+				if got := [2]string{string(r.Outcome.Source), or(r.Outcome.Version, "")}; got != want {
+					t.Errorf("%s: got %q, want %q", runtime, got, want)
+				}
+				isDefeated := want[0] == "none" || r.Runtime.Local != (want[0] == "local")
+				if c.Table != "" && isDefeated && r.OK {
+					t.Errorf("%s: the pin gives %q, and yet the check passes", runtime, want)
+				}
+			}
+		})
+	}
+}
+
 // findingFiles holds the cases that say which findings a check must give.
 var findingFiles = []string{"findings.json", "reports.json", "fixes.json", "releases.json"}
 
@@ -132,10 +162,13 @@ func TestFindingCases(t *testing.T) {
 			o := s.run(c.words("check")...)
 			r := s.report(o)
 			has := func(code string) bool { return slices.Contains(codes(r), code) }
-			lacksOne := slices.ContainsFunc(c.Want, func(code string) bool { return !has(code) })
-			hasOtherStatus := (c.Exit != nil && *c.Exit != o.status) || r.OK != (o.status == 0)
-			if lacksOne || slices.ContainsFunc(c.Not, has) || hasOtherStatus || o.stderr != "" {
-				t.Errorf("want %v and not %v; got status %d:\n%s%s", c.Want, c.Not, o.status, o.stdout, o.stderr)
+			for code, want := range c.Want {
+				if got := severityOf(r, code); got != want {
+					t.Errorf("%s has the severity %q, want %q", code, got, want)
+				}
+			}
+			if t.Failed() || slices.ContainsFunc(c.Not, has) || o.status != c.Exit || r.OK != (o.status == 0) || o.stderr != "" {
+				t.Errorf("want status %d and not %v; got status %d:\n%s%s", c.Exit, c.Not, o.status, o.stdout, o.stderr)
 			}
 			if c.Plan != nil && !slices.Equal(r.Plan, c.Plan) {
 				t.Errorf("the plan is %q, want %q", r.Plan, c.Plan)
@@ -222,6 +255,16 @@ func assertNoHarm(s *sandbox, before, after *report.Report) {
 	}
 }
 
+// severityOf returns the highest severity that a report gives a code, or "".
+func severityOf(r *report.Report, code string) report.Severity {
+	for _, severity := range []report.Severity{report.Error, report.Warning, report.Note} {
+		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Code == code && f.Severity == severity }) {
+			return severity
+		}
+	}
+	return ""
+}
+
 func countOf(r *report.Report, code string) int {
 	return len(slices.DeleteFunc(codes(r), func(other string) bool { return other != code }))
 }
@@ -232,7 +275,7 @@ func TestEveryRuleHasACase(t *testing.T) {
 	wanted = append(wanted, "node-unfit", "manifest-damaged")                 // See the scripts cluster and disagreements.
 	wanted = append(wanted, "verify-failed", "prediction-wrong")              // See the script verify.
 	for _, c := range scenarios(t, findingFiles...) {
-		wanted = append(wanted, c.Want...)
+		wanted = slices.AppendSeq(wanted, maps.Keys(c.Want))
 	}
 	for _, rule := range check.Rules {
 		if !slices.Contains(wanted, rule.Code) {

@@ -4,9 +4,12 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -46,125 +49,118 @@ func checkFlags(own ...flagSpec) []flagSpec {
 
 // checkOptions is what check's flags say.
 type checkOptions struct {
-	prefs  prefs.Options
-	nodes  cluster.Request
-	policy check.Policy
-	// expected, if not nil, finds the project that the user may think Julia has.
-	expected *prefs.Options
-	// doubt, if not empty, says why Julia may have another project.
-	doubt string
+	project predict.Options
+	search  detect.Options
+	nodes   nodes.Request
+	require *check.Range
+	policy  report.Policy
 }
 
 func (c *call) checkOptions() (opts checkOptions, err error) {
-	if opts.prefs, err = c.prefsOptions(); err != nil {
+	opts.search = c.detectOptions(cuda.Version{})
+	if opts.project.Options, err = c.prefsOptions(); err != nil {
+		return opts, err
+	}
+	if opts.project.For, err = c.consumer(); err != nil {
 		return opts, err
 	}
 	if opts.policy, err = c.policy(); err != nil {
 		return opts, err
 	}
-	opts.nodes, err = c.nodeRequest()
-	opts.nodes.RequireGPU, opts.nodes.Certain = opts.policy.RequireGPU, opts.policy.Certain
+	if text := c.setting("require"); text != "" {
+		if opts.require, err = check.ParseRange(text); err != nil {
+			return opts, usagef("--require: %w", err)
+		}
+	}
+	if opts.nodes, err = c.nodeRequest(); err != nil {
+		return opts, err
+	}
+	opts.nodes.NeedsGPU, err = c.switchedOn("require-gpu")
 	return opts, err
 }
 
-func (c *call) policy() (policy check.Policy, err error) {
-	if policy.For, err = c.consumer(); err != nil {
-		return policy, err
-	}
-	if policy.Strict, err = c.switchedOn("strict"); err != nil {
-		return policy, err
-	}
-	if policy.Certain, err = c.switchedOn("certain"); err != nil {
-		return policy, err
-	}
-	if policy.RequireGPU, err = c.switchedOn("require-gpu"); err != nil {
-		return policy, err
-	}
+func (c *call) policy() (policy report.Policy, err error) {
 	policy.Ignore = c.words("ignore")
 	for _, code := range policy.Ignore {
 		if err := choice("finding code", code, check.Codes()); err != nil {
 			return policy, err
 		}
 	}
-	if text := c.setting("require"); text != "" {
-		if policy.Require, err = check.ParseRange(text); err != nil {
-			return policy, usagef("--require: %w", err)
-		}
+	if policy.Strict, err = c.switchedOn("strict"); err != nil {
+		return policy, err
 	}
-	return policy, nil
+	policy.Certain, err = c.switchedOn("certain")
+	return policy, err
 }
 
-func (opts checkOptions) loadProject() (*predict.Project, error) {
-	project, err := predict.LoadProject(opts.prefs)
+// check checks a project that has been loaded.
+func (opts checkOptions) check(config *prefs.Config, machine *predict.Machine) (*check.Check, error) {
+	set, err := chooseNodes(opts.nodes, machine.Driver)
 	if err != nil {
 		return nil, err
 	}
-	project.Doubt = opts.doubt
-	if opts.expected != nil {
-		// If it cannot be loaded, the user cannot have meant it.
-		project.Expected, _ = prefs.Load(*opts.expected)
-	}
-	return project, nil
+	return check.Run(predict.Gather(config, machine, opts.project), set, opts.require), nil
 }
 
-// check loads the project and checks it on the nodes.
-func (opts checkOptions) check() (*cluster.Check, error) {
-	project, err := opts.loadProject()
+// explain also makes the plan.
+func (opts checkOptions) explain(config *prefs.Config, machine *predict.Machine) (*report.Summary, error) {
+	checked, err := opts.check(config, machine)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := chooseNodes(opts.nodes)
-	if err != nil {
-		return nil, err
-	}
-	return nodes.Check(project, opts.policy), nil
+	return report.Explain(plan.Make(checked), opts.policy), nil
 }
 
 // checkProject checks the project as the command's flags say.
-func (c *call) checkProject() (*cluster.Check, error) {
+func (c *call) checkProject() (*check.Check, report.Policy, error) {
 	opts, err := c.checkOptions()
 	if err != nil {
-		return nil, err
+		return nil, opts.policy, err
 	}
-	return opts.check()
+	config, err := prefs.Load(opts.project.Options)
+	if err != nil {
+		return nil, opts.policy, err
+	}
+	checked, err := opts.check(config, predict.ReadMachine(opts.search))
+	return checked, opts.policy, err
 }
 
 func runCheck(c *call) error {
-	checked, err := c.checkProject()
+	checked, policy, err := c.checkProject()
 	if err != nil {
 		return err
 	}
-	plan := solve.Solve(checked)
-	if err := c.printCheck(plan); err != nil {
+	summary := report.Explain(plan.Make(checked), policy)
+	if err := c.printCheck(summary); err != nil {
 		return err
 	}
 	// Suggest "cudapin fix" only on a terminal. In a job's log a pass stays silent.
 	if !c.Bool("json") && c.err.isTerminal() {
-		c.offerFix(c.err, plan)
-		printVerdict(c.err, checked)
+		c.offerFix(c.err, summary)
+		printVerdict(c.err, summary)
 	}
-	if !checked.OK() {
+	if !summary.OK {
 		return errNo
 	}
 	return nil
 }
 
 // printCheck prints the findings and the plan, or the report.
-func (c *call) printCheck(plan *solve.Plan) error {
+func (c *call) printCheck(summary *report.Summary) error {
 	if c.Bool("json") {
 		// Nothing goes to standard error, which fleet would take for the words of a dead node.
-		return c.out.json(plan.Report(hostName()))
+		return c.out.json(summary.Report(hostName()))
 	}
-	c.noteUnchecked(plan.Check)
-	printPlan(c.err, plan)
+	c.noteUnchecked(summary)
+	printPlan(c.err, summary)
 	return nil
 }
 
 // noteUnchecked prints all that --certain fails for, and otherwise only what would make a silent check mislead.
-func (c *call) noteUnchecked(checked *cluster.Check) {
-	if checked.Policy.Certain {
-		printUnchecked(c.err, checked.Unchecked())
-	} else if note := checked.Results[0].Caveat(); note != "" {
+func (c *call) noteUnchecked(summary *report.Summary) {
+	if summary.Policy.Certain {
+		printUnchecked(c.err, summary.Unchecked())
+	} else if note := summary.Caveat(); note != "" {
 		c.say(noteLabel, "%s", note)
 	}
 }

@@ -32,7 +32,7 @@ func TestCommandLineContract(t *testing.T) {
 		}
 	}
 	for _, rule := range check.Rules {
-		fmt.Fprintf(&text, "finding %s %s\n", rule.Code, rule.Severity)
+		fmt.Fprintf(&text, "finding %s %s\n", rule.Code, report.SeverityOf(rule.Usually))
 	}
 	golden(t, "testdata/contract/commands.txt", text.String())
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -24,7 +25,7 @@ func TestFindingsPage(t *testing.T) {
 	cell := strings.NewReplacer("|", `\|`).Replace
 	text := "\n| Code | Severity | Cause | Fix |\n|---|---|---|---|\n"
 	for _, rule := range check.Rules {
-		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Code, rule.Severity, cell(rule.Doc), cell(rule.Remedy))
+		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Code, report.SeverityOf(rule.Usually), cell(rule.Doc), cell(rule.Remedy))
 	}
 	generated(t, "docs/findings.md", text)
 }
@@ -92,7 +93,7 @@ func TestManPage(t *testing.T) {
 
 	page.WriteString(".SH FINDINGS\n")
 	for _, rule := range check.Rules {
-		fmt.Fprintf(&page, ".TP\n.BR %s \" (%s)\"\n%s\n.IP\nFix: %s\n", roff(rule.Code), rule.Severity, roff(rule.Doc), roff(rule.Remedy))
+		fmt.Fprintf(&page, ".TP\n.BR %s \" (%s)\"\n%s\n.IP\nFix: %s\n", roff(rule.Code), report.SeverityOf(rule.Usually), roff(rule.Doc), roff(rule.Remedy))
 	}
 	golden(t, "docs/cudapin.1", page.String())
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,8 @@ import (
 	"syscall"
 
 	"github.com/cudapin/cudapin/cmd/internal/julia"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 func execCommand() command {
@@ -45,8 +47,8 @@ func runExec(c *call) error {
 	}
 	if onlyWarns {
 		c.warnBefore(argv)
-	} else if err := c.checkBefore(argv); err != nil {
-		return err
+	} else if ok, err := c.checkBefore(argv, false); !ok || err != nil {
+		return cmp.Or[error](err, refusef("the check failed, so %s was not started", argv[0]))
 	}
 	if err := c.out.buffer.Flush(); err != nil && !onlyWarns {
 		return err
@@ -61,33 +63,38 @@ func (c *call) optionsFor(argv []string) (checkOptions, error) {
 		return opts, err
 	}
 	if julia.IsJulia(argv[0]) {
-		opts.prefs, opts.expected = julia.View(opts.prefs, argv)
+		var expected *prefs.Options
+		opts.project.Options, expected = julia.View(opts.project.Options, argv)
+		if expected != nil {
+			// If it cannot be loaded, the user cannot have meant it.
+			opts.project.Expected, _ = prefs.Load(*expected)
+		}
 		if julia.ActivatesUnknown(c.dir, argv) {
-			opts.doubt = "the script calls Pkg.activate, and cudapin cannot tell for which directory"
+			opts.project.Doubt = "the script calls Pkg.activate, and cudapin cannot tell for which directory"
 		}
 	}
 	if filepath.Base(argv[0]) != argv[0] {
-		opts.policy.Program = argv[0]
+		opts.project.Command = argv[0]
 	}
 	return opts, nil
 }
 
-func (c *call) checkBefore(argv []string) error {
+// checkBefore prints what check would, and reports whether it passes.
+func (c *call) checkBefore(argv []string, onlyWarns bool) (ok bool, err error) {
 	opts, err := c.optionsFor(argv)
 	if err != nil {
-		return err
+		return false, err
 	}
-	checked, err := opts.check()
+	config, err := prefs.Load(opts.project.Options)
+	// Ask this first, so that other Julias do not wait for the driver to start.
+	if err != nil || (onlyWarns && opts.project.For == nil && !config.LoadsCUDA()) {
+		return false, err
+	}
+	summary, err := opts.explain(config, predict.ReadMachine(opts.search))
 	if err != nil {
-		return err
+		return false, err
 	}
-	if err := c.printCheck(solve.Solve(checked)); err != nil {
-		return err
-	}
-	if !checked.OK() {
-		return refusef("the check failed, so %s was not started", argv[0])
-	}
-	return nil
+	return summary.OK, c.printCheck(summary)
 }
 
 // warnBefore prints what check would. It cannot fail, since every start of Julia at a site goes through it.
@@ -97,26 +104,9 @@ func (c *call) warnBefore(argv []string) {
 			c.say(warningLabel, "the check crashed: %v", cause)
 		}
 	}()
-	if err := c.printWarnings(argv); err != nil {
+	if _, err := c.checkBefore(argv, true); err != nil {
 		c.say(warningLabel, "nothing was checked: %v", err)
 	}
-}
-
-func (c *call) printWarnings(argv []string) error {
-	opts, err := c.optionsFor(argv)
-	if err != nil {
-		return err
-	}
-	project, err := opts.loadProject()
-	// Ask this first, so that other Julias do not wait for the driver to start.
-	if err != nil || (opts.policy.For == nil && !project.Config.LoadsCUDA()) {
-		return err
-	}
-	nodes, err := chooseNodes(opts.nodes)
-	if err != nil {
-		return err
-	}
-	return c.printCheck(solve.Solve(nodes.Check(project, opts.policy)))
 }
 
 // start returns only on failure, with the status that a shell would give.

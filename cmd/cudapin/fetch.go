@@ -100,12 +100,11 @@ func (c *call) fetchPlatforms() ([]string, error) {
 	if request.Flags.Platform != "" && !c.IsSet("on") {
 		return []string{request.Flags.Platform}, nil
 	}
-	request.Search.Probe = nil // No GPU changes this machine's platform, so the driver need not start.
-	nodes, err := chooseNodes(request)
+	set, err := chooseNodes(request, nil) // No GPU changes this machine's platform, so the driver need not start.
 	if err != nil {
 		return nil, err
 	}
-	return nodes.Platforms(), nil
+	return set.Platforms(), nil
 }
 
 func (c *call) carryOut(ctx context.Context, plan *artifacts.Plan, stall time.Duration) error {

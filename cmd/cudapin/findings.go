@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 )
 
 func labelOf(severity report.Severity) styled {
@@ -21,46 +21,46 @@ func labelOf(severity report.Severity) styled {
 
 var alsoLabel = styled{text: "also", colour: faint}
 
-// printGroup prints findings that have one cause together.
-func printGroup(out *stream, group solve.Group) {
-	for i, finding := range group.Findings {
+// printGroup prints findings that have one cause together, and a note's own fix.
+func printGroup(out *stream, group []report.Finding, summary *report.Summary) {
+	for i, finding := range group {
 		label := alsoLabel
 		if i == 0 {
 			label = labelOf(finding.Severity)
 		}
-		out.prose(label, finding.Text()+" ["+finding.Code+"]")
-	}
-	if group.Fix != "" {
-		out.command(hintLabel, group.Fix)
+		out.prose(label, finding.Text())
+		if finding.Fix != nil && !slices.Contains(summary.Todo().Plan, *finding.Fix) && finding.Code != check.NodeUnfit {
+			out.command(hintLabel, *finding.Fix)
+		}
 	}
 }
 
 // printSteps prints what to do, once for all findings. What would win a type that is left out comes after the advice on it.
-func printSteps(out *stream, plan *solve.Plan) {
-	for _, step := range plan.Steps {
+func printSteps(out *stream, summary *report.Summary) {
+	for _, step := range summary.Steps {
 		if step.Wins == nil {
 			out.command(fixLabel, step.Command)
 		}
 	}
-	for _, advice := range plan.Advice {
+	for _, advice := range summary.Advice {
 		out.prose(hintLabel, advice)
 	}
-	for _, step := range plan.Steps {
+	for _, step := range summary.Steps {
 		if step.Wins != nil {
-			out.command(styled{text: "fix for " + cluster.Names(step.Wins), colour: fixLabel.colour}, step.Command)
+			out.command(styled{text: "fix for " + nodes.List(step.Wins), colour: fixLabel.colour}, step.Command)
 		}
 	}
 }
 
 // offerFix says which steps of a plan "cudapin fix" would do, if any.
-func (c *call) offerFix(out *stream, plan *solve.Plan) {
-	automatic := slices.DeleteFunc(slices.Clone(plan.Steps), func(step solve.Step) bool { return !step.IsAutomatic })
+func (c *call) offerFix(out *stream, summary *report.Summary) {
+	automatic := slices.DeleteFunc(slices.Clone(summary.Steps), func(step plan.Step) bool { return !step.IsAutomatic })
 	// The automatic steps come first.
 	var steps string
 	switch len(automatic) {
 	case 0:
 		return
-	case len(plan.Steps):
+	case len(summary.Steps):
 		steps = "this"
 	case 1:
 		steps = "the first step"
@@ -76,29 +76,25 @@ func (c *call) offerFix(out *stream, plan *solve.Plan) {
 }
 
 // printPlan prints the findings and then the steps.
-func printPlan(out *stream, plan *solve.Plan) {
-	for _, group := range plan.Groups() {
-		printGroup(out, group)
+func printPlan(out *stream, summary *report.Summary) {
+	for _, group := range summary.Groups() {
+		printGroup(out, group, summary)
 	}
-	printSteps(out, plan)
+	printSteps(out, summary)
 }
 
 // printFailure is [printPlan] for one screen: only the most severe findings, and only the first few.
-func printFailure(out *stream, plan *solve.Plan) {
+func printFailure(out *stream, summary *report.Summary) {
 	const mostShown = 4
-	main, shown := plan.Findings.Main(), 0
-	for _, group := range plan.Groups() {
-		group.Findings = slices.DeleteFunc(group.Findings, func(finding check.Finding) bool {
-			return main != nil && finding.Severity != main.Severity
-		})
-		group.Findings = group.Findings[:min(len(group.Findings), mostShown-shown)]
-		if len(group.Findings) > 0 {
-			printGroup(out, group)
-			shown += len(group.Findings)
-		}
+	main, shown := summary.Troubles().Main(), 0
+	for _, group := range summary.Groups() {
+		group = slices.DeleteFunc(group, func(f report.Finding) bool { return main != nil && f.Severity != report.SeverityOf(main.Effect) })
+		group = group[:min(len(group), mostShown-shown)]
+		printGroup(out, group, summary)
+		shown += len(group)
 	}
-	if rest := len(plan.Findings) - shown; rest > 0 {
+	if rest := len(summary.Findings) - shown; rest > 0 {
 		out.prose(noteLabel, "cudapin status shows "+count(rest, "more finding"))
 	}
-	printSteps(out, plan)
+	printSteps(out, summary)
 }

@@ -1,10 +1,11 @@
 package main
 
 import (
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 )
 
 func fixCommand() command {
@@ -31,24 +32,22 @@ Examples:
 // fixReport is the output of fix --json.
 type fixReport struct {
 	editReport
-	OK        bool             `json:"ok"`
-	Verdict   report.Verdict   `json:"verdict"`
-	Outcome   *report.Outcome  `json:"outcome"`
-	Findings  []report.Finding `json:"findings"`
-	Plan      []string         `json:"plan"`
-	Advice    string           `json:"advice,omitempty"`
-	Unchecked []string         `json:"unchecked"`
-	Nodes     []report.Node    `json:"nodes,omitempty"`
+	OK      bool            `json:"ok"`
+	Verdict report.Verdict  `json:"verdict"`
+	Outcome *report.Outcome `json:"outcome"`
+	report.Todo
+	Unchecked []string      `json:"unchecked"`
+	Nodes     []report.Node `json:"nodes,omitempty"`
 }
 
 func runFix(c *call) error {
-	checked, err := c.checkProject()
+	checked, policy, err := c.checkProject()
 	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	fixed, err := solve.Fix(ctx, checked, c.Bool("dry-run"))
+	fixed, err := plan.Fix(ctx, checked, c.Bool("dry-run"))
 	if err != nil {
 		return err
 	}
@@ -57,52 +56,47 @@ func runFix(c *call) error {
 	for _, path := range fixed.Removed {
 		removed = append(removed, site.File{Path: path, State: site.Removed})
 	}
+	left := report.Explain(fixed.Left, policy)
+	ok := left.OK && !fixed.Left.IsRefused && fixed.NotRemoved == nil
 	if c.Bool("json") {
-		err = c.out.json(c.reportFix(fixed, removed))
+		after := left.Report(hostName())
+		err = c.out.json(fixReport{
+			editReport: c.reportEdit(fixed.Edit, removed),
+			OK:         ok,
+			Verdict:    after.Verdict,
+			Outcome:    after.Outcome,
+			Todo:       after.Todo,
+			Unchecked:  after.Unchecked,
+			Nodes:      after.Nodes,
+		})
 	} else {
-		c.printFixed(fixed, removed)
+		c.printFixed(fixed, left, removed)
 	}
 	switch {
 	case err != nil:
 		return err
 	case fixed.NotRemoved != nil:
 		return failureOf(fixed.NotRemoved).with("the owner of that precompile cache must remove it")
-	case !fixed.OK():
+	case !ok:
 		return errNo
 	}
 	return nil
 }
 
-func (c *call) reportFix(fixed *solve.Fixed, removed []site.File) fixReport {
-	after := fixed.Left.Report(hostName())
-	return fixReport{
-		editReport: c.reportEdit(fixed.Edit, removed),
-		OK:         fixed.OK(),
-		Verdict:    after.Verdict,
-		Outcome:    after.Outcome,
-		Findings:   after.Findings,
-		Plan:       after.Plan,
-		Advice:     after.Advice,
-		Unchecked:  after.Unchecked,
-		Nodes:      after.Nodes,
-	}
-}
-
 // printFixed reports what was done, and what is left to do. After a failure the verdict comes first.
-func (c *call) printFixed(fixed *solve.Fixed, removed []site.File) {
-	left := fixed.Left
-	if left.IsRefused {
+func (c *call) printFixed(fixed *plan.Fixed, left *report.Summary, removed []site.File) {
+	if fixed.Left.IsRefused {
 		c.say(errorLabel, "nothing was changed: %s", left.Advice[0])
 		return
 	}
-	hasFailed := !left.Check.OK() && !left.NeedsOnlyFetch()
+	hasFailed := !left.OK && !needsOnlyFetch(left.Troubles())
 	if hasFailed {
-		printVerdict(c.err, left.Check)
+		printVerdict(c.err, left)
 	}
 	if !hasFailed || len(fixed.Edit.Files)+len(removed) > 0 {
 		c.printChanges(fixed, removed)
 	}
-	c.noteUnchecked(left.Check)
+	c.noteUnchecked(left)
 	if hasFailed {
 		printFailure(c.err, left)
 	} else {
@@ -110,29 +104,35 @@ func (c *call) printFixed(fixed *solve.Fixed, removed []site.File) {
 	}
 }
 
-func (c *call) printChanges(fixed *solve.Fixed, removed []site.File) {
+// needsOnlyFetch reports whether nothing but the download keeps a check from passing.
+func needsOnlyFetch(troubles check.Findings) bool {
+	main := troubles.Main()
+	return main != nil && !troubles.With(main.Effect).Any(func(f check.Finding) bool { return f.Code != check.ArtifactMissing })
+}
+
+func (c *call) printChanges(fixed *plan.Fixed, removed []site.File) {
 	done, left := fixed.Done, fixed.Left.Check
 	if changed := c.printFiles(fixed.Edit, removed); changed && !c.Bool("dry-run") {
 		rows := [][]styled{outcomeRow(left.Here().Outcome)}
 		if served := fixed.Left.Served(); left.Nodes.HasTypes && served != nil {
-			rows = append(rows, row("on", cluster.Names(served), ""))
+			rows = append(rows, row("on", nodes.List(served), ""))
 		}
-		if done.Pin != nil && done.Pin.Compat != nil && !*done.Pin.Compat {
+		if done.Edit != nil && done.Edit.Compat != nil && !*done.Edit.Compat {
 			rows = append(rows, row("compat", "false", "Julia keeps to the system's driver"))
 		}
 		c.out.table("", rows)
 	}
-	if done.Why != "" && done.Pin.Version != nil {
-		c.say(noteLabel, "chose CUDA %s: %s", done.Pin.Version, done.Why)
+	if done.Why != "" {
+		c.say(noteLabel, "chose CUDA %s: %s", done.Edit.Version, done.Why)
 	}
 	if first := left.Results[0]; done.Why != "" && first.Releases.Manifest == "" && !first.Pin.Local {
 		c.say(noteLabel, "there is no Manifest, so %s; check again once there is one", first.Assumption())
 	}
 	if done.GivesUp != nil {
-		c.say(warningLabel, "the project no longer works on %s, since no version works there and on the types that --on names", cluster.Names(done.GivesUp))
+		c.say(warningLabel, "the project no longer works on %s, since no version works there and on the types that --on names", nodes.List(done.GivesUp))
 	}
 	c.noteListed(fixed.Edit)
-	if done.Pin != nil {
+	if done.Edit != nil {
 		c.noteReadOnly(fixed.Edit)
 		c.noteProject(fixed.Edit)
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cudapin/cudapin/cmd/internal/fleet"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
@@ -140,12 +141,12 @@ func outcomeCell(g *fleet.Group) string {
 	switch said := g.Verified; {
 	case said != nil && said.Runtime != nil && said.Local != nil:
 		if *said.Local {
-			return *said.Runtime + " " + string(report.SourceLocal)
+			return *said.Runtime + " " + string(predict.FromLocal)
 		}
-		return *said.Runtime + " " + string(report.SourceArtifact)
+		return *said.Runtime + " " + string(predict.FromArtifact)
 	case g.Outcome == nil:
 		return ""
-	case g.Outcome.Source == report.SourceNone:
+	case g.Outcome.Source == predict.NoCUDA:
 		return "no CUDA"
 	}
 	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + string(g.Outcome.Source))

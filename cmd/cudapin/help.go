@@ -132,7 +132,7 @@ func printFlags(out *stream, title string, flags []flagHelp) {
 }
 
 func printFindingHelp(out *stream, rule check.Rule) {
-	out.printf("%s: %s\n", styled{text: rule.Code, colour: bold}, labelOf(rule.Severity))
+	out.printf("%s: %s\n", styled{text: rule.Code, colour: bold}, labelOf(report.SeverityOf(rule.Usually)))
 	indented := margins{first: 2, others: 2}
 	printHeading(out, "Cause")
 	out.fill(plain(rule.Doc), indented)
@@ -140,7 +140,7 @@ func printFindingHelp(out *stream, rule check.Rule) {
 	out.fill(plain(rule.Remedy), indented)
 
 	effect := "An error fails check."
-	switch rule.Severity {
+	switch report.SeverityOf(rule.Usually) {
 	case report.Warning:
 		effect = "A warning fails check only with --strict."
 	case report.Note:
@@ -152,7 +152,7 @@ func printFindingHelp(out *stream, rule check.Rule) {
 func printFindingList(out *stream) {
 	var rows [][]styled
 	for _, rule := range check.Rules {
-		rows = append(rows, []styled{plain(rule.Code), labelOf(rule.Severity)})
+		rows = append(rows, []styled{plain(rule.Code), labelOf(report.SeverityOf(rule.Usually))})
 	}
 	out.table("", rows)
 	printParagraphs(out, []string{"cudapin help CODE gives the cause and the fix of one."})

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
-	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/detect"
 )
 
 // The flags and variables that say which nodes a command is about.
@@ -30,8 +29,7 @@ func onFlag() flagSpec {
 }
 
 // nodeRequest reads those flags and variables. Whether the command has --on decides whether it reads the node types.
-func (c *call) nodeRequest() (request cluster.Request, err error) {
-	request.Search = c.detectOptions(cuda.Version{})
+func (c *call) nodeRequest() (request nodes.Request, err error) {
 	if request.Flags, err = c.declaredByFlags(); err != nil {
 		return request, err
 	}
@@ -50,29 +48,29 @@ func (c *call) nodeRequest() (request cluster.Request, err error) {
 	return request, nil
 }
 
-func (c *call) takeTypes(request *cluster.Request) {
+func (c *call) takeTypes(request *nodes.Request) {
 	request.Types = c.nodeTypes
 	if on := c.words("on"); len(on) > 0 {
 		request.On, request.OnIsInherited = on, !c.IsSet("on")
 	}
 }
 
-func (c *call) declaredByFlags() (declared node.Declared, err error) {
+func (c *call) declaredByFlags() (declared nodes.Declared, err error) {
 	drivers := slices.Compact(c.StringSlice("driver"))
 	if len(drivers) > 1 {
 		return declared, usagef("--driver was given as %s, but a node has one driver", strings.Join(drivers, " and as ")).
 			with("to check several kinds of node at once, record them as node types with cudapin nodes add")
 	}
 	if len(drivers) == 1 {
-		if declared.Driver, err = node.ParseDriver(drivers[0]); err != nil {
+		if declared.Driver, err = nodes.ParseDriver(drivers[0]); err != nil {
 			return declared, usagef("--driver: %w", err)
 		}
 	}
-	if declared.GPUs, err = node.ParseGPUs(strings.Join(c.StringSlice("gpu"), ",")); err != nil {
+	if declared.GPUs, err = nodes.ParseGPUs(strings.Join(c.StringSlice("gpu"), ",")); err != nil {
 		return declared, usagef("--gpu: %w", err)
 	}
 	if text := c.String("platform"); text != "" {
-		if declared.Platform, err = node.ParsePlatform(text); err != nil {
+		if declared.Platform, err = nodes.ParsePlatform(text); err != nil {
 			return declared, usagef("--platform: %w", err)
 		}
 	}
@@ -81,24 +79,24 @@ func (c *call) declaredByFlags() (declared node.Declared, err error) {
 }
 
 // declaredByVariables does not read a variable whose flag was given.
-func (c *call) declaredByVariables(flags node.Declared) (declared node.Declared, err error) {
+func (c *call) declaredByVariables(flags nodes.Declared) (declared nodes.Declared, err error) {
 	if text := c.variable("driver"); text != "" && flags.Driver == nil {
-		if declared.Driver, err = node.ParseDriver(text); err != nil {
+		if declared.Driver, err = nodes.ParseDriver(text); err != nil {
 			return declared, usagef("%s: %w", variableOf("driver"), err)
 		}
 	}
 	if flags.GPUs == nil {
-		if declared.GPUs, err = node.ParseGPUs(c.variable("gpu")); err != nil {
+		if declared.GPUs, err = nodes.ParseGPUs(c.variable("gpu")); err != nil {
 			return declared, usagef("%s: %w", variableOf("gpu"), err)
 		}
 	}
 	return declared, nil
 }
 
-func chooseNodes(request cluster.Request) (cluster.Nodes, error) {
-	nodes, err := cluster.Choose(request)
-	if errors.Is(err, cluster.ErrUnknownType) {
-		return nodes, usagef("%w", err).with("cudapin nodes lists the node types")
+func chooseNodes(request nodes.Request, own *detect.Driver) (nodes.Set, error) {
+	set, err := nodes.Choose(request, own)
+	if errors.Is(err, nodes.ErrUnknownType) {
+		return set, usagef("%w", err).with("cudapin nodes lists the node types")
 	}
-	return nodes, err
+	return set, err
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/artifacts"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -98,8 +98,8 @@ func runNodes(c *call) error {
 }
 
 // nodeTypes loads the site's types and the user's, and prints their warnings.
-func (c *call) nodeTypes() ([]node.Type, error) {
-	types, warnings, err := node.LoadTypes(c.env, c.dir, c.sysRoot)
+func (c *call) nodeTypes() ([]nodes.Type, error) {
+	types, warnings, err := nodes.LoadTypes(c.env, c.dir, c.sysRoot)
 	if err != nil {
 		return nil, badTypes(err)
 	}
@@ -119,7 +119,7 @@ func (c *call) warnAll(warnings []string) {
 
 func (c *call) listTypes() error {
 	if c.IsSet("file") {
-		return usagef("--file is only for nodes add and nodes remove").with("to list a file, name it in " + node.TypesVariable)
+		return usagef("--file is only for nodes add and nodes remove").with("to list a file, name it in " + nodes.TypesVariable)
 	}
 	types, err := c.nodeTypes()
 	if err != nil {
@@ -132,7 +132,7 @@ func (c *call) listTypes() error {
 }
 
 func (c *call) fileToEdit() (string, error) {
-	file := cmp.Or(c.String("file"), node.UserFile(c.env))
+	file := cmp.Or(c.String("file"), nodes.UserFile(c.env))
 	if file == "" {
 		return "", usagef("there is no home directory for your file of node types").with("name a file with --file")
 	}
@@ -140,7 +140,7 @@ func (c *call) fileToEdit() (string, error) {
 }
 
 func (c *call) addType(file, name string) error {
-	if err := node.CheckName(name); err != nil {
+	if err := nodes.CheckName(name); err != nil {
 		return usagef("%w", err)
 	}
 	written, err := c.typeToAdd()
@@ -149,7 +149,7 @@ func (c *call) addType(file, name string) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	added, warnings, err := node.AddType(ctx, file, name, written, c.noteWaiting)
+	added, warnings, err := nodes.AddType(ctx, file, name, written, c.noteWaiting)
 	if isInvalidFile(err) {
 		return badTypes(err)
 	}
@@ -161,16 +161,16 @@ func (c *call) addType(file, name string) error {
 }
 
 // typeToAdd reads the flags and not their variables, since a job inherits those from the login node.
-func (c *call) typeToAdd() (node.Written, error) {
+func (c *call) typeToAdd() (nodes.Written, error) {
 	driverFlag, gpuFlag := strings.Join(c.StringSlice("driver"), ","), strings.Join(c.StringSlice("gpu"), ",")
-	written, err := node.FromFlags(driverFlag, gpuFlag, c.String("platform"))
+	written, err := nodes.FromFlags(driverFlag, gpuFlag, c.String("platform"))
 	if err != nil {
 		return written, usagef("%w", err)
 	}
 	written.Offline = c.Bool("offline")
 
 	host := artifacts.HostPlatform()
-	platform, _ := node.ParsePlatform(cmp.Or(written.Platform, host))
+	platform, _ := nodes.ParsePlatform(cmp.Or(written.Platform, host))
 	if written.Driver != "" || len(written.GPUs) > 0 || platform != host {
 		return written, nil
 	}
@@ -187,7 +187,7 @@ func (c *call) typeToAdd() (node.Written, error) {
 	for _, text := range driver.Unchecked {
 		c.say(warningLabel, "not checked: %s", text)
 	}
-	own := node.FromDriver(driver, host)
+	own := nodes.FromDriver(driver, host)
 	own.Offline = written.Offline
 	return own, nil
 }
@@ -208,9 +208,9 @@ func whyNoGPUs(driver *detect.Driver) string {
 func (c *call) removeType(file, name string) error {
 	ctx, stop := interruptible()
 	defer stop()
-	err := node.RemoveType(ctx, file, name, c.noteWaiting)
+	err := nodes.RemoveType(ctx, file, name, c.noteWaiting)
 	switch {
-	case errors.Is(err, node.ErrNoType):
+	case errors.Is(err, nodes.ErrNoType):
 		return usagef("%w", err).with(c.whereTypeIs(name))
 	case isInvalidFile(err):
 		return badTypes(err)
@@ -225,21 +225,21 @@ func (c *call) removeType(file, name string) error {
 
 // whereTypeIs is the hint for a type that the file to edit does not have.
 func (c *call) whereTypeIs(name string) string {
-	types, _, _ := node.LoadTypes(c.env, c.dir, c.sysRoot)
-	if i := slices.IndexFunc(types, func(t node.Type) bool { return t.Name == name }); i >= 0 {
+	types, _, _ := nodes.LoadTypes(c.env, c.dir, c.sysRoot)
+	if i := slices.IndexFunc(types, func(t nodes.Type) bool { return t.Name == name }); i >= 0 {
 		return "it is in " + types[i].File + "; name that file with --file"
 	}
 	return "cudapin nodes lists the types"
 }
 
-func (c *call) printTypes(types ...node.Type) error {
+func (c *call) printTypes(types ...nodes.Type) error {
 	result := nodesResult{Schema: report.Schema, Nodes: []listedType{}}
 	for _, t := range types {
 		result.Nodes = append(result.Nodes, listedType{
 			Name:     t.Name,
 			Driver:   report.Known(t.Written.Driver),
 			GPUs:     append([]string{}, t.Written.GPUs...),
-			Platform: node.New(detect.Options{}, t.Declared).Platform(),
+			Platform: t.Declared.AsType(t.Name).Platform,
 			Offline:  t.Written.Offline,
 			File:     t.File,
 		})

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -36,11 +36,10 @@ func runSet(c *call) error {
 	if err != nil {
 		return err
 	}
-	project, err := predict.LoadProject(opts)
+	config, err := prefs.Load(opts)
 	if err != nil {
 		return err
 	}
-	config := project.Config
 	typedVersion := c.Args().First()
 	change, err := c.pinChange(typedVersion, c.detectOptions(config.Runtime.Version.Value))
 	if err != nil {
@@ -74,22 +73,23 @@ func runSet(c *call) error {
 	c.noteSurprises(edit, change, typedVersion)
 	c.noteProject(edit)
 
-	c.warnOfNewPin(project, project.With(edit.Config))
+	c.warnOfNewPin(config, edit.Config)
 	return nil
 }
 
 // warnOfNewPin prints what check would say of a new pin. set has no flags for the
 // nodes, but check's variables and the node types count. A fault in them stops no write.
-func (c *call) warnOfNewPin(before, after *predict.Project) {
+func (c *call) warnOfNewPin(before, after *prefs.Config) {
 	opts, err := c.checkOptions()
-	var nodes cluster.Nodes
+	var summary *report.Summary
 	if err == nil {
 		c.takeTypes(&opts.nodes)
-		nodes, err = chooseNodes(opts.nodes)
+		summary, err = opts.explain(after, predict.ReadMachine(opts.search))
 	}
 	if err != nil {
 		c.say(warningLabel, "the new pin was not checked: %v", err)
 		return
 	}
-	printPlan(c.err, solve.Solve(nodes.Check(after, opts.policy)).CausedSince(nodes.Check(before, opts.policy)))
+	earlier := check.Run(predict.Gather(before, summary.Facts.Machine, opts.project), summary.Nodes, opts.require)
+	printPlan(c.err, summary.CausedSince(report.Sum(earlier, opts.policy)))
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
@@ -120,20 +120,20 @@ func (c *call) siteRequest() (request site.Request, search detect.Options, err e
 // addNodesFile makes the scripts name the file of --nodes. The file must be
 // valid, since otherwise check would fail for everyone who loads the site.
 func (c *call) addNodesFile(request *site.Request) error {
-	if _, isSet := request.Env[node.TypesVariable]; isSet || slices.Contains(request.NoEnv, node.TypesVariable) {
-		return usagef("--nodes sets %s, so --env and --no-env cannot name it", node.TypesVariable)
+	if _, isSet := request.Env[nodes.TypesVariable]; isSet || slices.Contains(request.NoEnv, nodes.TypesVariable) {
+		return usagef("--nodes sets %s, so --env and --no-env cannot name it", nodes.TypesVariable)
 	}
 	file, err := c.abs(c.String("nodes"))
 	if err != nil {
 		return err
 	}
-	if err := site.CheckVariable(node.TypesVariable, file); err != nil {
+	if err := site.CheckVariable(nodes.TypesVariable, file); err != nil {
 		return usagef("--nodes: %w", err)
 	}
 	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) {
 		return usagef("--nodes: %s does not exist", file).with("cudapin nodes add NAME --file FILE creates it")
 	}
-	_, warnings, err := node.ReadTypes(file)
+	_, warnings, err := nodes.ReadTypes(file)
 	if err != nil {
 		return badTypes(err)
 	}
@@ -141,7 +141,7 @@ func (c *call) addNodesFile(request *site.Request) error {
 	if closed := site.ClosedFiles(filepath.Split(file)); len(closed) > 0 {
 		c.say(warningLabel, "other users cannot read the node types, so their checks would fail: check the modes of %s", wording.List(closed))
 	}
-	request.Env[node.TypesVariable] = file
+	request.Env[nodes.TypesVariable] = file
 	return nil
 }
 

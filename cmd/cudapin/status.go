@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -36,16 +35,17 @@ Examples:
 }
 
 func runStatus(c *call) error {
-	checked, err := c.checkProject()
+	checked, policy, err := c.checkProject()
 	if err != nil {
 		return err
 	}
-	plan, result := solve.Solve(checked), checked.Here()
+	summary := report.Explain(plan.Make(checked), policy)
+	result := summary.Here()
 	status := struct {
 		*report.Report
 		setup
 		*explanation
-	}{Report: plan.Report(hostName()), setup: c.setupOf(result.Config)}
+	}{Report: summary.Report(hostName()), setup: c.setupOf(result.Config)}
 	if c.Bool("explain") {
 		status.explanation = explanationOf(result.Config)
 	}
@@ -59,8 +59,8 @@ func runStatus(c *call) error {
 		if c.Bool("explain") {
 			c.printCaches(result.Caches)
 		}
-		c.printNodeTypes(checked)
-		c.printFindings(plan, status.Unchecked)
+		c.printNodeTypes(summary)
+		c.printFindings(summary)
 	}
 	if err == nil && result.Findings.Has(check.FileInvalid) {
 		return errNo
@@ -222,42 +222,42 @@ func driverRow(driver *report.Driver) []styled {
 }
 
 // printFindings prints the findings, the plan, what could not be checked, and the verdict.
-func (c *call) printFindings(plan *solve.Plan, unchecked []string) {
-	groups := plan.Groups()
+func (c *call) printFindings(summary *report.Summary) {
+	groups := summary.Groups()
 	if len(groups) == 0 {
 		c.out.printf("\n%s\n", styled{text: "no findings", colour: green})
 	}
 	for _, group := range groups {
 		c.out.printf("\n")
-		printGroup(c.out, group)
+		printGroup(c.out, group, summary)
 	}
-	if len(plan.Steps) > 0 || len(plan.Advice) > 0 {
+	if len(summary.Steps) > 0 || len(summary.Advice) > 0 {
 		c.out.printf("\n")
-		printSteps(c.out, plan)
-		c.offerFix(c.out, plan)
+		printSteps(c.out, summary)
+		c.offerFix(c.out, summary)
 	}
 	c.out.printf("\n")
-	printUnchecked(c.out, unchecked)
-	printVerdict(c.out, plan.Check)
+	printUnchecked(c.out, summary.Unchecked())
+	printVerdict(c.out, summary)
 }
 
 // printNodeTypes prints one row for each node type that is taken.
-func (c *call) printNodeTypes(checked *cluster.Check) {
-	if !checked.Nodes.HasTypes {
+func (c *call) printNodeTypes(summary *report.Summary) {
+	if !summary.Nodes.HasTypes {
 		return
 	}
 	rows := [][]styled{heading("node type", "driver", "GPU", "verdict", "Julia will use")}
-	for _, result := range checked.Results {
+	for _, result := range summary.Results {
 		driver := "unknown"
-		if !result.DriverCUDA().IsZero() {
-			driver = cmp.Or(result.Driver.Version, "CUDA "+result.Driver.CUDA.String())
+		if !result.Node.DriverCUDA().IsZero() {
+			driver = cmp.Or(result.Node.Driver.Version, "CUDA "+result.Node.Driver.CUDA.String())
 		}
 		var gpus []string
-		for _, gpu := range result.GPUs() {
+		for _, gpu := range result.Node.GPUs {
 			gpus = append(gpus, gpu.SM())
 		}
 		line := cells(result.Node.Name, driver, cmp.Or(strings.Join(gpus, ","), "unknown"))
-		line = append(line, styledVerdict(result.Verdict()))
+		line = append(line, styledVerdict(report.VerdictOf(result)))
 		if !result.UsesNoCUDA() {
 			line = append(line, outcomeRow(result.Outcome)[1])
 		}

@@ -1,27 +1,23 @@
 package main
 
 import (
-	"cmp"
-	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/predict"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
 // cacheRow shows the precompile cache that matters most: the first stale one,
 // else the first that was not checked, else the first that Julia will reuse.
 func (c *call) cacheRow(caches predict.Caches) []styled {
 	const label = "cache"
-	for _, state := range []report.CacheState{report.CacheStale, report.CacheUnknown, report.CacheCurrent} {
-		i := slices.IndexFunc(caches, func(cache predict.Cache) bool { return cache.Report().State == state })
-		if i < 0 {
-			continue
+	for _, state := range []predict.CacheState{predict.CacheStale, predict.CacheUnknown, predict.CacheCurrent} {
+		switch found := caches.In(state); {
+		case len(found) == 0:
+		case state == predict.CacheUnknown:
+			return row(label, "not checked", c.short(found[0].Path))
+		default:
+			return row(label, string(state), found[0].Package+" was precompiled with "+predict.Content(found[0].Tags))
 		}
-		cache := caches[i]
-		if state == report.CacheUnknown {
-			return row(label, "not checked", c.short(cache.Path))
-		}
-		return row(label, string(state), cache.Package+" was precompiled with "+cache.Content())
 	}
 	if len(caches) == 0 {
 		return row(label, "none", "")
@@ -36,13 +32,12 @@ func (c *call) printCaches(caches predict.Caches) {
 	}
 	c.out.printf("\n%s\n", styled{text: "precompile caches, in the order in which Julia tries them", colour: bold})
 	for _, cache := range caches {
-		state, why := cache.State()
-		verdict := string(state)
-		if why != "" {
-			verdict += ": " + why
+		verdict := strings.TrimSuffix(string(cache.State)+": "+cache.Why, ": ")
+		content := plain("content not known")
+		if tags, err := cache.Baked(); err == nil {
+			content = plain(predict.Content(tags))
 		}
 		c.out.printf("  %s\n", c.short(cache.Path))
-		content := plain(cmp.Or(cache.Content(), "content not known"))
 		c.out.table("       ", [][]styled{{content, {text: "(" + verdict + ")", colour: faint}}})
 	}
 }

@@ -3,15 +3,16 @@ package main
 import (
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // printVerdict says in one line what a check comes to.
-func printVerdict(out *stream, checked *cluster.Check) {
-	verdict := checked.Verdict()
-	detail := verdictDetail(checked, verdict)
+func printVerdict(out *stream, summary *report.Summary) {
+	verdict := summary.Verdict
+	detail := verdictDetail(summary, verdict)
 	if width := out.width(); width > 0 && wording.Width(out.prefix+"verdict: "+string(verdict)+detail) > width {
 		detail = ""
 	}
@@ -23,35 +24,35 @@ func styledVerdict(verdict report.Verdict) styled {
 	return styled{text: string(verdict), colour: colours[verdict]}
 }
 
-func verdictDetail(checked *cluster.Check, verdict report.Verdict) string {
+func verdictDetail(summary *report.Summary, verdict report.Verdict) string {
 	var names, failing []string
 	hasWarning := false
-	for _, result := range checked.Results {
+	for _, result := range summary.Results {
 		names = append(names, result.Node.Name)
 		if result.HasError() {
 			failing = append(failing, result.Node.Name)
 		}
-		hasWarning = hasWarning || result.Findings.First(report.Warning) != nil
+		hasWarning = hasWarning || result.Findings.With(check.Risk) != nil
 	}
 
 	switch {
 	case verdict == report.NoCUDA:
 		return " (nothing here uses CUDA)"
-	case verdict == report.Works && checked.Nodes.HasTypes:
-		return " on " + cluster.Names(names)
-	case verdict == report.Fails && checked.Nodes.HasTypes:
-		return " on " + cluster.Names(failing)
+	case verdict == report.Works && summary.Nodes.HasTypes:
+		return " on " + nodes.List(names)
+	case verdict == report.Fails && summary.Nodes.HasTypes:
+		return " on " + nodes.List(failing)
 	case verdict != report.Unknown:
 		return ""
 	}
 
 	var doubts []string
 	if failing != nil {
-		doubts = append(doubts, "fails on "+cluster.Names(failing))
+		doubts = append(doubts, "fails on "+nodes.List(failing))
 	} else if hasWarning {
 		doubts = append(doubts, "there are warnings")
 	}
-	if n := len(checked.Unchecked()); n > 0 {
+	if n := len(summary.Unchecked()); n > 0 {
 		doubts = append(doubts, count(n, "thing")+" not checked")
 	}
 	return " (" + strings.Join(doubts, "; ") + ")"

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/cmd/internal/verify"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 func verifyCommand() command {
@@ -50,27 +50,26 @@ func runVerify(c *call) error {
 	if err != nil || limit <= 0 {
 		return usagef("--timeout takes a duration such as 90s or 45m, not %q", limitText)
 	}
-	checked, err := c.checkForVerify(julia)
+	summary, err := c.checkForVerify(julia)
 	if err != nil {
 		return err
 	}
-	plan := solve.Solve(checked)
 	if !c.Bool("json") {
-		printPlan(c.err, plan)
+		printPlan(c.err, summary)
 	}
 
 	interrupts, stop := interruptible()
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(interrupts, limit, fmt.Errorf("no answer within %s, which --timeout sets", limitText))
 	defer cancel()
-	answer, added := c.askJulia(ctx, julia, checked)
+	answer, added := c.askJulia(ctx, julia, summary)
 
-	verdict, ok := checked.Here().Conclude(added)
+	verdict, ok := verify.Conclude(summary, added)
 	if c.Bool("json") {
-		shaped := plan.Report(hostName())
+		shaped := summary.Report(hostName())
 		shaped.Verdict, shaped.OK = verdict, ok
 		for _, finding := range added {
-			shaped.Findings = append(shaped.Findings, finding.Report(""))
+			shaped.Findings = append(shaped.Findings, report.FindingOf(finding, c.dir))
 		}
 		err = c.out.json(struct {
 			*report.Report
@@ -89,30 +88,31 @@ func runVerify(c *call) error {
 }
 
 // checkForVerify checks the project that this Julia will run in, on this node alone.
-func (c *call) checkForVerify(julia verify.Command) (*cluster.Check, error) {
+func (c *call) checkForVerify(julia verify.Command) (*report.Summary, error) {
 	opts, err := c.checkOptions()
 	if err != nil {
 		return nil, err
 	}
-	if c.IsSet("for") && opts.policy.For != consumer.Julia {
+	if c.IsSet("for") && opts.project.For != consumer.Julia {
 		return nil, usagef("verify runs only CUDA.jl").with("cudapin check --for " + c.String("for") + " checks that consumer")
 	}
-	opts.policy.For = nil // A job may have inherited CUDAPIN_FOR.
-	if opts.prefs, err = julia.View(opts.prefs); err != nil {
+	opts.project.For = nil // A job may have inherited CUDAPIN_FOR.
+	if opts.project.Options, err = julia.View(opts.project.Options); err != nil {
 		return nil, usagef("%w", err)
 	}
-	checked, err := opts.check()
-	if err != nil || checked.Nodes.Here.GPUAnswers() {
-		return checked, err
+	config, err := prefs.Load(opts.project.Options)
+	if err != nil {
+		return nil, err
 	}
-	// Only this policy has the findings that say why no GPU answers.
-	opts.policy.RequireGPU, opts.nodes.RequireGPU = true, true
-	return opts.check()
+	// Where no GPU answers, the findings are to say why.
+	machine := predict.ReadMachine(opts.search)
+	opts.nodes.NeedsGPU = opts.nodes.NeedsGPU || !machine.Driver.ListsGPU()
+	return opts.explain(config, machine)
 }
 
 // askJulia returns Julia's answer, or nil if it was not started, and the findings that follow.
-func (c *call) askJulia(ctx context.Context, julia verify.Command, checked *cluster.Check) (*verify.Answer, check.Findings) {
-	if obstacles := verify.Obstacles(checked); obstacles != nil {
+func (c *call) askJulia(ctx context.Context, julia verify.Command, summary *report.Summary) (*verify.Answer, check.Findings) {
+	if obstacles := verify.Obstacles(summary.Check); obstacles != nil {
 		return nil, obstacles
 	}
 	// With --json, a pipe gets nothing but the report: fleet may be reading both streams.
@@ -121,7 +121,7 @@ func (c *call) askJulia(ctx context.Context, julia verify.Command, checked *clus
 			c.err.command(styled{text: label, colour: faint}, text)
 		}
 	}
-	config := checked.Project.Config
+	config := summary.Config
 	if provider := verify.Provider(config); provider != config.Project && config.Project != "" {
 		show("note", "CUDA is not a direct dependency of "+c.short(config.Project)+", so Julia takes it from "+c.short(provider))
 	}
@@ -134,12 +134,13 @@ func (c *call) askJulia(ctx context.Context, julia verify.Command, checked *clus
 	if err != nil {
 		return nil, check.Findings{verify.NotStarted(err.Error() + "; load Julia's module, or name the program after --")}
 	}
-	return answer, answer.Findings(checked.Here())
+	return answer, answer.Compare(summary)
 }
 
 func (c *call) printAnswer(answer *verify.Answer, added check.Findings, verdict report.Verdict, ok bool) {
 	for _, finding := range added {
-		c.err.prose(labelOf(finding.Severity), finding.Message+" ["+finding.Code+"]")
+		shaped := report.FindingOf(finding, c.dir)
+		c.err.prose(labelOf(shaped.Severity), shaped.Text())
 	}
 	if answer == nil || !answer.OK {
 		return

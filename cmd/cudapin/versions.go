@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/solve"
 	"github.com/cudapin/cudapin/detect/cuda"
 )
 
@@ -43,46 +43,54 @@ type versionReport struct {
 }
 
 func runVersions(c *call) error {
-	checked, err := c.checkProject()
+	checked, policy, err := c.checkProject()
 	if err != nil {
 		return err
 	}
-	grid, err := solve.Versions(checked)
+	table, bestRow, err := plan.Versions(checked)
 	if err != nil {
 		return err
 	}
-	if c.Bool("json") {
-		return c.out.json(reportVersions(grid))
+	var rows []*report.Summary
+	var best cuda.Version
+	var unchecked []string
+	for _, row := range table.Rows {
+		rows = append(rows, report.Sum(row.Check, policy))
+		if row == bestRow {
+			best, unchecked = row.Version, rows[len(rows)-1].Unchecked()
+		}
 	}
-
-	first := checked.Results[0]
-	if len(grid.Rows) == 0 {
-		return refusef("there are no versions to choose from: %s", whyNoVersions(first))
+	switch {
+	case c.Bool("json"):
+		return c.out.json(reportVersions(table, rows, best))
+	case rows == nil:
+		return refusef("there are no versions to choose from: %s", whyNoVersions(report.Sum(checked, policy)))
 	}
-	c.out.table("", gridRows(grid, first))
-	printUnchecked(c.out, grid.Unchecked)
+	c.out.table("", gridRows(table, rows, best, checked.Results[0]))
+	printUnchecked(c.out, unchecked)
 	return nil
 }
 
-func whyNoVersions(result *check.Result) string {
+func whyNoVersions(summary *report.Summary) string {
+	result := summary.Results[0]
 	switch {
 	case result.UsesNoCUDA():
 		return "the project uses no CUDA"
 	case result.HasOnlyReactant():
 		return "Reactant loads its own CUDA, and the project has no CUDA.jl"
 	}
-	return cmp.Or(result.Caveat(), result.RuntimeName()+" has no toolkit for this kind of machine")
+	return cmp.Or(summary.Caveat(), result.RuntimeName()+" has no toolkit for this kind of machine")
 }
 
-func reportVersions(grid *solve.Grid) versionsReport {
-	shaped := versionsReport{Schema: report.Schema, Versions: []versionReport{}, Best: report.VersionOf(grid.Best)}
-	for _, row := range grid.Rows {
-		version := versionReport{Version: row.Version.String(), WorksOn: []string{}, FailsOn: []string{}}
+func reportVersions(table *plan.Table, rows []*report.Summary, best cuda.Version) versionsReport {
+	shaped := versionsReport{Schema: report.Schema, Versions: []versionReport{}, Best: report.VersionOf(best)}
+	for i, row := range rows {
+		version := versionReport{Version: table.Rows[i].Version.String(), WorksOn: []string{}, FailsOn: []string{}}
 		for _, result := range row.Results {
 			switch trouble := result.Findings.Main(); {
 			case trouble == nil:
 				version.WorksOn = append(version.WorksOn, result.Node.Name)
-			case trouble.IsError():
+			case trouble.Effect == check.Fails:
 				version.FailsOn = append(version.FailsOn, result.Node.Name)
 			}
 		}
@@ -92,7 +100,7 @@ func reportVersions(grid *solve.Grid) versionsReport {
 }
 
 // gridRows gives a reason only where a node's answer changes.
-func gridRows(grid *solve.Grid, project *check.Result) [][]styled {
+func gridRows(table *plan.Table, shown []*report.Summary, best cuda.Version, project *check.Result) [][]styled {
 	mode := "artifacts"
 	if project.Pin.Local {
 		mode = "local mode"
@@ -101,18 +109,19 @@ func gridRows(grid *solve.Grid, project *check.Result) [][]styled {
 		mode = project.CUDAJLName() + ", " + mode
 	}
 	header := heading("CUDA")
-	for _, result := range grid.Rows[0].Results {
+	for _, result := range shown[0].Results {
 		header = append(header, heading(result.Node.Name)...)
 	}
 	rows := [][]styled{append(header, styled{text: "(" + mode + ")", colour: faint})}
 
-	for i, row := range grid.Rows {
-		line := cells(row.Version.String())
+	for i, row := range shown {
+		version := table.Rows[i].Version
+		line := cells(version.String())
 		for _, result := range row.Results {
 			line = append(line, gridCell(result.Findings.Main()))
 		}
-		remarks := marksOf(row.Version, grid.Best, project.Pin.Written)
-		for _, r := range newReasons(grid.Rows[:i+1]) {
+		remarks := marksOf(version, best, project.Pin.Written)
+		for _, r := range newReasons(shown[:i+1], version) {
 			remarks = append(remarks, r.text(len(row.Results)))
 		}
 		rows = append(rows, append(line, plain(strings.Join(remarks, "; "))))
@@ -124,7 +133,7 @@ func gridCell(trouble *check.Finding) styled {
 	switch {
 	case trouble == nil:
 		return styled{text: "yes", colour: green}
-	case trouble.IsError():
+	case trouble.Effect == check.Fails:
 		return styled{text: "no", colour: red}
 	}
 	return styled{text: "?", colour: yellow}
@@ -142,14 +151,14 @@ func marksOf(version, best, pinned cuda.Version) (marks []string) {
 
 // reason is why a version may not work on some nodes.
 type reason struct {
-	id      check.ID
-	isError bool
-	nodes   []string
-	why     string
+	id     check.ID
+	effect check.Effect
+	nodes  []string
+	why    string
 }
 
 // newReasons explains the cells of the last row that differ from those above them.
-func newReasons(rows []solve.Row) (reasons []reason) {
+func newReasons(rows []*report.Summary, version cuda.Version) (reasons []reason) {
 	row := rows[len(rows)-1]
 	for column, result := range row.Results {
 		trouble := result.Findings.Main()
@@ -157,14 +166,14 @@ func newReasons(rows []solve.Row) (reasons []reason) {
 		if trouble == nil || isAsAbove {
 			continue
 		}
-		i := slices.IndexFunc(reasons, func(r reason) bool { return r.id == trouble.ID && r.isError == trouble.IsError() })
+		i := slices.IndexFunc(reasons, func(r reason) bool { return r.id == trouble.ID() && r.effect == trouble.Effect })
 		if i < 0 {
-			why := strings.TrimPrefix(cmp.Or(trouble.Brief, trouble.Message), "CUDA "+row.Version.String()+" ")
-			if trouble.NeedsCompatDriver {
+			why := strings.TrimPrefix(trouble.Problem, "CUDA "+version.String()+" ")
+			if trouble.NeedsCompatDriver() {
 				why = "needs the forward-compatible driver"
 			}
 			i = len(reasons)
-			reasons = append(reasons, reason{id: trouble.ID, isError: trouble.IsError(), why: why})
+			reasons = append(reasons, reason{id: trouble.ID(), effect: trouble.Effect, why: why})
 		}
 		reasons[i].nodes = append(reasons[i].nodes, result.Node.Name)
 	}
@@ -175,5 +184,5 @@ func (r reason) text(allNodes int) string {
 	if len(r.nodes) == allNodes {
 		return r.why
 	}
-	return cluster.Names(r.nodes) + ": " + r.why
+	return nodes.List(r.nodes) + ": " + r.why
 }

@@ -15,6 +15,8 @@ import (
 	"sync"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -24,7 +26,10 @@ type Options struct {
 	Dirs []string
 	// Julia is the version under which all projects are checked. If it is empty, each has its Manifest's.
 	Julia  string
-	Policy check.Policy
+	Policy report.Policy
+	// For and Require are as in a check. Either may be nil.
+	For     *consumer.Consumer
+	Require *check.Range
 	// Setup is the one that is audited. Before, if not nil, is the one that it is compared with.
 	Setup  Setup
 	Before *Setup
@@ -147,31 +152,24 @@ func Run(opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Projects: []*Project{}, Links: []string{}, opts: opts}
-	if opts.Purpose == ForVersions {
-		if report.Versions, err = newVersions(opts.Setup); err != nil {
-			return nil, err
-		}
-	}
-	checkers := make([]*checker, workers)
-	for i := range checkers {
-		if checkers[i], err = newChecker(opts, report.Versions); err != nil {
-			return nil, err
-		}
+	c, err := newChecker(opts)
+	if err != nil {
+		return nil, err
 	}
 
-	r := &run{opts: opts, roots: roots, queue: newQueue(roots.paths), report: report, owners: owners{}}
+	found := &Report{Projects: []*Project{}, Links: []string{}, Versions: c.versions, opts: opts}
+	r := &run{opts: opts, roots: roots, queue: newQueue(roots.paths), report: found, owners: owners{}}
 	var group sync.WaitGroup
-	for _, c := range checkers {
-		group.Go(func() { r.work(c) })
+	for range workers {
+		group.Go(func() { r.work(c.clone()) })
 	}
 	group.Wait()
-	if len(report.Projects) > opts.Limit {
+	if len(found.Projects) > opts.Limit {
 		return nil, fmt.Errorf("%w: the limit is %d", ErrTooMany, opts.Limit)
 	}
 
-	report.finish(checkers[0])
-	return report, nil
+	found.finish(&c)
+	return found, nil
 }
 
 // finish sorts what the workers have found, and sums it up.
@@ -184,7 +182,7 @@ func (r *Report) finish(c *checker) {
 	// The members of a workspace meet the same file.
 	r.Unreadable = slices.CompactFunc(r.Unreadable, func(a, b Unreadable) bool { return a.At.File == b.At.File })
 
-	r.Nodes, r.HasTypes = namesOf(c.after.nodes), c.after.nodes.HasTypes
+	r.Nodes, r.HasTypes = c.after.nodes.Names(), c.after.nodes.HasTypes
 	r.Unchecked = c.unchecked()
 	r.LacksHardware = slices.ContainsFunc(c.after.nodes.Taken, lacksDriver) || slices.ContainsFunc(c.after.nodes.Taken, lacksGPU)
 	if r.opts.Purpose == ForSummary {

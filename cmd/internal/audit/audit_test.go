@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -18,7 +17,7 @@ func TestLimitOnProjects(t *testing.T) {
 		dir := filepath.Join(root, fmt.Sprint(i%3), fmt.Sprint(i))
 		fixture.Uses(t, dir, "1.12.5", map[string]string{"CUDA": "5.9.0"})
 	}
-	setup := Setup{Request: cluster.Request{Search: detect.Options{Env: map[string]string{}, SysRoot: t.TempDir()}}}
+	setup := Setup{Search: detect.Options{Env: map[string]string{}, SysRoot: t.TempDir()}}
 	opts := Options{Dirs: []string{root}, Setup: setup.ForOthers(), Limit: projects}
 
 	report, err := Run(opts)

@@ -4,66 +4,69 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/prefs"
 )
 
-// checker checks projects for one worker, which needs nodes of its own.
+// checker checks projects for one worker.
 type checker struct {
 	opts Options
 	// after is the state that is audited. before is nil unless there is a comparison.
 	after, before *state
-	// withTrial is the state in which versions are tried. It is nil unless the purpose is [ForVersions].
+	// withTrial is the state in which versions are tried. It and versions are nil unless the purpose is [ForVersions].
 	withTrial *state
 	versions  *Versions
 	// plansAll gives every project a plan, whatever the purpose.
 	plansAll bool
 }
 
-// state is a setup, with nodes that remember what they have read.
-type state struct {
-	Setup
-	nodes cluster.Nodes
-}
-
-// newState returns nil for a nil setup.
-func newState(setup *Setup) (*state, error) {
-	if setup == nil {
-		return nil, nil
+func newChecker(opts Options) (c checker, err error) {
+	c.opts = opts
+	if c.after, err = newState(&opts.Setup); err != nil {
+		return c, err
 	}
-	nodes, err := cluster.Choose(setup.Request)
-	return &state{Setup: *setup, nodes: nodes}, err
+	if c.before, err = newState(opts.Before); err != nil || opts.Purpose != ForVersions {
+		return c, err
+	}
+	if c.versions, err = newVersions(opts.Setup); err != nil {
+		return c, err
+	}
+	c.withTrial, err = newState(&c.versions.setup)
+	return c, err
 }
 
-// check checks a project that may have been loaded in another environment.
-func (s *state) check(project *predict.Project, policy check.Policy) (*cluster.Check, error) {
-	if !maps.Equal(s.Search.Env, project.Options.Env) {
+// clone returns a checker for another worker.
+func (c checker) clone() *checker {
+	c.after, c.before, c.withTrial = c.after.clone(), c.before.clone(), c.withTrial.clone()
+	return &c
+}
+
+// gather takes a project that was loaded in any state.
+func (c *checker) gather(s *state, config *prefs.Config, julia string) (*predict.Facts, error) {
+	opts := s.options(filepath.Dir(config.Project), julia)
+	if s != c.after {
 		var err error
-		if project, err = project.InEnv(s.Search.Env); err != nil {
+		if config, err = config.Reload(opts); err != nil {
 			return nil, err
 		}
 	}
-	return s.nodes.Check(project, policy), nil
+	if c.opts.Purpose == ForJSON || c.opts.Purpose == ForOwner {
+		opts.Dir = "" // With no working directory, messages have whole paths and commands name the project.
+	}
+	return predict.Gather(config, s.machine, predict.Options{Options: opts, For: c.opts.For, DepotsUnknown: true}), nil
 }
 
-// newChecker takes versions that are nil unless the purpose is [ForVersions].
-func newChecker(opts Options, versions *Versions) (c *checker, err error) {
-	c = &checker{opts: opts, versions: versions}
-	if c.after, err = newState(&opts.Setup); err != nil {
+// check takes the check before a change, or nil.
+func (c *checker) check(s *state, config *prefs.Config, julia string, before *check.Check) (*check.Check, error) {
+	facts, err := c.gather(s, config, julia)
+	if err != nil {
 		return nil, err
 	}
-	if c.before, err = newState(opts.Before); err != nil {
-		return nil, err
-	}
-	if versions != nil {
-		c.withTrial, err = newState(&versions.setup)
-	}
-	return c, err
+	return check.Run(facts, s.needingToolkit(before), c.opts.Require), nil
 }
 
 // worst checks the project in dir under each Julia that has a Manifest there, and
@@ -102,11 +105,10 @@ func worseOf(a, b *Project) *Project {
 // project checks the project in dir under one Julia, or with "" under its Manifest's. It returns nil
 // for one that does not use CUDA or has another owner, and an error for one of which too little can be read.
 func (c *checker) project(dir, julia string) (*Project, error) {
-	loaded, err := c.after.load(dir, julia)
+	config, err := prefs.Load(c.after.options(dir, julia))
 	if err != nil {
 		return nil, err
 	}
-	config := loaded.Config
 	uid := ownerOf(config.Project)
 	if c.opts.Owner != "" && uid != c.opts.Owner {
 		return nil, nil
@@ -118,55 +120,24 @@ func (c *checker) project(dir, julia string) (*Project, error) {
 		return nil, err
 	}
 
-	policy := c.opts.Policy
-	var before *cluster.Check
+	var before *check.Check
 	if c.before != nil {
-		if before, err = c.before.check(loaded, policy); err != nil {
+		if before, err = c.check(c.before, config, julia, nil); err != nil {
 			return nil, err
 		}
-		policy = keepingToolkit(before)
 	}
-	if c.opts.Purpose == ForJSON || c.opts.Purpose == ForOwner {
-		// With no working directory, messages have whole paths and commands name the project.
-		loaded.Options.Dir = ""
-	}
-	after := c.after.nodes.Check(loaded, policy)
-
-	project := &Project{
-		File:        config.Project,
-		Julia:       config.Julia.Version,
-		Packages:    after.Results[0].Releases.Own,
-		uid:         uid,
-		juliaOption: julia,
-	}
-	if c.versions != nil {
-		if project.trials, err = c.tryVersions(cmp.Or(before, after)); err != nil {
-			return nil, err
-		}
-		return project, nil
+	after, err := c.check(c.after, config, julia, before)
+	if err != nil {
+		return nil, err
 	}
 
-	project.Answer = answerOf(after)
-	project.setStatus(after, before)
-	if before != nil {
-		project.Before = new(answerOf(before))
-		project.Breaks = new(project.Status == Breaks)
+	project := &Project{File: config.Project, Julia: config.Julia.Version, Packages: after.Facts.Releases.Own, uid: uid, juliaOption: julia}
+	if c.versions == nil {
+		c.judge(project, after, before)
+	} else if project.trials, err = c.tryVersions(cmp.Or(before, after), julia); err != nil {
+		return nil, err
 	}
-	if project.Status <= FailsOnSome {
-		if fix := legacyFix(after); fix != "" {
-			project.cause = cause{code: pinUnreadCode, siteFix: fix}
-		}
-	}
-	c.addDetails(project, after, before)
 	return project, nil
-}
-
-// keepingToolkit returns the policy for a check after a change. A login node
-// may well have no toolkit, but a change that takes one away breaks the project.
-func keepingToolkit(before *cluster.Check) check.Policy {
-	policy := before.Policy
-	policy.RequireToolkit = slices.ContainsFunc(before.Results, (*check.Result).HasWholeToolkit)
-	return policy
 }
 
 // deniedFile returns the error for a file that is closed to the admin. Its

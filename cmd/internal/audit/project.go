@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
@@ -26,8 +23,10 @@ type Project struct {
 	// Before and Breaks are there only in a comparison.
 	Before *Answer `json:"before,omitempty"`
 	Breaks *bool   `json:"breaks,omitempty"`
-	// Plan is nil unless the report's [Purpose] needs it.
-	*Plan
+	// Todo is nil unless the report's [Purpose] needs it.
+	*report.Todo
+	// MustWait reports whether the plan's pin would do harm on the cluster as it is, before the change.
+	MustWait bool `json:"must_wait,omitempty"`
 
 	Status Status `json:"-"`
 	// On names the nodes to which the status applies, and Reasons says why it does.
@@ -78,84 +77,11 @@ func (p *Project) Dir() string { return filepath.Dir(p.File) }
 // Release returns the Manifest's version of CUDA.jl, or "".
 func (p *Project) Release() string { return cmp.Or(p.Packages["CUDA"], p.Packages["CUDACore"]) }
 
-func answerOf(checked *cluster.Check) Answer {
+func answerOf(s *report.Summary) Answer {
 	codes := []string{}
-	for _, finding := range checked.Findings() {
+	for _, finding := range s.Findings {
 		codes = append(codes, finding.Code)
 	}
 	slices.Sort(codes)
-	return Answer{Outcome: checked.Here().Outcome.Report(), OK: checked.OK(), Verdict: checked.Verdict(), Codes: slices.Compact(codes)}
-}
-
-// setStatus finds the findings that matter most. before is nil unless there is a comparison.
-func (p *Project) setStatus(after, before *cluster.Check) {
-	errs, warnings := added(nil, after, report.Error), added(nil, after, report.Warning)
-	newErrors, newWarnings := added(before, after, report.Error), added(before, after, report.Warning)
-	p.hasError = errs != nil
-	p.isFine = p.OK && errs == nil && warnings == nil
-
-	// Under --strict a new warning fails a project too, and is still shown as new.
-	fails := !p.OK && (before == nil || !before.OK())
-
-	var decisive []*check.Result
-	switch {
-	case before != nil && newErrors != nil:
-		p.Status, decisive = Breaks, newErrors
-	case fails && errs != nil:
-		p.Status, decisive = Fails, errs
-	case fails && warnings != nil:
-		p.Status, decisive = Fails, warnings
-	case fails:
-		// Under --certain it is enough that something is unchecked.
-		p.Status, p.cause.code = Fails, "unchecked"
-		p.On, p.Reasons = namesOf(after.Nodes), []string{strings.Join(after.Unchecked(), "; ")}
-	case errs != nil && (before == nil || newWarnings == nil):
-		p.Status, decisive = FailsOnSome, errs
-	case newWarnings != nil:
-		p.Status, decisive = Warned, newWarnings
-	default:
-		p.Status = Passes
-	}
-
-	p.On = append(p.On, cluster.Group{Results: decisive}.Names()...)
-	for i, group := range cluster.ByCause(decisive) {
-		if i == 0 {
-			p.cause = cause{code: group.Cause.Code, needs: group.Cause.Needs}
-		}
-		reason := group.Cause.Message
-		if len(group.Results) < len(after.Results) {
-			reason = "on " + cluster.Names(group.Names()) + ": " + reason
-		}
-		p.Reasons = append(p.Reasons, reason)
-	}
-}
-
-// added returns the results that have findings of a severity which their node did
-// not have before, each with only those findings. With no before, all are new.
-func added(before, after *cluster.Check, severity report.Severity) (results []*check.Result) {
-	for _, result := range after.Results {
-		var old check.Findings
-		if before != nil {
-			old = before.Results[sameNode(before.Nodes, result.Node.Name)].Findings
-		}
-		_, findings := check.Diff(old, result.Findings)
-		findings = slices.DeleteFunc(findings, func(finding check.Finding) bool { return finding.Severity != severity })
-		if len(findings) > 0 {
-			results = append(results, &check.Result{Prediction: result.Prediction, Policy: result.Policy, Findings: findings})
-		}
-	}
-	return results
-}
-
-// sameNode returns the position of the node that has a name. A node that
-// the flags declare may have no namesake, and then takes the place of the first.
-func sameNode(nodes cluster.Nodes, name string) int {
-	return max(slices.Index(namesOf(nodes), name), 0)
-}
-
-func namesOf(nodes cluster.Nodes) (names []string) {
-	for _, taken := range nodes.Taken {
-		names = append(names, taken.Name)
-	}
-	return names
+	return Answer{Outcome: report.OutcomeOf(s.Here().Outcome), OK: s.OK, Verdict: s.Verdict, Codes: slices.Compact(codes)}
 }

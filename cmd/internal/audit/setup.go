@@ -4,18 +4,21 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 // Setup is a state of the cluster: the node, and the environment in which users start Julia.
 type Setup struct {
-	// Request also holds the environment, and how to find the toolkit and the driver.
-	cluster.Request
+	Search detect.Options
+	nodes.Request
 }
 
 // ForOthers takes out of the admin's setup what is the admin's alone. The
@@ -90,17 +93,50 @@ func (s Setup) WithSite(dir string) (Setup, error) {
 	return s, err
 }
 
-// load reads the project in dir as a Julia that is started there sees it.
-func (s Setup) load(dir, julia string) (*predict.Project, error) {
-	project, err := predict.LoadProject(prefs.Options{
-		Env:             s.Search.Env,
-		Dir:             dir,
-		Project:         dir,
-		Julia:           julia,
-		JuliaOfManifest: true,
-	})
-	if err == nil {
-		project.DepotsUnknown = true
+// state is a setup with what has been read of it. Each worker needs its own.
+type state struct {
+	Setup
+	machine *predict.Machine
+	nodes   nodes.Set
+}
+
+// newState returns nil for a nil setup.
+func newState(setup *Setup) (s *state, err error) {
+	if setup == nil {
+		return nil, nil
 	}
-	return project, err
+	s = &state{Setup: *setup, machine: predict.ReadMachine(setup.Search)}
+	s.nodes, err = nodes.Choose(setup.Request, s.machine.Driver)
+	return s, err
+}
+
+func (s *state) clone() *state {
+	if s == nil {
+		return nil
+	}
+	return &state{Setup: s.Setup, machine: s.machine.Clone(), nodes: s.nodes}
+}
+
+// options loads the project in dir as a Julia that is started there sees it.
+func (s *state) options(dir, julia string) prefs.Options {
+	return prefs.Options{Env: s.Search.Env, Dir: dir, Project: dir, Julia: julia, JuliaOfManifest: true}
+}
+
+// needingToolkit returns the nodes for a check after a change. A login node
+// may well have no toolkit, but a change that takes one away breaks the project.
+func (s *state) needingToolkit(before *check.Check) nodes.Set {
+	set := s.nodes
+	if before == nil || !slices.ContainsFunc(before.Results, (*check.Result).HasWholeToolkit) {
+		return set
+	}
+	set.Taken = nil
+	for _, n := range s.nodes.Taken {
+		needy := *n
+		needy.NeedsToolkit = true
+		set.Taken = append(set.Taken, &needy)
+		if n == s.nodes.Here {
+			set.Here = &needy
+		}
+	}
+	return set
 }

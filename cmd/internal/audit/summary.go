@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
 // These bounds keep the summary of any number of projects to about one screen.
@@ -37,8 +40,10 @@ type Group struct {
 type Example struct {
 	Projects []*Project
 	Reasons  []string
-	// Plan has only the commands that fix those reasons or an error, and no findings.
-	Plan
+	// Commands has only those of the plan that fix these reasons or an error.
+	Commands []string
+	Advice   string
+	MustWait bool
 }
 
 // summarize checks the few examples again, to find their plans.
@@ -53,7 +58,7 @@ func (r *Report) summarize(c *checker) *Summary {
 			// The files may be gone by now, and then there is no plan.
 			again, _ := c.project(project.Dir(), project.juliaOption)
 			if again != nil && group.SiteFix == "" {
-				project.Plan = again.Plan
+				project.Todo, project.MustWait = again.Todo, again.MustWait
 			}
 			group.addExample(project)
 		}
@@ -119,9 +124,9 @@ func mergeByCode(groups []*Group) []*Group {
 }
 
 func (g *Group) addExample(project *Project) {
-	example := &Example{Reasons: project.Reasons}
-	if plan := project.Plan; plan != nil {
-		example.Plan = Plan{Commands: plan.commandsFor(g.Code), Advice: plan.Advice, MustWait: plan.MustWait}
+	example := &Example{Reasons: project.Reasons, MustWait: project.MustWait}
+	if project.Todo != nil {
+		example.Commands, example.Advice = commandsFor(project.Todo, g.Code), project.Advice
 	}
 	i := slices.IndexFunc(g.Examples, example.saysSameAs)
 	if i < 0 {
@@ -129,6 +134,21 @@ func (g *Group) addExample(project *Project) {
 		g.Examples = append(g.Examples, example)
 	}
 	g.Examples[i].Projects = append(g.Examples[i].Projects, project)
+}
+
+// commandsFor leaves out the commands that fix only warnings, other than the one with this code.
+func commandsFor(todo *report.Todo, code string) []string {
+	isNeeded := map[string]bool{}
+	for _, finding := range todo.Findings {
+		if finding.Fix != nil {
+			matters := finding.Severity == report.Error || finding.Code == code || finding.Code == check.NodeUnfit
+			isNeeded[*finding.Fix] = isNeeded[*finding.Fix] || matters
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(todo.Plan), func(command string) bool {
+		needed, isFix := isNeeded[command]
+		return isFix && !needed
+	})
 }
 
 func (e *Example) saysSameAs(other *Example) bool {

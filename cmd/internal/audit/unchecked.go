@@ -1,16 +1,13 @@
 package audit
 
-import (
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
-)
+import "github.com/cudapin/cudapin/cmd/internal/nodes"
 
 // unchecked says what the audit cannot know of any project.
 func (c *checker) unchecked() (list []string) {
-	nodes := c.after.nodes
-	noDriver, noGPU := namesWhere(nodes, lacksDriver), namesWhere(nodes, lacksGPU)
+	set := c.after.nodes
+	noDriver, noGPU := namesWhere(set, lacksDriver), namesWhere(set, lacksGPU)
 	switch {
-	case nodes.HasTypes:
+	case set.HasTypes:
 		list = appendFor(list, "the driver of ", noDriver)
 		list = appendFor(list, "the GPU of ", noGPU)
 	case c.after.Flags.HasHardware() && noDriver != nil:
@@ -24,19 +21,19 @@ func (c *checker) unchecked() (list []string) {
 	case noGPU != nil:
 		list = append(list, "the GPU, which node types or CUDAPIN_GPU can name")
 	}
-	list = appendFor(list, "the local toolkit of ", namesWhere(nodes, (*node.Node).IsOfOtherPlatform))
+	list = appendFor(list, "the local toolkit of ", namesWhere(set, func(n *nodes.Node) bool { return n.IsForeign }))
 	if c.before != nil && noDriver == nil && namesWhere(c.before.nodes, lacksDriver) != nil {
 		list = append(list, "what fails with today's driver already, which CUDAPIN_DRIVER can name")
 	}
 	return append(list, "the owners' depots")
 }
 
-func lacksDriver(n *node.Node) bool { return n.Driver() == nil || n.Driver().CUDA.IsZero() }
+func lacksDriver(n *nodes.Node) bool { return n.DriverCUDA().IsZero() }
 
-func lacksGPU(n *node.Node) bool { return n.Driver() == nil || len(n.Driver().GPUs) == 0 }
+func lacksGPU(n *nodes.Node) bool { return len(n.GPUs) == 0 }
 
-func namesWhere(nodes cluster.Nodes, holds func(*node.Node) bool) (names []string) {
-	for _, taken := range nodes.Taken {
+func namesWhere(set nodes.Set, holds func(*nodes.Node) bool) (names []string) {
+	for _, taken := range set.Taken {
 		if holds(taken) {
 			names = append(names, taken.Name)
 		}
@@ -44,9 +41,9 @@ func namesWhere(nodes cluster.Nodes, holds func(*node.Node) bool) (names []strin
 	return names
 }
 
-func appendFor(list []string, what string, nodes []string) []string {
-	if nodes == nil {
+func appendFor(list []string, what string, names []string) []string {
+	if names == nil {
 		return list
 	}
-	return append(list, what+cluster.Names(nodes))
+	return append(list, what+nodes.List(names))
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -71,7 +72,7 @@ func levelOf(result *check.Result) level {
 	switch {
 	case result.HasError():
 		return fails
-	case result.Findings.Any(func(finding check.Finding) bool { return finding.NeedsCompatDriver }):
+	case result.NeedsCompatDriver():
 		return needsCompatDriver
 	}
 	return works
@@ -91,58 +92,41 @@ type trials struct {
 	isSelfPinned bool
 }
 
-// tryVersions checks a project with each version as the site's pin.
-func (c *checker) tryVersions(today *cluster.Check) (*trials, error) {
-	nodes, policy := c.withTrial.nodes, keepingToolkit(today)
-	t := &trials{}
-	for _, taken := range nodes.Taken {
-		t.today.levels = append(t.today.levels, levelOf(today.Results[sameNode(today.Nodes, taken.Name)]))
+// tryVersions makes a project's table, in which each version is the site's pin.
+func (c *checker) tryVersions(today *check.Check, julia string) (*trials, error) {
+	base, err := c.check(c.withTrial, today.Config, julia, today)
+	if err != nil {
+		return nil, err
+	}
+	base.Facts.Try = func(project *prefs.Config, change prefs.Change) (*prefs.Edit, error) {
+		change.Local = new(false)
+		config, err := c.versions.site.Under(project, base.Facts.Options.Options, change)
+		return &prefs.Edit{Config: config}, err
+	}
+	var versions []cuda.Version
+	for _, row := range c.versions.Rows {
+		versions = append(versions, row.Version)
+	}
+	table, err := plan.NewTable(base, versions)
+	if err != nil {
+		return nil, err
 	}
 
-	var checked *cluster.Check
-	for _, row := range c.versions.Rows {
-		if checked == nil || !c.versions.wouldRepeat(checked, row.Version) {
-			change := prefs.Change{Version: new(row.Version), Local: new(false)}
-			project, err := underSite(c.versions.site, change, today.Project, c.withTrial.Search.Env)
-			if err != nil {
-				return nil, err
-			}
-			checked = nodes.Check(project, policy)
-		}
+	t := &trials{isSelfPinned: filepath.Dir(table.Rows[0].Config.Runtime.Version.Origin.File) != c.versions.site.Dir}
+	today = report.Sum(today, c.opts.Policy).Check
+	for _, n := range base.Nodes.Taken {
+		t.today.levels = append(t.today.levels, levelOf(sameNode(today, n)))
+	}
+	for _, row := range table.Rows {
 		var tried trial
-		for i, result := range checked.Results {
+		for i, result := range report.Sum(row.Check, c.opts.Policy).Results {
 			tried.levels = append(tried.levels, levelOf(result))
 			tried.breaks = tried.breaks || (result.HasError() && t.today.levels[i] != fails)
-			tried.isOffered = tried.isOffered || result.Offer.Has(row.Version)
+			tried.isOffered = tried.isOffered || result.Offers(row.Version)
 		}
 		t.rows = append(t.rows, tried)
 	}
-	t.isSelfPinned = !c.versions.givesVersion(checked.Project.Config.Runtime)
 	return t, nil
-}
-
-// wouldRepeat reports whether a version must give the same counts as the one that was checked last. That
-// is so if the project takes no version from the site, or if it fails because it has an artifact for neither.
-func (v *Versions) wouldRepeat(last *cluster.Check, version cuda.Version) bool {
-	config := last.Project.Config
-	if !last.Results[0].CUDAJL.ReadsPin || (!v.givesVersion(config.Runtime) && !v.givesVersion(config.Compiler)) {
-		return true
-	}
-	// With no Manifest, another version may bring another release.
-	if !v.givesVersion(config.Runtime) || last.Results[0].Releases.Allowed != nil {
-		return false
-	}
-	return !slices.ContainsFunc(last.Results, func(result *check.Result) bool {
-		lacksArtifact := result.Findings.Any(func(finding check.Finding) bool {
-			return finding.Code == "artifact-unavailable" && finding.IsError()
-		})
-		return !lacksArtifact || result.Offer.Has(result.Pin.Version) || result.Offer.Has(version)
-	})
-}
-
-// givesVersion reports whether a pin has its version from the site.
-func (v *Versions) givesVersion(pin prefs.Pin) bool {
-	return filepath.Dir(pin.Version.Origin.File) == v.site.Dir
 }
 
 // merge takes in the same project's trials under another Julia. The worse result counts.

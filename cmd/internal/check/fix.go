@@ -1,12 +1,11 @@
 package check
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/remedy"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -14,98 +13,86 @@ import (
 
 // The fixes that several rules propose.
 
-// anyVersion leaves the choice of a version to the plan.
-var anyVersion = Fix{remedy.ChooseVersion{}}
-
-// or returns another fix if this one proposes nothing.
-func (fix Fix) or(other Fix) Fix {
-	if len(fix) == 0 {
-		return other
-	}
-	return fix
-}
-
-// set proposes a change to the preferences, unless that is nil.
-func set(change *prefs.Change) Fix {
-	if change == nil {
+// setVersion returns the edit that pins a version. It is nil if that is unknown, or Julia would not see the pin.
+func (p *Pass) setVersion(version cuda.Version) *prefs.Change {
+	if version.IsZero() || !p.Config.OnLoadPath() {
 		return nil
 	}
-	return Fix{remedy.Set{Change: *change}}
+	return &prefs.Change{Version: &version}
 }
 
-// setVersion proposes to pin a version, unless that is unknown or Julia would not see the pin.
-func (in input) setVersion(version cuda.Version) Fix {
-	if version.IsZero() || !in.Config.OnLoadPath() {
-		return nil
-	}
-	return set(&prefs.Change{Version: new(version)})
-}
-
-// setMode proposes local mode or artifacts.
-func (in input) setMode(local bool) Fix { return set(in.modeChange(local)) }
-
-// modeChange names the version too where "cudapin set" would otherwise have to detect one.
-func (in input) modeChange(local bool) *prefs.Change {
+// setMode returns the edit for local mode or artifacts. It names the version too where "cudapin set" would otherwise have to detect one.
+func (p *Pass) setMode(local bool) *prefs.Change {
 	change := &prefs.Change{Local: &local}
 	switch {
-	case !local || !in.Pin.Written.IsZero() || !in.RuntimeJLL.ReadsLocal:
-	case !in.Installed().IsZero():
-		change.Version = new(in.Installed())
+	case !local || !p.Pin.Written.IsZero() || !p.RuntimeJLL.ReadsLocal:
+	case !p.Installed().IsZero():
+		change.Version = new(p.Installed())
 	default:
 		change.NoVersion = true
 	}
 	return change
 }
 
-// cudapin spells a command for a message.
-func (in input) cudapin(words ...string) string { return in.Project.Shell().Cudapin(words...) }
-
-// named names a toolkit as the user did, or else by its root.
-func (in input) named(toolkit *detect.Toolkit) remedy.Toolkit {
-	named := remedy.Toolkit{Roots: in.Node.NamedRoots()}
-	if len(named.Roots) == 0 {
-		named.Roots = []string{toolkit.Root}
+// rootsOf names a toolkit as the user did, or else by its root.
+func (p *Pass) rootsOf(toolkit *detect.Toolkit) []string {
+	if len(p.Machine.Roots) > 0 {
+		return p.Machine.Roots
 	}
-	if !in.IsForJulia() {
-		named.Consumer = in.Consumer.Name
-	}
-	return named
+	return []string{toolkit.Root}
 }
 
-// envFix proposes the settings of "cudapin env" for a toolkit.
-func (in input) envFix(toolkit *detect.Toolkit) Fix {
-	return Fix{remedy.UseToolkit(in.named(toolkit), in.SettingsFor(toolkit))}
+// useToolkit returns the command that points the consumer to the toolkit in effect. Where no setting reaches all its parts, a tree of links does.
+func (p *Pass) useToolkit() string {
+	if len(p.Audit.Misplaced) > 0 || len(p.Audit.Misnamed) > 0 {
+		return p.linkToolkit("")
+	}
+	return p.commands().useToolkit(p.rootsOf(p.Toolkit))
 }
 
-// linkFix proposes to join a toolkit and any other prefixes into a tree of links, and to use that.
-func (in input) linkFix(toolkit *detect.Toolkit, others ...string) Fix {
-	name := "cuda"
-	if !toolkit.Version.IsZero() {
-		name += "-" + toolkit.Version.String()
+// useWanted returns the command that points it to the pinned toolkit. It is "" if that would work less well than the one in effect.
+func (p *Pass) useWanted() string {
+	version := p.Wanted.Version
+	isUnfit := p.gpuProblems(version) != "" || p.Node.Driver.NeededFor(version) != "" || p.versionRefusal(p.CUDAJL, version) != ""
+	if !p.WantedServes || (p.Wanted != p.Toolkit && isUnfit) {
+		return ""
 	}
-	joined := in.named(toolkit)
-	joined.Roots = slices.Concat(joined.Roots, others)
-	tree := filepath.Join(cmp.Or(in.env("HOME"), in.Project.Options.Dir), ".cudapin", name)
-	return Fix{remedy.Link{Tree: tree, Toolkit: joined}}
+	return p.commands().useToolkit(p.rootsOf(p.Wanted))
 }
 
-// withoutDirs proposes to take entries out of LD_LIBRARY_PATH.
-func (in input) withoutDirs(entries []string) Fix {
-	const variable = "LD_LIBRARY_PATH"
-	if len(entries) == 0 {
-		return nil
+// linkToolkit returns the command that joins the toolkit, and another prefix unless that is "", into a tree
+// of links. Other projects may use the tree already, so it keeps the toolkits that it has.
+func (p *Pass) linkToolkit(prefix string) string {
+	var roots []string
+	for _, root := range slices.Concat(p.rootsOf(p.Toolkit), []string{prefix, p.Tree}) {
+		parts := []string{root}
+		if root == p.Tree {
+			parts = p.TreeRoots
+		}
+		for _, part := range parts {
+			if part != "" && !slices.Contains(roots, part) {
+				roots = append(roots, part)
+			}
+		}
 	}
-	rest := slices.DeleteFunc(filepath.SplitList(in.env(variable)), func(entry string) bool { return slices.Contains(entries, entry) })
-	if len(rest) == 0 {
-		return Fix{remedy.Unset(variable)}
-	}
-	return Fix{remedy.Export(variable, strings.Join(rest, string(filepath.ListSeparator)))}
+	return p.commands().link(p.Tree, roots)
 }
 
-// run proposes a command for sh, unless that is empty.
-func run(command string) Fix {
-	if command == "" {
-		return nil
+// withoutEntries returns the command that takes entries off the loader's path. It is "" if there are none, or if the driver would go too.
+func (p *Pass) withoutEntries(drops func(predict.LoaderEntry) bool) string {
+	var rest []string
+	for _, entry := range p.Machine.Loader {
+		if !drops(entry) {
+			rest = append(rest, entry.Text)
+		} else if entry.HasOnlyDriver {
+			return ""
+		}
 	}
-	return Fix{remedy.Run(command)}
+	switch len(rest) {
+	case len(p.Machine.Loader):
+		return ""
+	case 0:
+		return "unset " + predict.LoaderVariable
+	}
+	return export(predict.LoaderVariable, strings.Join(rest, string(filepath.ListSeparator)))
 }

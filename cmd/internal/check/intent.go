@@ -36,7 +36,7 @@ func intentOf(values ...prefs.Value) intent {
 
 // meantBy returns what some dead values would have the pin be. The compiler is
 // to follow the runtime, so its values only fill in a version that the runtime lacks.
-func (in input) meantBy(values ...prefs.Value) intent {
+func (p *Pass) meantBy(values ...prefs.Value) intent {
 	var ofCompiler, ofOthers []prefs.Value
 	for _, value := range values {
 		if value.Package == prefs.Compiler {
@@ -47,21 +47,21 @@ func (in input) meantBy(values ...prefs.Value) intent {
 	}
 	meant := intentOf(ofOthers...)
 	if len(ofCompiler) > 0 {
-		meant.version = cmp.Or(meant.version, in.Pin.Written, intentOf(ofCompiler...).version)
+		meant.version = cmp.Or(meant.version, p.Pin.Written, intentOf(ofCompiler...).version)
 	}
 	if len(ofCompiler) > 0 && meant.version.IsZero() {
-		meant.local = cmp.Or(meant.local, &in.Config.Runtime.Local.Value)
+		meant.local = cmp.Or(meant.local, &p.Config.Runtime.Local.Value)
 	}
 	return meant
 }
 
 // contradictsPinIn reports whether an intent goes against a setting that Julia reads in a project's own files.
-func (in input) contradictsPinIn(project string, meant intent) bool {
-	pin := in.Config.Runtime
+func (p *Pass) contradictsPinIn(project string, meant intent) bool {
+	pin := p.Config.Runtime
 	isOwn := func(state prefs.State, origin prefs.Origin) bool {
 		return state == prefs.Set && filepath.Dir(origin.File) == filepath.Dir(project)
 	}
-	otherVersion := !meant.version.IsZero() && meant.version != in.Pin.Written && isOwn(pin.Version.State, pin.Version.Origin)
+	otherVersion := !meant.version.IsZero() && meant.version != p.Pin.Written && isOwn(pin.Version.State, pin.Version.Origin)
 	otherMode := meant.local != nil && *meant.local != pin.Local.Value && isOwn(pin.Local.State, pin.Local.Origin)
 	return otherVersion || otherMode
 }
@@ -81,14 +81,14 @@ func guessBool(text string) bool {
 }
 
 // change returns what would put an intent into the project's preferences, or nil if it is empty.
-func (in input) change(meant intent) *prefs.Change {
+func (p *Pass) change(meant intent) *prefs.Change {
 	change := &prefs.Change{}
 	switch {
 	case !meant.version.IsZero():
 		change.Version = new(meant.version)
 		change.Local = meant.local
 	case meant.local != nil:
-		change = in.modeChange(*meant.local)
+		change = p.setMode(*meant.local)
 	case meant.compat == nil:
 		return nil
 	}

@@ -64,3 +64,22 @@ func (r *Range) Holds(v cuda.Version) bool {
 }
 
 func (r *Range) String() string { return r.text }
+
+// rule returns the rule that the range adds.
+func (r *Range) rule() Rule { return Rule{Code: RequireUnmet, Run: r.check, holdsWithoutCUDA: true} }
+
+func (r *Range) check(p *Pass) {
+	unmet := Finding{Effect: Fails, Subject: TheVersion}
+	switch pinned, inUse := p.Pin.Written, p.VersionInUse(); {
+	case p.UsesSystem && !p.Installed().IsZero() && !r.Holds(p.Installed()):
+		unmet.Fix.Get = "a toolkit in the range " + r.text
+		p.Report(unmet, "the toolkit is %s (%s), but %s is required", p.Installed(), p.Toolkit.Root, r)
+	case !pinned.IsZero() && !r.Holds(pinned):
+		unmet.At = p.Config.Runtime.Version.Origin
+		p.Report(unmet, "the pin is %s, but %s is required", pinned, r)
+	case pinned.IsZero() && inUse.IsZero():
+		p.Report(unmet, "no version is pinned, but %s is required", r)
+	case pinned.IsZero() && !r.Holds(inUse):
+		p.Report(unmet, "no version is pinned, so Julia will pick %s, but %s is required", inUse, r)
+	}
+}

@@ -1,19 +1,22 @@
 package check
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/artifacts"
-	"github.com/cudapin/cudapin/cmd/internal/remedy"
-	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // The rules about what Julia will download.
 
-// absent names the packages with an artifact or a source that Julia would have to download.
-func (in input) absent() (packages []string) {
-	for _, artifact := range slices.Concat(in.Inventory.Sources, in.Inventory.Artifacts) {
+// Downloads names the packages with an artifact or a source that Julia would have to download.
+func Downloads(p *predict.Prediction) (packages []string) {
+	for _, artifact := range slices.Concat(p.Inventory.Sources, p.Inventory.Artifacts) {
 		isAbsent := artifact.State == artifacts.Missing && artifact.Empty == "" && artifact.Denied == ""
 		if isAbsent && !slices.Contains(packages, artifact.Package) {
 			packages = append(packages, artifact.Package)
@@ -22,68 +25,67 @@ func (in input) absent() (packages []string) {
 	return packages
 }
 
-func artifactMissing(in input) (findings Findings) {
+func artifactMissing(p *Pass) {
+	effect := failsIf(p.Node.Offline)
 	// fetch refuses without a pinned version, and whenever the files ask for local mode.
-	var fetch Fix
-	if !in.Pin.Written.IsZero() && !in.Config.Runtime.Local.Value && !in.Pin.Local {
-		fetch = Fix{remedy.Fetch{Platform: in.Node.OtherPlatform()}}
+	canFetch := !p.Pin.Written.IsZero() && !p.Config.Runtime.Local.Value && !p.Pin.Local
+
+	if absent := Downloads(p.Prediction); absent != nil && p.Outcome.Source == predict.FromArtifact {
+		fix, platform := Fix{Fetch: canFetch}, p.Node.OtherPlatform()
+		if p.Pin.Written.IsZero() {
+			fix.Advice = "cudapin fetch needs a pinned version"
+		}
+		p.Report(Finding{Effect: effect, Subject: platform, At: p.Config.Runtime.Version.Origin, Fix: fix},
+			"%s not downloaded yet for CUDA %s, so Julia will fail on a node with no network",
+			wording.Are(absent), strings.TrimSuffix(p.Outcome.Version.String()+" on "+platform, " on "))
 	}
 
-	if absent := in.absent(); len(absent) > 0 && in.Outcome.Source == report.SourceArtifact {
-		findings = one(in.Config.Runtime.Version.Origin, fetch, "%s not downloaded yet for CUDA %s%s, so Julia will fail on a node with no network",
-			wording.Are(absent), in.Outcome.Version, in.forPlatform()).about(in.Node.OtherPlatform())
-		if in.Pin.Written.IsZero() {
-			findings[0].Fix = anyVersion
-			findings[0].Message += "; cudapin fetch needs a pinned version"
-		}
-	}
-	for _, artifact := range slices.Concat(in.Inventory.Sources, in.Inventory.Artifacts) {
-		var fix Fix
-		if artifact.State == artifacts.Missing {
-			fix = fetch
-		}
+	for _, a := range slices.Concat(p.Inventory.Sources, p.Inventory.Artifacts) {
+		finding := Finding{Effect: effect, Subject: a.Tree, At: a.Origin, Fix: Fix{Fetch: canFetch && a.State == artifacts.Missing}}
 		switch {
-		case artifact.Denied != "":
-			findings = append(findings, one(artifact.Origin, fix,
-				"Julia cannot load %s: %s: permission denied; its owner can open it with chmod -R go+rX",
-				artifact.Package, artifact.Denied).about(artifact.Tree)...)
-		case artifact.Empty != "":
-			findings = append(findings, one(artifact.Origin, fix.or(Fix{remedy.Command("rm", "-r", artifact.Empty)}),
-				"%s has no files, but Julia takes it for an installed part of %s, and will fail to load it",
-				artifact.Empty, artifact.Package).about(artifact.Tree)...)
-		case artifact.Dangling:
-			findings = append(findings, one(artifact.Origin, nil,
-				"%s overrides %s with %s, which does not exist",
-				in.fileLine(artifact.Origin), artifact.Name, artifact.Path).about(artifact.Tree)...)
+		case a.Denied != "":
+			finding.Fix.Advice = "its owner can open it with chmod -R go+rX"
+			p.Report(finding, "Julia cannot load %s: %s: permission denied", a.Package, a.Denied)
+		case a.Empty != "":
+			if !finding.Fix.Fetch {
+				finding.Fix.Run = shell.Command("rm", "-r", a.Empty)
+			}
+			p.Report(finding, "%s has no files, but Julia takes it for an installed part of %s, and will fail to load it", a.Empty, a.Package)
+		case a.Dangling:
+			p.Report(finding, "%s is overridden with %s, which does not exist", a.Name, a.Path)
 		}
 	}
-	return in.errorsIfOffline(findings)
-}
-
-func (in input) forPlatform() string {
-	if platform := in.Node.OtherPlatform(); platform != "" {
-		return " on " + platform
-	}
-	return ""
-}
-
-func (in input) errorsIfOffline(findings Findings) Findings {
-	for i := range findings {
-		if in.Node.Declared.Offline {
-			findings[i].Severity = report.Error
-		}
-	}
-	return findings
 }
 
 // downloadRemains does not advise Pkg.instantiate alone: that passes over the
 // lazy artifact of an old driver JLL, and may take another major of the compiler.
-func downloadRemains(in input) Findings {
-	absent := in.absent()
-	if !in.Pin.Local || len(absent) == 0 {
-		return nil
+func downloadRemains(p *Pass) {
+	absent := Downloads(p.Prediction)
+	if !p.Pin.Local || absent == nil {
+		return
 	}
-	return in.errorsIfOffline(one(in.Config.Runtime.Local.Origin, nil,
-		"even in local mode Julia will download for %s; where there is a network, run Pkg.instantiate() and then `using CUDA` once in this project, since instantiating alone may not be enough",
-		wording.List(absent)))
+	effect := Note
+	if p.Node.Offline {
+		effect = Fails
+	}
+	fix := Fix{Advice: "where there is a network, run Pkg.instantiate() and then `using CUDA` once in this project, since instantiating alone may not be enough"}
+	p.Report(Finding{Effect: effect, At: p.Config.Runtime.Local.Origin, Fix: fix}, "even in local mode Julia will download for %s", wording.List(absent))
+}
+
+// localStarvesJLL finds the packages that local mode leaves without their library.
+// Local mode is deliberate, so leaving it is named as a way out and never proposed.
+func localStarvesJLL(p *Pass) {
+	if !p.Pin.Local {
+		return
+	}
+	for _, gap := range p.Inventory.Gaps {
+		if problem := consumer.WhyNoLibrary(gap.Package, p.Releases.Packages); gap.Local && problem != "" {
+			fix := Fix{Advice: "no module, link or variable can help, only " + p.commands().Cudapin("set", "--no-local")}
+			p.Report(Finding{Effect: Risk, Subject: gap.Package, At: gap.Origin, Fix: fix}, "%s", problem)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Addons)) {
+		problem := p.Addons[name]
+		p.Report(Finding{Effect: Risk, Subject: name, At: p.originOf(name), Fix: p.fixFor(*problem)}, "%s", problem.Message)
+	}
 }

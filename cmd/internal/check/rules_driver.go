@@ -3,89 +3,73 @@ package check
 import (
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/remedy"
-	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/detect"
 )
 
 // The rules about whether this machine's driver starts.
 
-func driverMissing(in input) Findings {
-	if !in.policy.RequireGPU || !in.Node.UsesOwnDriver() {
-		return nil
+func driverMissing(p *Pass) {
+	if !p.Node.NeedsGPU || !p.Node.UsesOwnDriver {
+		return
 	}
-	const advice = "a container needs --gpus or --nv, and a job must ask for a GPU"
-	switch driver := in.Node.OwnDriver(); {
+	noGPU := Finding{Effect: Fails, Fix: Fix{Advice: "a container needs --gpus or --nv, and a job must ask for a GPU"}}
+	switch driver := p.Machine.Driver; {
 	case driver == nil:
-		return one(nowhere, nil, "a GPU is required, but there is no driver here; %s", advice)
+		p.Report(noGPU, "a GPU is required, but there is no driver here")
 	case driver.Stub:
-		return one(nowhere, nil, "a GPU is required, but the only driver here is a stub (%s); %s", driver.Path, advice)
-	case driver.Unreachable && in.IsForJulia():
-		return one(nowhere, in.reachDriver(), "a GPU is required, but Julia will not find the driver in %s", driver.Dir)
-	case driver.GPUs == nil || len(driver.GPUs) > 0:
-		return nil
+		p.Report(noGPU, "a GPU is required, but the only driver here is a stub (%s)", driver.Path)
+	case driver.Unreachable && p.IsForJulia():
+		p.Report(Finding{Effect: Fails, Fix: p.reachDriver()}, "a GPU is required, but Julia will not find the driver in %s", driver.Dir)
+	case driver.MayHaveGPU():
 	case driver.Fault != detect.NoFault:
 		// The reason is then the fault's, which driver-unusable gives.
-		return one(nowhere, nil, "a GPU is required, but none is visible; %s", advice)
+		p.Report(noGPU, "a GPU is required, but none is visible")
 	default:
-		return one(nowhere, nil, "a GPU is required, but %s; %s", driver.Reason, advice)
+		p.Report(noGPU, "a GPU is required, but %s", driver.Reason)
 	}
 }
 
-func driverUnusable(in input) Findings {
-	driver := in.Node.OwnDriver()
-	if driver == nil || !in.Node.UsesOwnDriver() {
-		return nil
+func driverUnusable(p *Pass) {
+	driver := p.Machine.Driver
+	if driver == nil || !p.Node.UsesOwnDriver || (p.UsesNoCUDA() && !p.Node.NeedsGPU) {
+		return
 	}
-	fix := in.withoutDirs(in.LoaderEntriesFor(driver.Dir))
+	fix := Fix{Env: p.withoutEntries(func(entry predict.LoaderEntry) bool { return entry.Dir == driver.Dir })}
 	// A node whose driver is down may still run a job that needs no GPU.
-	severity := report.Warning
-	if in.policy.RequireGPU && driver.Fault != detect.NoFault {
-		severity = report.Error
-	}
+	effect := failsIf(p.Node.NeedsGPU && driver.Fault != detect.NoFault)
 	switch {
 	case driver.Fault == detect.GPUNotEligible:
-		return one(nowhere, fix, "%s is a forward-compatible driver library, which cannot run on this GPU (error 804)", driver.Path)
+		p.Report(Finding{Effect: Fails, Fix: fix}, "%s is a forward-compatible driver library, which cannot run on this GPU (error 804)", driver.Path)
 	case driver.Fault == detect.KernelMismatch:
-		kernel := strings.TrimSpace("the kernel's driver " + driver.Kernel)
-		advice := ""
-		if fix == nil {
-			advice = "; after an upgrade of the driver the node needs a reboot"
+		if fix.Env == "" {
+			fix.Advice = "after an upgrade of the driver the node needs a reboot"
 		}
-		return one(nowhere, fix, "%s does not fit %s (error 803)%s", driver.Path, kernel, advice)
+		p.Report(Finding{Effect: Fails, Fix: fix}, "%s does not fit %s (error 803)", driver.Path, strings.TrimSpace("the kernel's driver "+driver.Kernel))
 	case driver.HidesWSL:
-		return one(nowhere, fix, "this is WSL, where only the driver in /usr/lib/wsl/lib works, but the loader takes %s", driver.Path).as(severity)
+		p.Report(Finding{Effect: effect, Fix: fix}, "this is WSL, where only the driver in /usr/lib/wsl/lib works, but the loader takes %s", driver.Path)
 	case driver.Fault == detect.NoNVML:
-		return one(nowhere, nil, "the driver does not work on this node: %s", driver.Reason).as(severity)
+		p.Report(Finding{Effect: effect}, "the driver does not work on this node: %s", driver.Reason)
 	case driver.Fault != detect.NoFault:
-		return one(nowhere, nil, "the driver does not work on this node: cuInit fails with error %d (%s)", driver.Fault, driver.Reason).as(severity)
+		p.Report(Finding{Effect: effect}, "the driver does not work on this node: cuInit fails with error %d (%s)", driver.Fault, driver.Reason)
 	}
-	return nil
 }
 
-func driverUnreachable(in input) Findings {
-	if in.Node.OwnDriver() == nil || !in.Node.OwnDriver().Unreachable {
-		return nil
+func driverUnreachable(p *Pass) {
+	if driver := p.Machine.Driver; driver != nil && driver.Unreachable {
+		p.Report(Finding{Effect: Risk, Fix: p.reachDriver()}, "the driver is in %s, where Julia's loader does not look", driver.Dir)
 	}
-	return one(nowhere, in.reachDriver(), "the driver is in %s, where Julia's loader does not look", in.Node.OwnDriver().Dir)
 }
 
-// reachDriver proposes to put the driver's directory on the loader's path.
-func (in input) reachDriver() Fix {
-	return Fix{remedy.Prepend("LD_LIBRARY_PATH", in.Node.OwnDriver().Dir)}
+// reachDriver proposes to put the driver's directory first on the loader's path. That keeps what other steps do to the path.
+func (p *Pass) reachDriver() Fix {
+	const name = predict.LoaderVariable
+	return Fix{Run: export(name, p.Machine.Driver.Dir) + `"${` + name + `:+:$` + name + `}"`}
 }
 
-func driverStub(in input) Findings {
-	if in.Node.OwnDriver() == nil || !in.Node.OwnDriver().Stub {
-		return nil
+func driverStub(p *Pass) {
+	if driver := p.Machine.Driver; driver != nil && driver.Stub {
+		fix := Fix{Env: p.withoutEntries(func(entry predict.LoaderEntry) bool { return entry.HasDriver })}
+		p.Report(Finding{Effect: Risk, Fix: fix}, "the loader would take %s for the driver, but it is only a stub for linking", driver.Path)
 	}
-	return one(nowhere, in.withoutDirs(in.LoaderEntriesWithDriver()), "the loader would take %s for the driver, but it is only a stub for linking", in.Node.OwnDriver().Path)
-}
-
-// uncheckedDriver lists what this machine's driver could not tell.
-func (in input) uncheckedDriver() []string {
-	if own := in.Node.OwnDriver(); own != nil && in.Node.UsesOwnDriver() {
-		return own.Unchecked
-	}
-	return nil
 }

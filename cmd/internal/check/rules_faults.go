@@ -3,125 +3,103 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/predict"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // The rules about releases that fail together although each is supported.
 
-func hasKind(faults []release.Fault, kind release.FaultKind) bool {
-	return slices.ContainsFunc(faults, func(fault release.Fault) bool { return fault.Kind == kind })
-}
-
-// faultFinding words a fault. wayOut ends the sentence.
-func (in input) faultFinding(fault release.Fault, wayOut string) Finding {
-	name, at := in.CUDAJLName(), in.cudaJLOrigin()
-	if fault.Package != "CUDA" {
-		name, at = fault.Package+" "+in.ReleaseOf(fault.Package).String(), in.originOf(fault.Package)
+// describe names a fault's package with its release, and says what goes wrong.
+func (p *Pass) describe(fault release.Fault) string {
+	if fault.Package == "CUDA" {
+		return p.CUDAJLName() + " " + fault.Problem
 	}
-	return Finding{ID: ID{Subject: fault.Package}, At: at, Message: fmt.Sprintf("%s %s%s (%s)", name, fault.Problem, wayOut, fault.Source)}
+	return fmt.Sprintf("%s %s %s", fault.Package, p.ReleaseOf(fault.Package), fault.Problem)
 }
 
-func knownFault(in input) (findings Findings) {
-	faults := in.Faults(in.CUDAJL.Version)
+// reportFault adds the fault's public report to the advice.
+func (p *Pass) reportFault(effect Effect, fault release.Fault, fix Fix) {
+	fix.Advice = strings.TrimPrefix(fix.Advice+"; see "+fault.Source, "; ")
+	p.Report(Finding{Effect: effect, Subject: fault.Package, At: p.originOf(fault.Package), Fix: fix}, "%s", p.describe(fault))
+}
+
+func knownFault(p *Pass) {
+	faults := p.Faults(p.CUDAJL.Version)
 	for _, fault := range faults {
-		var finding Finding
 		switch {
 		case fault.Kind == release.BundledDriver:
-			finding = in.faultFinding(fault, `; compat = "false" turns that driver off`)
-			if in.Config.OnLoadPath() {
-				finding.Fix = set(&prefs.Change{Compat: new(false)})
+			fix := Fix{Advice: `compat = "false" turns that driver off`}
+			if p.Config.OnLoadPath() {
+				fix.Edit = &prefs.Change{Compat: new(false)}
 			}
-		case fault.Kind == release.SomeKernels && hasKind(faults, release.NoLibraryCode):
+			p.reportFault(Risk, fault, fix)
+		case fault.Kind == release.SomeKernels && !predict.HasFault(faults, release.NoLibraryCode):
+			p.reportFault(Risk, fault, Fix{Advice: fmt.Sprintf("use an older Julia, or CUDA.jl %s or later", fault.FixedIn)})
+		case fault.Kind == release.SomeKernels, fault.Kind == release.NoLibraryCode:
 			// The library's finding has the whole chain, which a newer CUDA.jl would break.
-			finding = in.faultFinding(fault, "")
-		case fault.Kind == release.SomeKernels:
-			finding = in.faultFinding(fault, fmt.Sprintf("; use an older Julia, or CUDA.jl %s or later", fault.FixedIn))
-		case fault.Kind == release.NoLibraryCode:
-			finding = in.faultFinding(fault, "")
-		default:
-			continue
+			p.reportFault(Risk, fault, Fix{})
 		}
-		findings = append(findings, finding)
 	}
-	return findings
 }
 
-// fatalFaults returns the faults with which nothing works. They belong to package-unsupported.
-func (in input) fatalFaults() (findings Findings) {
-	if in.CUDAJL.Version.IsZero() && in.Releases.Versions.Runtime.IsZero() && in.Reactant() == nil {
-		return nil
-	}
-	faults := in.Faults(in.CUDAJL.Version)
+// reportFatalFaults reports the faults with which nothing works.
+func (p *Pass) reportFatalFaults() {
+	faults := p.Faults(p.CUDAJL.Version)
 	for _, fault := range faults {
 		switch fault.Kind {
 		case release.NoChoice:
-			finding := in.faultFinding(fault, "; pin a version, or update that package")
-			finding.Needs = fmt.Sprintf("%s %s or later", fault.Package, fault.FixedIn)
-			finding.Fix = slices.Concat(anyVersion, in.update(fault.Package))
-			findings = append(findings, finding)
+			newer := fmt.Sprintf("%s %s or later", fault.Package, fault.FixedIn)
+			p.reportFault(Fails, fault, Fix{Run: p.commands().update(fault.Package), Get: newer, Advice: "pin a version, or update that package"})
 		case release.NoKernel:
-			to := in.releasesThat(in.suits)
-			finding := in.faultFinding(fault, to.wouldDo())
-			finding.Needs, finding.Fix = to.String(), in.moveTo(to)
-			findings = append(findings, finding)
+			p.reportFault(Fails, fault, moveTo(p.suits))
 		default:
 		}
 	}
 	if i := slices.IndexFunc(faults, func(fault release.Fault) bool { return fault.Kind == release.NoLoad }); i >= 0 {
-		findings = append(findings, in.olderThanJulia(faults[i])...)
+		p.reportOlderThanJulia(faults[i])
 	}
-	return findings
 }
 
-// olderThanJulia is as severe as it is certain that this Julia will be used.
-func (in input) olderThanJulia(fault release.Fault) Findings {
-	certainty := in.JuliaCertainty()
-	if certainty == predict.JuliaGuessed {
-		return nil
+// reportOlderThanJulia is as severe as it is certain that this Julia will be used.
+func (p *Pass) reportOlderThanJulia(fault release.Fault) {
+	julia := p.Config.Julia
+	if julia.Certainty == prefs.Guessed {
+		return
 	}
-	julia := release.Parse(in.Config.Julia.Version)
-	older := release.Version{Major: julia.Major, Minor: julia.Minor}
-	for hasKind(release.Faults(release.Setup{Release: in.ReleaseOf, Julia: older}), release.NoLoad) && older.Minor > 0 {
+	version := release.Parse(julia.Version)
+	older := release.Version{Major: version.Major, Minor: version.Minor}
+	for predict.HasFault(release.Faults(release.Setup{Release: p.ReleaseOf, Julia: older}), release.NoLoad) && older.Minor > 0 {
 		older.Minor--
 	}
 
-	finding := in.faultFinding(fault, "")
-	finding.Subject = "Julia"
-	finding.Needs = fmt.Sprintf("Julia %d.%d or older, or newer packages", older.Major, older.Minor)
-	finding.Message = fmt.Sprintf("the Manifest is too old for Julia %s: %s; use %s", in.Config.Julia.Version, finding.Message, finding.Needs)
-	if certainty == predict.JuliaNamed {
-		finding.Fix = in.update("")
+	fix := Fix{Get: fmt.Sprintf("Julia %d.%d or older, or newer packages", older.Major, older.Minor)}
+	fix.Advice = "use " + fix.Get + "; see " + fault.Source
+	if julia.Certainty == prefs.Named {
+		fix.Run = p.commands().pkg("Pkg.update()")
 	} else {
-		finding.Severity = report.Warning
-		finding.Message += ". That is the julia on PATH; --julia names another"
+		fix.Advice += ". That is the julia on PATH; --julia names another"
 	}
-	return Findings{finding}
+	finding := Finding{Effect: failsIf(julia.Certainty == prefs.Named), Subject: "Julia", At: p.originOf(fault.Package), Fix: fix}
+	p.Report(finding, "the Manifest is too old for Julia %s: %s", julia.Version, p.describe(fault))
 }
 
-func compilerTooOld(in input) Findings {
-	if in.Outcome == nil || in.RunsLocalCompiler() {
-		return nil
+func compilerTooOld(p *Pass) {
+	if p.Outcome == nil || p.RunsLocalCompiler() {
+		return
 	}
 	// The compiler follows the version that the JLL believes in, and the PTX follows the one that is loaded.
-	ptxas := in.CompilerJLL.Ptxas(in.Outcome.Version.Major)
-	needed := in.CUDAJL.PtxasNeeded(in.VersionInUse())
-	if ptxas.IsZero() || ptxas.Compare(needed) >= 0 {
-		return nil
+	ptxas := p.CompilerJLL.Ptxas(p.Outcome.Version.Major)
+	if ptxas.IsZero() || !ptxas.Before(p.CUDAJL.PtxasNeeded(p.VersionInUse())) {
+		return
 	}
-
-	compiler := prefs.Compiler + " " + in.Releases.Versions.Compiler.String()
-	finding := in.unfit(fmt.Sprintf("makes %s write PTX that the ptxas %s of %s cannot read, so no kernel compiles", in.CUDAJLName(), ptxas, compiler))
-	finding.Brief = fmt.Sprintf("%s has only the ptxas of CUDA %s", compiler, ptxas)
-	if ptxas.Major != in.VersionInUse().Major {
-		finding.Message += fmt.Sprintf("; the version %s selects that ptxas", in.Outcome.Version)
-		return Findings{finding}
+	const newer = "a newer " + prefs.Compiler
+	fix := Fix{Run: p.commands().update(prefs.Compiler), Get: newer, Advice: newer + " would do"}
+	if ptxas.Major != p.VersionInUse().Major {
+		fix = Fix{Advice: fmt.Sprintf("the version %s selects that ptxas", p.Outcome.Version)}
 	}
-	finding.Needs = "a newer " + prefs.Compiler
-	finding.Message += "; " + finding.Needs + " would do"
-	finding.Fix = slices.Concat(anyVersion, in.update(prefs.Compiler))
-	return Findings{finding}
+	p.reportVersion(Finding{Effect: Fails, Fix: fix}, fmt.Sprintf("makes %s write PTX that the ptxas %s of %s %s cannot read, so no kernel compiles",
+		p.CUDAJLName(), ptxas, prefs.Compiler, p.Releases.Versions.Compiler))
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -16,18 +15,15 @@ import (
 // keysShown keeps a whole foreign file, pasted under a CUDA header, from filling the screen.
 const keysShown = 20
 
-func keyUnknown(in input) (findings Findings) {
-	for _, layer := range in.Config.Layers {
+func keyUnknown(p *Pass) {
+	limit := len(p.findings) + keysShown
+	for _, layer := range p.Config.Layers {
 		for _, value := range layer.Values {
-			if len(findings) == keysShown {
-				return findings
-			}
-			if finding := in.unreadKey(layer, value); finding != nil {
-				findings = append(findings, finding.about(value.Origin.File+": "+value.Package+"."+value.Key)...)
+			if len(p.findings) < limit {
+				p.checkKey(layer, value)
 			}
 		}
 	}
-	return findings
 }
 
 func realKeysOf(pkg string) []string {
@@ -37,29 +33,25 @@ func realKeysOf(pkg string) []string {
 	return []string{"version", "local", "actual_version"}
 }
 
-func (in input) unreadKey(layer prefs.Layer, value prefs.Value) Findings {
-	at := value.Origin
+func (p *Pass) checkKey(layer prefs.Layer, value prefs.Value) {
+	report := func(fix Fix, format string, args ...any) {
+		subject := value.Origin.File + ": " + value.Package + "." + value.Key
+		p.Report(Finding{Effect: Risk, Subject: subject, At: value.Origin, Fix: fix}, format, args...)
+	}
 	switch {
 	case value.Key == "__clear__":
-		if strings.HasPrefix(value.Text, `["`) || value.Text == "[]" {
-			return nil
+		if !strings.HasPrefix(value.Text, `["`) && value.Text != "[]" {
+			report(Fix{}, "__clear__ does nothing unless it is a list of strings")
 		}
-		return one(at, nil, "__clear__ does nothing unless it is a list of strings (%s)", in.fileLine(at))
 	case value.Lost:
-		return nil
-	case strings.HasSuffix(value.Key, "_path"):
-		return nil // JLLWrappers reads one for each product, such as libcublas_path.
+	case strings.HasSuffix(value.Key, "_path"): // JLLWrappers reads one for each product, such as libcublas_path.
 	case !slices.Contains(realKeysOf(value.Package), value.Key):
-		return Findings{in.misspelt(layer, value)}
-	case value.Key == "compat" && !in.DriverJLL.ReadsCompat:
-		return one(at, nil, "%s %s does not read compat (%s); it takes only the variable %s",
-			prefs.Driver, in.Releases.Versions.Driver, in.fileLine(at), predict.CompatVariable)
-	case value.Key == "actual_version" && value.Package == prefs.Runtime && in.Config.Runtime.Version.State == prefs.Unset:
-		return one(at, in.setVersion(guessVersion(value.Text)),
-			`actual_version is read only beside version = "local" (%s); the key is "version"`,
-			in.fileLine(at))
+		report(p.respell(layer, value), "nothing reads the key %q of %s", value.Key, value.Package)
+	case value.Key == "compat" && !p.DriverJLL.ReadsCompat:
+		report(Fix{Advice: "it takes only the variable " + predict.CompatVariable}, "%s %s does not read compat", prefs.Driver, p.Releases.Versions.Driver)
+	case value.Key == "actual_version" && value.Package == prefs.Runtime && p.Config.Runtime.Version.State == prefs.Unset:
+		report(Fix{Edit: p.setVersion(guessVersion(value.Text)), Advice: `the key is "version"`}, `actual_version is read only beside version = "local"`)
 	}
-	return nil
 }
 
 // keyOwners names the package that reads a key, for one that stands in another's table.
@@ -73,26 +65,19 @@ var keyOwners = map[string]string{
 // otherSpellings are names that people give the real keys. local_toolkit is the keyword of CUDA.set_runtime_version!.
 var otherSpellings = []string{"local_toolkit", "use_local", "cuda_version", "toolkit_version", "runtime_version"}
 
-func (in input) misspelt(layer prefs.Layer, value prefs.Value) Finding {
-	finding := Finding{
-		At:      value.Origin,
-		Message: fmt.Sprintf("nothing reads the key %q of %s (%s)", value.Key, value.Package, in.fileLine(value.Origin)),
-	}
+// respell names the key that may have been meant, and proposes it where that is plain.
+func (p *Pass) respell(layer prefs.Layer, value prefs.Value) Fix {
 	key := foldedKey(value)
-	realKeys := realKeysOf(value.Package)
-	if owner, known := keyOwners[key]; known && !slices.Contains(realKeys, key) {
-		finding.Message += "; it belongs to " + owner
-		return finding
+	if owner, known := keyOwners[key]; known && !slices.Contains(realKeysOf(value.Package), key) {
+		return Fix{Advice: "it belongs to " + owner}
 	}
-
-	finding.Message += fmt.Sprintf("; the nearest real key is %q", nearestKey(value))
-
+	fix := Fix{Advice: fmt.Sprintf("the nearest real key is %q", nearestKey(value))}
 	corrected, isSlip := correctKey(value, layer.Values)
-	if change := in.change(in.meantBy(corrected)); change != nil && isSlip && layer.Path == in.Config.Project {
+	if change := p.change(p.meantBy(corrected)); change != nil && isSlip && layer.Path == p.Config.Project {
 		change.DropKeys = []string{value.Key}
-		finding.Fix = set(change)
+		fix.Edit = change
 	}
-	return finding
+	return fix
 }
 
 // foldedKey is short enough for an edit distance.

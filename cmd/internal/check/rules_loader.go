@@ -1,56 +1,60 @@
 package check
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/cmd/internal/remedy"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect/cuda"
 )
 
-// The rules about what LD_LIBRARY_PATH puts in the loader's way.
+// The rule about what LD_LIBRARY_PATH puts in the loader's way.
 
-func libraryShadowed(in input) Findings {
-	if in.Audit != nil && len(in.Audit.Shadows) > 0 {
-		finding := Finding{Message: fmt.Sprintf("%s uses NVIDIA's wheels, but LD_LIBRARY_PATH puts the libraries in %s before theirs",
-			in.Consumer.Title, wording.List(in.Audit.Shadows))}
-		return Findings{in.withShadowCure(finding, in.Audit.Shadows)}
-	}
-	shadows := in.Shadows()
-	if len(shadows) == 0 {
-		return nil
+func libraryShadowed(p *Pass) {
+	if p.Audit != nil && len(p.Audit.Shadows) > 0 {
+		p.Report(Finding{Effect: Risk, Fix: p.unshadow(p.Audit.Shadows)},
+			"%s uses NVIDIA's wheels, but LD_LIBRARY_PATH puts the libraries in %s before theirs", p.Consumer.Title, wording.List(p.Audit.Shadows))
+		return
 	}
 
-	finding := Finding{Message: "Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in " +
-		wording.List(shadows) + " before theirs"}
-	finding = in.withShadowCure(finding, shadows)
-
-	toolkit := in.ToolkitIn(shadows[0])
-	if toolkit != nil && !toolkit.Version.IsZero() {
-		finding.Message += ", or use that toolkit with " + in.cudapin("set", toolkit.Version.String(), "--local")
+	var shadows []string
+	var toolkit cuda.Version
+	for _, entry := range p.Machine.Loader {
+		isArtifact := slices.ContainsFunc(p.Config.Depots, func(depot string) bool {
+			return strings.HasPrefix(entry.Dir, filepath.Join(depot, "artifacts"))
+		})
+		if entry.HasLibraries && !p.UsesSystem && !isArtifact && filepath.Base(entry.Dir) != "stubs" {
+			shadows = append(shadows, entry.Text)
+			toolkit = cmp.Or(toolkit, entry.Toolkit)
+		}
 	}
-	return Findings{finding}
+	if shadows == nil {
+		return
+	}
+	fix := p.unshadow(shadows)
+	if !toolkit.IsZero() {
+		fix.Advice += ", or use that toolkit with " + p.commands().Cudapin("set", toolkit.String(), "--local")
+	}
+	p.Report(Finding{Effect: Risk, Fix: fix},
+		"Julia uses its own CUDA artifacts, but LD_LIBRARY_PATH puts the libraries in %s before theirs", wording.List(shadows))
 }
 
-// withShadowCure adds to a finding how to get entries off LD_LIBRARY_PATH. It
-// never offers to unset the variable, which a module system would not expect.
-func (in input) withShadowCure(finding Finding, entries []string) Finding {
-	if modules := modulesBehind(entries, in.env("LOADEDMODULES")); len(modules) > 0 {
-		finding.Message += "; unload " + wording.List(modules)
-		finding.Fix = Fix{remedy.Command(append([]string{"module", "unload"}, modules...)...)}
-		return finding
+// unshadow says how to get entries off LD_LIBRARY_PATH. It never
+// offers to unset the variable, which a module system would not expect.
+func (p *Pass) unshadow(entries []string) Fix {
+	if modules := modulesBehind(entries, p.env("LOADEDMODULES")); len(modules) > 0 {
+		return Fix{Run: shell.Command(append([]string{"module", "unload"}, modules...)...), Advice: "unload " + wording.List(modules)}
 	}
-
-	finding.Message += "; take them off it"
-	othersRemain := slices.ContainsFunc(filepath.SplitList(in.env("LD_LIBRARY_PATH")), func(entry string) bool {
-		return entry != "" && !slices.Contains(entries, entry)
-	})
-	if othersRemain {
-		finding.Fix = in.withoutDirs(entries)
+	fix := Fix{Advice: "take them off it"}
+	shadows := func(entry predict.LoaderEntry) bool { return slices.Contains(entries, entry.Text) }
+	if slices.ContainsFunc(p.Machine.Loader, func(entry predict.LoaderEntry) bool { return entry.Text != "" && !shadows(entry) }) {
+		fix.Env = p.withoutEntries(shadows)
 	}
-	return finding
+	return fix
 }
 
 // modulesBehind returns the loaded modules that put the entries on a path. No

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -10,103 +10,72 @@ import (
 
 // The rules about the CUDA that Reactant brings, whatever the runtime's pin is.
 
-func jllUnpinned(in input) Findings {
-	r := in.Reactant()
+func jllUnpinned(p *Pass) {
 	var problem string
-	switch {
+	switch r, build := p.Reactant, p.ReactantBuild(); {
 	case r == nil:
-		return nil
-	case r.GPU == "" && !in.Node.HasOwnDriver():
+		return
+	case r.GPU == "" && !p.Machine.Driver.IsLoadable():
 		problem = "with no driver here it will cache that there is no GPU"
 	case r.GPU == "cuda" && r.Version == "":
 		problem = `gpu = "cuda" is not enough without ` + r.Key
-	case !r.Build.IsZero() && r.Build.Compare(r.Builds[0]) < 0:
+	case !build.IsZero() && build.Before(r.Builds[0]):
 		problem = fmt.Sprintf("it has no build for %s = %q", r.Key, r.Version)
 	default:
-		return nil
+		return
 	}
-	build := in.reactantBuild(r)
-	if build.IsZero() {
-		build = r.Builds[0]
-	}
-	return one(r.Origin, nil, "%s chooses its own CUDA, and %s; add %s", predict.ReactantJLL, problem, reactantLines(r, build))
+	fix := Fix{Advice: "add " + p.reactantLines(cmp.Or(p.bestReactantBuild(), p.Reactant.Builds[0]))}
+	p.Report(Finding{Effect: Risk, At: p.Reactant.Origin, Fix: fix}, "%s chooses its own CUDA, and %s", predict.ReactantJLL, problem)
 }
 
-func reactantLines(r *predict.Reactant, build cuda.Version) string {
-	return fmt.Sprintf(`gpu = "cuda" and %s = "%s" under [%s] in LocalPreferences.toml, and %s = %q under [extras] in Project.toml`,
-		r.Key, build, predict.ReactantJLL, predict.ReactantJLL, predict.ReactantUUID)
+func (p *Pass) reactantLines(build cuda.Version) string {
+	return fmt.Sprintf(`gpu = "cuda" and %s = "%s" under [%s] in LocalPreferences.toml, and %[3]s = %q under [extras] in Project.toml`,
+		p.Reactant.Key, build, predict.ReactantJLL, predict.ReactantUUID)
 }
 
-// reactantBuild returns a build that suits the node, or zero. It stays with the oldest
+// bestReactantBuild returns a build that suits the node, or zero. It stays with the oldest
 // CUDA major that does, since one setting has to serve the cluster's other nodes too.
-func (in input) reactantBuild(r *predict.Reactant) (best cuda.Version) {
-	for _, each := range r.Builds {
-		build := each
+func (p *Pass) bestReactantBuild() (best cuda.Version) {
+	for _, build := range p.Reactant.Builds {
 		isNeedless := !best.IsZero() && build.Major > max(best.Major, 12)
-		if !isNeedless && in.Driver.NeededFor(build) == "" && in.gpuProblems(build) == "" {
+		if !isNeedless && p.Node.Driver.NeededFor(build) == "" && p.gpuProblems(build) == "" {
 			best = build
 		}
 	}
 	return best
 }
 
-// reactantUnfit words a finding about the build that Reactant loads.
-func (in input) reactantUnfit(r *predict.Reactant, problem string) Findings {
-	findings := one(r.Origin, nil, "%s loads its own CUDA %s whatever the runtime's pin is, and that %s", predict.ReactantJLL, r.Build, problem)
-	if build := in.reactantBuild(r); !build.IsZero() {
-		findings[0].Needs = reactantLines(r, build)
-		if in.env(r.Variable) != "" {
-			findings[0].Needs = fmt.Sprintf("%s=%s", r.Variable, build)
-		}
-		findings[0].Message += fmt.Sprintf(`; %s = "%s" would do`, r.Key, build)
+// otherReactantBuild names the setting that would suit the node, if there is one.
+func (p *Pass) otherReactantBuild() Fix {
+	r, build := p.Reactant, p.bestReactantBuild()
+	if build.IsZero() {
+		return Fix{}
 	}
-	return findings.about(predict.ReactantJLL)
+	fix := Fix{Get: p.reactantLines(build), Advice: fmt.Sprintf(`%s = "%s" would do`, r.Key, build)}
+	if p.env(r.Variable) != "" {
+		fix.Get = fmt.Sprintf("%s=%s", r.Variable, build)
+	}
+	return fix
 }
 
-func reactantGPUUnsupported(in input) Findings {
-	r := in.Reactant()
-	if r == nil || in.gpuProblems(r.Build) == "" {
-		return nil
-	}
-	return in.reactantUnfit(r, in.gpuProblems(r.Build))
+// reportReactant reports a problem of the build that Reactant loads.
+func (p *Pass) reportReactant(f Finding, problem string) {
+	f.Subject, f.At = predict.ReactantJLL, p.Reactant.Origin
+	p.Report(f, "%s loads its own CUDA %s whatever the runtime's pin is, and that %s", predict.ReactantJLL, p.ReactantBuild(), problem)
 }
 
-func reactantDriverTooOld(in input) Findings {
-	r := in.Reactant()
-	if r == nil || in.DriverCUDA().IsZero() {
-		return nil
+func (p *Pass) checkDriverForReactant() {
+	r, driver := p.Reactant, p.Node.Driver
+	switch needed := driver.NeededFor(p.ReactantBuild()); {
+	case r == nil:
+	case r.ChoosesByDriver() && driver.CUDA.Before(r.OldestDriver):
+		needs := fmt.Sprintf("a driver for CUDA %s or later", r.OldestDriver)
+		p.Report(Finding{Effect: Fails, Subject: predict.ReactantJLL, At: r.Origin, Fix: Fix{Get: needs}},
+			"%s uses the GPU only with %s, but the driver is %s", predict.ReactantJLL, needs, driver.Describe())
+	case needed != "":
+		fix := p.otherReactantBuild()
+		fix.Get = cmp.Or(fix.Get, needed+" or later")
+		p.reportReactant(guessIf(driver.IsNewerThanTable(), "the driver", Finding{Effect: Fails, Fix: fix}),
+			fmt.Sprintf("needs %s or later, but the driver is %s", needed, driver.Describe()))
 	}
-	if oldest := r.OldestDriver; r.ChoosesByDriver() && in.DriverCUDA().Compare(oldest) < 0 {
-		needs := fmt.Sprintf("a driver for CUDA %s or later", oldest)
-		return one(r.Origin, nil, "%s uses the GPU only with %s, but the driver is %s",
-			predict.ReactantJLL, needs, in.Driver.Describe()).about(predict.ReactantJLL).needing(needs)
-	}
-	needed := in.Driver.NeededFor(r.Build)
-	if needed == "" {
-		return nil
-	}
-	findings := in.reactantUnfit(r, fmt.Sprintf("needs %s or later, but the driver is %s", needed, in.Driver.Describe()))
-	if findings[0].Needs == "" {
-		findings[0].Needs = needed + " or later"
-	}
-	if in.Driver.IsNewerThanTable() {
-		findings[0] = asGuess(findings[0], "the driver")
-	}
-	return findings
-}
-
-func (in input) uncheckedReactant() (list []string) {
-	r := in.Reactant()
-	if r == nil {
-		return nil
-	}
-	isUnknownBuild := !r.Build.IsZero() && !slices.Contains(r.Builds, r.Build)
-	isUnknownDriver := r.ChoosesByDriver() && in.DriverCUDA().Major > r.Builds[len(r.Builds)-1].Major
-	if isUnknownBuild || isUnknownDriver {
-		list = append(list, "the CUDA of "+predict.ReactantJLL+": this cudapin does not know whether it has that build")
-	}
-	if gpus := in.GPUs(); !r.Build.IsZero() && len(gpus) > 0 && !cuda.SupportOf(gpus[0]).Last.IsZero() {
-		list = append(list, fmt.Sprintf("the cuDNN inside %s: a recent one has no code for %s", predict.ReactantJLL, gpus[0].SM()))
-	}
-	return list
 }

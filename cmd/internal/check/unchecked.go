@@ -1,172 +1,181 @@
 package check
 
 import (
-	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// Unchecked says what could not be checked, so that "no findings" is never more than is known.
-func (r *Result) Unchecked() []string {
-	in := input{Prediction: r.Prediction, policy: r.Policy}
-	if r.UsesNoCUDA() {
-		return nil
-	}
-	var list []string
-	if in.Project.Doubt != "" {
-		list = append(list, "the project: "+in.Project.Doubt)
-	}
-	if len(in.Config.Invalid) > 0 || in.Unreadable != nil {
-		list = append(list, "all that depends on a file which cannot be read")
-	}
-	if in.IsForJulia() {
-		list = slices.Concat(list, in.uncheckedManifest(), in.uncheckedReleases(), in.uncheckedDepots())
-	}
-	if in.Audit != nil && in.Audit.LacksPython {
-		list = append(list, "the Python environment: no Python on PATH has "+in.Consumer.Title)
-	}
-	return slices.Concat(list, in.uncheckedCaches(), in.uncheckedNode(), in.uncheckedDriver(), in.uncheckedHardware())
+// What could not be checked, so that "no findings" is never more than is known. Each
+// subject names the thing. One that stands in for a rule has its code, and is ignored with it.
+
+// The subjects without which a silent check would mislead.
+const (
+	theOutcome     = "the outcome"
+	unusedReleases = "the Manifest's releases"
+	theLoading     = "whether Julia can load its packages"
+)
+
+// IsCaveat reports something unchecked that the user must hear of even where all else is silent.
+func (f Finding) IsCaveat() bool {
+	return f.Effect == Unknown && slices.Contains([]string{theOutcome, unusedReleases, theLoading}, f.Subject)
 }
 
-// Caveat says why a silent check would mislead, or is "". The project's CUDA.jl may be too
-// old to be checked, its only Manifest may be for another Julia, or Julia may be unable to precompile.
-func (r *Result) Caveat() string {
-	in := input{Prediction: r.Prediction, policy: r.Policy}
-	if r.UsesNoCUDA() {
-		return ""
-	}
-	if !in.CUDAJL.ReadsPin {
-		return in.tooOldToCheck()
-	}
-	return cmp.Or(in.unusedManifest(), in.cannotPrecompile())
+func (p *Pass) unknown(code, subject, format string, args ...any) {
+	p.Report(Finding{Effect: Unknown, Code: code, Subject: subject}, format, args...)
 }
 
-func (in input) unusedManifest() string {
-	if !in.IsForJulia() || in.Releases.Manifest != "" {
-		return ""
+func uncheckedProject(p *Pass) {
+	if p.Options.Doubt != "" {
+		p.unknown("", TheProject, "%s", p.Options.Doubt)
 	}
-	var names []string
-	for _, path := range in.UnusedManifests() {
-		names = append(names, filepath.Base(path))
+	if len(p.Config.Invalid) > 0 || p.Unreadable != nil {
+		p.unknown("", "all that depends on a file", "it cannot be read")
 	}
-	if len(names) == 0 {
-		return ""
+	if p.Options.DepotsUnknown && p.IsForJulia() {
+		p.unknown(ArtifactMissing, "the artifacts and the precompile caches", "the owner's depots are not known")
 	}
-	return fmt.Sprintf(
-		"Julia %s does not use %s, so %s; --julia names another Julia",
-		in.Config.Julia.Version, wording.List(names), in.Assumption())
 }
 
-func (in input) uncheckedNode() (list []string) {
-	hasDriver, hasGPUs := !in.DriverCUDA().IsZero(), len(in.GPUs()) > 0
-	switch {
-	case !hasDriver && !hasGPUs:
-		list = append(list, "the driver and the GPU: none is known; name a compute node's with --driver and --gpu, or record it with cudapin nodes add")
-	case !hasDriver:
-		list = append(list, "the driver: none is known; name a compute node's with --driver")
-	case !hasGPUs:
-		list = append(list, "the GPU: none is known; name a compute node's with --gpu")
+func uncheckedNode(p *Pass) {
+	if p.IsForJulia() {
+		p.uncheckedManifest()
+		p.uncheckedReleases()
+		p.uncheckedReactant()
+		p.uncheckedDepots()
 	}
-	if platform := in.Node.OtherPlatform(); platform != "" && (in.UsesSystem || !in.policy.ignores("cache-stale")) {
-		list = append(list, "the toolkit and the precompile caches: those of "+platform+" cannot be checked from this machine")
+	if p.Audit != nil && p.Audit.LacksPython {
+		p.unknown("", "the Python environment", "no Python on PATH has %s", p.Consumer.Title)
 	}
-	return list
+	p.uncheckedHardware()
 }
 
-// uncheckedCaches gives each reason once for a package, since ten files often share it.
-func (in input) uncheckedCaches() []string {
-	var list []string
-	for _, c := range in.Caches {
-		state, why := c.State()
-		text := "a precompile cache of " + c.Package + ": " + why
-		if state == report.CacheUnknown && !slices.Contains(list, text) {
-			list = append(list, text)
+func (p *Pass) uncheckedManifest() {
+	var unused []string
+	for _, path := range p.UnusedManifests {
+		unused = append(unused, filepath.Base(path))
+	}
+	switch hasManifest := p.Releases.Manifest != ""; {
+	case p.Unreadable != nil:
+	case !hasManifest && unused != nil:
+		p.unknown("", unusedReleases, "Julia %s does not use %s, so %s; --julia names another Julia", p.Config.Julia.Version, wording.List(unused), p.Assumption())
+	case !hasManifest:
+		p.unknown("", "the project's releases", "there is no Manifest, so %s", p.Assumption())
+	case len(p.Releases.Own) == 0 && p.Reactant == nil:
+		p.unknown("", "the project's releases", "the Manifest has no CUDA.jl, so %s", p.Assumption())
+	}
+}
+
+func (p *Pass) uncheckedReleases() {
+	if !p.CUDAJL.ReadsPin {
+		p.unknown("", theOutcome, "%s chooses when it runs, and cudapin can tell which CUDA it gets only from 4.0 on", p.CUDAJLName())
+	}
+
+	var newer []string
+	addIf := func(isNewer bool, name string, version release.Version) {
+		if isNewer {
+			newer = append(newer, name+" "+version.String())
 		}
 	}
-	if text := in.cachesOfOtherJulias(); text != "" {
-		list = append(list, text)
+	versions := p.Releases.Versions
+	addIf(p.CUDAJL.NewerThanTable, "CUDA.jl", versions.CUDA)
+	addIf(p.RuntimeJLL.NewerThanTable, prefs.Runtime, versions.Runtime)
+	addIf(p.CompilerJLL.NewerThanTable, prefs.Compiler, versions.Compiler)
+	addIf(p.DriverJLL.NewerThanTable, prefs.Driver, versions.Driver)
+	addIf(p.Pin.Local && p.SearchIsGuess(), "CUDA_Runtime_Discovery", versions.Discovery)
+	if newer != nil {
+		p.unknown("", "the limits of "+wording.List(newer), "this cudapin is older than the project, so the newest rules that it knows apply")
 	}
-	if in.policy.ignores("cache-stale") {
-		list = nil
+
+	choosesByDriver := p.Outcome != nil && p.Outcome.Source == predict.FromArtifact && p.Outcome.Because == predict.ByDriver
+	if choosesByDriver && !p.RuntimeJLL.NeedsWorkingDriver && p.BundledDriverMayServe(p.Node.DriverCUDA().Major+1) {
+		p.unknown("", "the forward-compatible driver of CUDA_Driver_jll", "if it starts on this node, Julia takes a newer CUDA; a pin settles it")
 	}
-	if text := in.cannotPrecompile(); text != "" && !in.policy.ignores(CacheReadOnly) {
-		list = append(list, "whether Julia can load its packages: "+text)
-	}
-	return list
 }
 
-// cachesOfOtherJulias is "" unless only other Julias have caches. The Julia that
-// was checked may then be a wrong guess, as it is when julia is a wrapper script.
-func (in input) cachesOfOtherJulias() string {
-	if in.Outcome == nil || len(in.Caches) > 0 {
-		return ""
+func (p *Pass) uncheckedReactant() {
+	r, build := p.Reactant, p.ReactantBuild()
+	if r == nil {
+		return
 	}
-	others := in.JuliasWithCaches()
-	if len(others) == 0 {
-		return ""
+	isUnknownBuild := !build.IsZero() && !slices.Contains(r.Builds, build)
+	isUnknownDriver := r.ChoosesByDriver() && p.Node.DriverCUDA().Major > r.Builds[len(r.Builds)-1].Major
+	if isUnknownBuild || isUnknownDriver {
+		p.unknown("", "the CUDA of "+predict.ReactantJLL, "this cudapin does not know whether it has that build")
 	}
-	return "the precompile caches of Julia " + wording.List(others) + ": this is Julia " + in.Config.Julia.Version + "; --julia names another"
+	if gpus := p.Node.GPUs; !build.IsZero() && len(gpus) > 0 && !cuda.SupportOf(gpus[0]).Last.IsZero() {
+		p.unknown("", "the cuDNN inside "+predict.ReactantJLL, "a recent one has no code for %s", gpus[0].SM())
+	}
 }
 
-// cannotPrecompile says that an installed JLL has no cache and can get none, or is "".
-// That is no finding, because the JLL may be built into a system image.
-func (in input) cannotPrecompile() string {
-	if in.Inventory.Platform == "" || len(in.Config.Depots) == 0 {
-		return "" // No depot was looked at.
+func (p *Pass) uncheckedDepots() {
+	var notInstalled, uncached []string
+	for _, source := range p.Inventory.Sources {
+		notInstalled = append(notInstalled, source.Package)
 	}
-	var uncached []string
-	for _, pkg := range predict.CachedPackages {
-		_, isListed := in.Releases.Own[pkg]
-		isAbsent := slices.ContainsFunc(in.Inventory.Sources, func(source artifacts.Artifact) bool { return source.Package == pkg })
-		hasCache := slices.ContainsFunc(in.Caches, func(c predict.Cache) bool { return c.Package == pkg })
-		if isListed && !isAbsent && !hasCache && !in.CanPrecompile(pkg) {
+	if notInstalled != nil {
+		p.unknown(ArtifactMissing, "the artifacts of packages that are not installed", "%s", wording.List(notInstalled))
+	}
+	for _, c := range p.Caches.In(predict.CacheUnknown) {
+		p.unknown(CacheStale, "a precompile cache of "+c.Package, "%s", c.Why)
+	}
+	// The Julia that was checked may be a wrong guess, as it is when julia is a wrapper script.
+	if len(p.Caches) == 0 && len(p.Julias) > 0 {
+		p.unknown(CacheStale, "the precompile caches of Julia "+wording.List(p.Julias), "this is Julia %s; --julia names another", p.Config.Julia.Version)
+	}
+
+	// An installed JLL that has no cache and can get none may still be built into a system image.
+	for _, pkg := range p.Unwritable {
+		if _, isListed := p.Releases.Own[pkg]; isListed && !slices.Contains(notInstalled, pkg) && len(p.Caches.Of(pkg)) == 0 {
 			uncached = append(uncached, pkg)
 		}
 	}
-	if len(uncached) == 0 {
-		return ""
+	if uncached != nil && p.Inventory.Platform != "" && len(p.Config.Depots) > 0 {
+		p.unknown(CacheReadOnly, theLoading,
+			"Julia %s has not precompiled %s, and the first depot (%s) cannot be written, so it will fail unless that is in its system image",
+			p.Config.Julia.Version, wording.List(uncached), p.Config.Depots[0])
 	}
-	return fmt.Sprintf("Julia %s has not precompiled %s, and the first depot (%s) cannot be written, so it will fail unless that is in its system image",
-		in.Config.Julia.Version, wording.List(uncached), in.Config.Depots[0])
 }
 
-func (in input) uncheckedManifest() []string {
-	const subject = "the project's releases: "
-	switch unused := in.unusedManifest(); {
-	case in.Unreadable != nil:
-		return nil
-	case unused != "":
-		return []string{subject + unused}
-	case in.Releases.Manifest == "":
-		return []string{subject + "there is no Manifest, so " + in.Assumption()}
-	case len(in.Releases.Own) == 0 && in.Package("Reactant_jll") == nil:
-		return []string{subject + "the Manifest has no CUDA.jl, so " + in.Assumption()}
+func (p *Pass) uncheckedHardware() {
+	n := p.Node
+	switch hasDriver, hasGPUs := !n.DriverCUDA().IsZero(), len(n.GPUs) > 0; {
+	case !hasDriver && !hasGPUs:
+		p.unknown("", "the driver and the GPU", "none is known; name a compute node's with --driver and --gpu, or record it with cudapin nodes add")
+	case !hasDriver:
+		p.unknown("", "the driver", "none is known; name a compute node's with --driver")
+	case !hasGPUs:
+		p.unknown("", "the GPU", "none is known; name a compute node's with --gpu")
 	}
-	return nil
-}
-
-// uncheckedDepots stands only for the findings about downloads, and goes with them when they are ignored.
-func (in input) uncheckedDepots() []string {
-	if in.policy.ignores(ArtifactMissing) || (in.Pin.Local && in.policy.ignores(downloadRemainsCode)) {
-		return nil
+	if n.IsForeign {
+		code := CacheStale
+		if p.UsesSystem {
+			code = ""
+		}
+		p.unknown(code, "the toolkit and the precompile caches", "those of %s cannot be checked from this machine", n.Platform)
 	}
-	if in.Project.DepotsUnknown {
-		return []string{"the artifacts and the precompile caches: the owner's depots are not known"}
-	}
-	var notInstalled []string
-	for _, source := range in.Inventory.Sources {
-		if source.State == artifacts.Missing {
-			notInstalled = append(notInstalled, source.Package)
+	if n.Driver != nil {
+		for _, doubt := range n.Driver.Unchecked {
+			subject, why, _ := strings.Cut(doubt, ": ")
+			p.unknown("", subject, "%s", why)
 		}
 	}
-	if notInstalled == nil {
-		return nil
+	if n.Driver != nil && n.Driver.IsNewerThanTable() {
+		p.unknown("", "driver "+n.Driver.Version,
+			"it is newer than this cudapin, which knows only that it runs CUDA %s; --driver also takes the CUDA version that nvidia-smi shows", n.Driver.CUDA)
 	}
-	return []string{"the artifacts of packages that are not installed: " + wording.List(notInstalled)}
+	if known, version := release.Toolkits(), p.VersionInUse(); version.Exceeds(known[len(known)-1]) {
+		p.unknown("", "the GPUs that CUDA "+version.String()+" supports", "it is newer than this cudapin")
+	}
+	for _, gpu := range n.GPUs {
+		if !cuda.SupportOf(gpu).IsKnown() {
+			p.unknown("", gpu.SM(), "this cudapin does not know which toolkits support it")
+		}
+	}
 }

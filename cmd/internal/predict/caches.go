@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/cache"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -14,73 +13,51 @@ import (
 // CachedPackages are the JLLs that choose a CUDA when they are precompiled.
 var CachedPackages = []string{prefs.Runtime, prefs.Compiler}
 
+// CacheState says what a cache means for the project.
+type CacheState string
+
+// The states of a cache.
+const (
+	CacheCurrent CacheState = "current" // Julia will reuse it, and it is right
+	CacheStale   CacheState = "stale"   // Julia will reuse it, and it is wrong
+	CacheUnused  CacheState = "unused"  // Julia will not take it for this project
+	CacheUnknown CacheState = "unknown" // it could not be checked
+)
+
 // Cache is a precompile cache, as this project and node see it.
 type Cache struct {
 	*cache.File
-	cache.Verdict
-	// Contradiction is empty unless the cache is stale. It then says what the
-	// cache is at odds with, such as "there is a driver".
-	Contradiction string
+	Fit   cache.Fit
+	State CacheState
+	// Why gives the reason for the state. For a stale cache that is what it is at odds with, such as "there is a driver".
+	Why string
+	// Tags is what it holds. It is read only if the cache fits.
+	Tags cache.Tags
 }
 
-// IsStale reports whether Julia will reuse the cache although it is wrong.
-func (c Cache) IsStale() bool { return c.Contradiction != "" }
-
-// Content puts what the cache holds in a few words, such as "CUDA 12.4, local". It is "" if that cannot be read.
-func (c Cache) Content() string {
-	tags, err := c.Baked()
-	switch {
-	case err != nil:
-		return ""
-	case tags.Kind == cache.MajorOnly:
+// Content puts what a cache holds in a few words, such as "CUDA 12.4, local".
+func Content(tags cache.Tags) string {
+	switch tags.Kind {
+	case cache.MajorOnly:
 		return fmt.Sprintf("CUDA %d, artifacts", tags.Version.Major)
-	case tags.Kind == cache.Unversioned:
+	case cache.Unversioned:
 		return "local mode"
 	}
 	return outcomeOf(tags).String()
 }
 
-// State returns what the cache means for the project, and the reason for any state but current.
-// It reads the native image, which a prediction does only where it must.
-func (c Cache) State() (state report.CacheState, why string) {
-	if c.Fit == cache.Unused {
-		return report.CacheUnused, c.Why
-	}
-	if c.Fit != cache.Fits {
-		return report.CacheUnknown, c.Why
-	}
-	if _, err := c.Baked(); err != nil {
-		return report.CacheUnknown, err.Error()
-	}
-	if c.IsStale() {
-		return report.CacheStale, c.Contradiction
-	}
-	return report.CacheCurrent, c.Why
-}
-
-// Report returns the cache in the shape of its JSON.
-func (c Cache) Report() report.Cache {
-	shaped := report.Cache{Package: c.Package, File: c.Path}
-	shaped.State, _ = c.State()
-	if tags, err := c.Baked(); err == nil {
-		shaped.Version, shaped.Local = new(tags.CUDA()), &tags.Local
-	}
-	return shaped
-}
-
 // Caches lists precompile caches in the order in which Julia tries them.
 type Caches []Cache
 
-// Where returns the caches of a package for which keep holds.
-func (list Caches) Where(pkg string, keep func(Cache) bool) Caches {
-	return slices.DeleteFunc(slices.Clone(list), func(c Cache) bool { return c.Package != pkg || !keep(c) })
+// Of returns the caches of a package.
+func (list Caches) Of(pkg string) Caches {
+	return slices.DeleteFunc(slices.Clone(list), func(c Cache) bool { return c.Package != pkg })
 }
 
-// CanPrecompile reports whether Julia may write a package's cache into the first depot.
-func (p *Prediction) CanPrecompile(pkg string) bool { return p.Project.caches.Writable(pkg) }
-
-// JuliasWithCaches lists the versions of Julia that have precompiled the runtime's JLL.
-func (p *Prediction) JuliasWithCaches() []string { return p.Project.caches.Julias(prefs.Runtime) }
+// In returns the caches that are in a state.
+func (list Caches) In(state CacheState) Caches {
+	return slices.DeleteFunc(slices.Clone(list), func(c Cache) bool { return c.State != state })
+}
 
 // cacheCheck compares the caches with what precompiling now would give.
 type cacheCheck struct {
@@ -90,7 +67,7 @@ type cacheCheck struct {
 
 func (c cacheCheck) all() (list Caches) {
 	for _, pkg := range CachedPackages {
-		for _, file := range c.Project.caches.Files(pkg) {
+		for _, file := range c.caches.Files(pkg) {
 			list = append(list, c.one(file))
 		}
 	}
@@ -98,26 +75,41 @@ func (c cacheCheck) all() (list Caches) {
 }
 
 func (c cacheCheck) one(file *cache.File) Cache {
-	checked := Cache{File: file, Verdict: c.Project.caches.Check(file, c.Config)}
+	verdict := c.caches.Check(file, c.Config)
+	checked := Cache{File: file, Fit: verdict.Fit, State: CacheUnknown, Why: verdict.Why}
 	if len(c.Config.Invalid) > 0 && checked.Fit != cache.Damaged {
-		checked.Verdict = cache.Verdict{Fit: cache.Unknown, Why: "the preferences cannot be read"}
+		checked.Fit, checked.Why = cache.Unknown, "the preferences cannot be read"
 	}
-	if checked.Fit != cache.Fits || c.hashSettles(file.Package) {
+	if checked.Fit == cache.Unused {
+		checked.State = CacheUnused
+	}
+	if checked.Fit != cache.Fits {
 		return checked
 	}
 
 	tags, err := file.Baked()
-	switch {
-	case err != nil:
-		checked.Verdict = cache.Verdict{Fit: cache.Unknown, Why: err.Error()}
-	case file.Package == prefs.Runtime:
-		checked.Contradiction = c.runtimeContradiction(tags)
-	case c.CompilerJLL.ReadsOwnTable:
-		checked.Contradiction = c.compilerContradiction(file, tags)
-	default:
-		checked.Contradiction = c.oldCompilerContradiction(tags)
+	if err != nil {
+		checked.Fit, checked.Why = cache.Unknown, err.Error()
+		return checked
+	}
+	checked.State, checked.Tags = CacheCurrent, tags
+	if why := c.contradiction(file, tags); why != "" {
+		checked.State, checked.Why = CacheStale, why
 	}
 	return checked
+}
+
+// contradiction says what a cache that fits is at odds with, or is "".
+func (c cacheCheck) contradiction(file *cache.File, tags cache.Tags) string {
+	switch {
+	case c.hashSettles(file.Package):
+		return ""
+	case file.Package == prefs.Runtime:
+		return c.runtimeContradiction(tags)
+	case c.CompilerJLL.ReadsOwnTable:
+		return c.compilerContradiction(file, tags)
+	}
+	return c.oldCompilerContradiction(tags)
 }
 
 // hashSettles reports whether a JLL chooses by its own keys version and local alone.
@@ -146,7 +138,7 @@ func (c cacheCheck) runtimeContradiction(tags cache.Tags) string {
 		}
 	case c.Pin.Local:
 		return c.toolkitContradiction(cached.Version)
-	case cached.Source == report.SourceNone:
+	case cached.Source == NoCUDA:
 		return "there is a driver"
 	}
 	// With no pin, one artifact is as good as another. The other rules check whether it runs.
@@ -163,7 +155,7 @@ func (c cacheCheck) compilerContradiction(file *cache.File, tags cache.Tags) str
 	cached := tags.Version
 
 	// For a version that has no artifact, precompiling again would give the default again.
-	fallsBack := !tags.Local && cached == jll.Default && !c.Offer.Has(pinned)
+	fallsBack := !tags.Local && cached == jll.Default && !c.Offers(pinned)
 	switch {
 	case tags.Local != pin.Local.Value:
 		return modeContradiction(pin.Local.Value)
@@ -171,23 +163,23 @@ func (c cacheCheck) compilerContradiction(file *cache.File, tags cache.Tags) str
 		return "the pin is " + pinned.String()
 	case pinned.IsZero() && tags.Local && !c.HookSees.IsZero() && cached != c.HookSees:
 		return c.toolkitContradiction(cached)
-	case pinned.IsZero() && !tags.Local && tags.Kind == cache.None && c.fresh.Source == report.SourceArtifact:
+	case pinned.IsZero() && !tags.Local && tags.Kind == cache.None && c.fresh.Source == FromArtifact:
 		// A compiler that has no default takes nothing where it finds no driver.
 		return "there is a driver"
-	case pinned.IsZero() && !tags.Local && !file.DependsOnDriver() && c.Driver.NeededFor(cached) != "":
+	case pinned.IsZero() && !tags.Local && !file.DependsOnDriver() && c.Node.Driver.NeededFor(cached) != "":
 		// Where the runtime takes no CUDA because there is no driver, the compiler takes its default.
-		return "the driver is " + c.Driver.Describe()
+		return "the driver is " + c.Node.Driver.Describe()
 	}
 	return ""
 }
 
 // oldCompilerContradiction is for a compiler that has one artifact for each CUDA major.
 func (c cacheCheck) oldCompilerContradiction(tags cache.Tags) string {
-	followsPin := !c.CompilerJLL.IgnoresPin && c.hashSettles(prefs.Runtime) && c.Offer.Has(c.Pin.Written)
+	followsPin := !c.CompilerJLL.IgnoresPin && c.hashSettles(prefs.Runtime) && c.Offers(c.Pin.Written)
 	switch {
 	case followsPin && tags.Version.Major != c.Pin.Written.Major:
 		return "the pin is " + c.Pin.Written.String()
-	case tags.Kind == cache.None && c.fresh.Because == report.BecauseDriver && c.fresh.Source != report.SourceNone:
+	case tags.Kind == cache.None && c.fresh.Because == ByDriver && c.fresh.Source != NoCUDA:
 		return "there is a driver"
 	}
 	return ""
@@ -213,35 +205,33 @@ func (c cacheCheck) toolkitContradiction(cached cuda.Version) string {
 // is not what precompiling now would give. A stale cache comes first, because a
 // package that depends on the JLL may load any file that fits.
 func (p *Prediction) cachedOutcome(fresh *Outcome) *Outcome {
-	reused := p.Caches.Where(prefs.Runtime, func(c Cache) bool { return c.Fit == cache.Fits })
+	own := p.Caches.Of(prefs.Runtime)
+	reused := slices.Concat(own.In(CacheStale), own.In(CacheCurrent))
 	if len(reused) == 0 || p.hashSettles(prefs.Runtime) {
 		return nil
 	}
 	chosen := reused[0]
-	if i := slices.IndexFunc(reused, Cache.IsStale); i >= 0 {
-		chosen = reused[i]
-	} else if !p.Node.UsesOwnDriver() && chosen.DependsOnDriver() {
+	if chosen.State == CacheCurrent && !p.Node.UsesOwnDriver && chosen.DependsOnDriver() {
 		return nil // It fits this machine's driver, and another node's is checked.
 	}
 
-	tags, _ := chosen.Baked() // It has been read without error.
-	outcome := outcomeOf(tags)
+	outcome := outcomeOf(chosen.Tags)
 	if outcome.equal(fresh) {
 		return nil
 	}
 	outcome.Why = "from the precompile cache"
-	if chosen.IsStale() {
-		outcome.Why += ", although " + chosen.Contradiction
+	if chosen.State == CacheStale {
+		outcome.Why += ", although " + chosen.Why
 	}
 	return outcome
 }
 
 func outcomeOf(tags cache.Tags) *Outcome {
-	outcome := &Outcome{Source: report.SourceArtifact, Version: tags.Version, Because: report.BecauseCache}
+	outcome := &Outcome{Source: FromArtifact, Version: tags.Version, Because: ByCache}
 	if tags.Local {
-		outcome.Source = report.SourceLocal
+		outcome.Source = FromLocal
 	} else if tags.Kind == cache.None {
-		outcome.Source = report.SourceNone
+		outcome.Source = NoCUDA
 	}
 	return outcome
 }

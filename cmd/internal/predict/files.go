@@ -4,32 +4,90 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// What only some rules ask about the project's files, and is therefore read only then.
+// Files is what the project's files say besides the pin and the releases.
+type Files struct {
+	// Absent lists those paths that do not exist, of the project file, its directory and the absolute entries of the load path.
+	Absent []string
+	// ManifestFault is an entry of the Manifest on which "using CUDA" throws, or nil.
+	ManifestFault *prefs.FileError
+	// UnusedManifests lists the Manifests for other Julias, if this one has none.
+	UnusedManifests []string
+	// CompatAllows lists the releases of CUDA.jl that the project's [compat] allows. It is nil if that says nothing.
+	CompatAllows []release.Version
+	// DependsOnCUDA is about the project itself, and LoadsCUDA about the whole load path.
+	DependsOnCUDA, LoadsCUDA bool
+	// WantsLocalCompiler is CUDA.jl's key local_compiler.
+	WantsLocalCompiler bool
+	// Reactant is nil unless the Manifest has Reactant_jll.
+	Reactant *Reactant
+	Tests    prefs.Tests
 
-// IsAbsent reports whether there is certainly nothing at a path.
-func (p *Prediction) IsAbsent(path string) bool {
+	// IsSite reports whether the project is a site that cudapin wrote.
+	IsSite bool
+	// SiteIgnored says why Julia will not use the pin of the site that is loaded, and SiteAdvice what to do. Both are empty if it will.
+	SiteIgnored, SiteAdvice string
+	// SharedLinks maps each of the project's files that is a link into another project to its target.
+	SharedLinks map[string]string
+}
+
+func (f *Facts) readFiles() {
+	config := f.Prefs
+	f.Absent = absentPaths(config)
+	f.ManifestFault = config.ManifestFault()
+	f.UnusedManifests = config.UnusedManifests()
+	f.CompatAllows = config.AllowedReleases()
+	f.DependsOnCUDA, _ = config.UsesCUDA()
+	f.LoadsCUDA = config.LoadsCUDA()
+	if owner := f.Package("CUDACore", "CUDA"); owner != nil {
+		f.WantsLocalCompiler, _ = prefs.ParseBool(config.Preference(owner.UUID, "local_compiler").Value)
+	}
+	f.Reactant = f.readReactant()
+	f.Tests = config.Tests()
+	f.SiteIgnored, f.SiteAdvice = site.WhyIgnored(f.Options.Env, config)
+	if config.Project != "" {
+		f.IsSite = site.IsGenerated(filepath.Dir(config.Project))
+		f.SharedLinks = sharedLinks(filepath.Dir(config.Project))
+	}
+}
+
+func absentPaths(config *prefs.Config) []string {
+	paths := []string{config.Project, filepath.Dir(config.Project)}
+	for _, layer := range config.Layers {
+		if filepath.IsAbs(layer.Entry) && !layer.Exists {
+			paths = append(paths, layer.Path)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !isAbsent(path) })
+}
+
+func isAbsent(path string) bool {
 	_, err := os.Stat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// Preference returns a key of any package's table, by the package's UUID, or "".
-func (p *Prediction) Preference(uuid, key string) string { return p.Config.Preference(uuid, key).Value }
-
-// Tests says whether Pkg.test sees the pin.
-func (p *Prediction) Tests() prefs.Tests { return p.Config.Tests() }
-
-// ManifestFault returns an entry of the Manifest on which "using CUDA" throws, or nil.
-func (p *Prediction) ManifestFault() *prefs.FileError { return p.Config.ManifestFault() }
-
-// UnusedManifests lists the Manifests for other Julias, if this one has none.
-func (p *Prediction) UnusedManifests() []string { return p.Config.UnusedManifests() }
-
-// IgnoredSite says why Julia will not use the pin of the site that is loaded, and what to do. Both are empty if it will.
-func (p *Prediction) IgnoredSite() (why, advice string) {
-	return site.WhyIgnored(p.Project.Options.Env, p.Config)
+// sharedLinks finds the links to a file that lies outside the project, or in another project within it.
+func sharedLinks(dir string) map[string]string {
+	links := map[string]string{}
+	for _, name := range slices.Concat(prefs.ProjectNames, prefs.PreferencesNames) {
+		path := filepath.Join(dir, name)
+		if _, err := os.Readlink(path); err != nil {
+			continue
+		}
+		own, target := prefs.RealPath(dir), prefs.RealPath(path)
+		isBeside := func(name string) bool { return !isAbsent(filepath.Join(filepath.Dir(target), name)) }
+		isOutside := !strings.HasPrefix(target, own+string(filepath.Separator))
+		if isOutside || (filepath.Dir(target) != own && slices.ContainsFunc(prefs.ProjectNames, isBeside)) {
+			links[path] = target
+		}
+	}
+	return links
 }

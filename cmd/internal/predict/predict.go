@@ -1,7 +1,3 @@
-// Package predict works out which CUDA Julia will use for a project on a node.
-//
-// Start with [Julia]. All reading for a check happens here, some of it only when
-// a rule asks. Nothing here decides whether the answer is good, writes a file or touches the network.
 package predict
 
 import (
@@ -9,106 +5,116 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
-	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
-	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// Question says which program is asked about. The zero value asks about the project's Julia.
-type Question struct {
-	// For is the consumer that the user named, or nil.
-	For *consumer.Consumer
-	// Program is the path of the program that will run the consumer, or "" if it is taken from PATH.
-	Program string
-}
-
-// Prediction is what a project gets on a node.
+// Prediction is what a project gets under one pin, on one node.
 type Prediction struct {
-	Node     *node.Node
-	Project  *Project
-	Config   *prefs.Config
-	Consumer *consumer.Consumer
+	*Facts
+	Config *prefs.Config
+	Node   *nodes.Node
 
-	Packages
+	// The releases, each with what the table says of it.
+	CUDAJL      release.CUDAJL
+	RuntimeJLL  release.Runtime
+	CompilerJLL release.Compiler
+	DriverJLL   release.Driver
+
 	Pin   Pin
 	Offer Offer
-	Host
+	// HasDriver reports whether Julia finds a driver on the node.
+	HasDriver bool
+	// HookSees is the toolkit's version that the JLL detects by itself, where it does so.
+	HookSees cuda.Version
+	// UsesSystem reports whether the consumer takes its toolkit from the machine. If not, System has only the Toolkit.
+	UsesSystem bool
 	System
-	Depots
 
 	// Outcome is nil for CUDA.jl 3 and older, for Reactant without CUDA.jl, and for another consumer.
 	Outcome *Outcome
 	// Caches holds the precompile caches of the runtime, and then the compiler's.
 	Caches Caches
+	// Inventory is never nil. It is empty where no depot was looked at.
+	Inventory *artifacts.Inventory
+	// Unreadable is that of the facts, or the error for an artifact that this pin selects.
+	Unreadable error
 }
 
-// Julia predicts what the project's Julia will do on a node.
-func Julia(n *node.Node, project *Project) *Prediction { return Question{}.Answer(n, project) }
-
-// Answer predicts what the question's program will do on a node.
-func (q Question) Answer(n *node.Node, project *Project) *Prediction {
-	p := &Prediction{Node: n, Project: project, Config: project.Config, Consumer: cmp.Or(q.For, consumer.Julia)}
-	p.Inventory = &artifacts.Inventory{}
-	if p.IsForJulia() {
-		p.Packages, p.Unreadable = project.packagesOn(n)
-	} else {
-		p.Packages = packagesOf(prefs.Releases{}, n)
+// Predict says what the consumer will do on a node. The pin is [Facts.Prefs], or what [Facts.Try] has made of it.
+func (f *Facts) Predict(pin *prefs.Config, n *nodes.Node) *Prediction {
+	versions, platform := f.Releases.Versions, release.PlatformOf(n.Platform)
+	p := &Prediction{
+		Facts:       f,
+		Config:      pin,
+		Node:        n,
+		CUDAJL:      release.CUDAJLOf(versions.CUDA),
+		RuntimeJLL:  release.RuntimeOf(versions.Runtime),
+		CompilerJLL: release.CompilerOf(versions.Compiler),
+		DriverJLL:   release.DriverOf(versions.Driver, platform),
+		HasDriver:   f.Machine.Driver.IsLoadable() || (!n.UsesOwnDriver && !n.DriverCUDA().IsZero()),
+		Inventory:   &artifacts.Inventory{},
+		Unreadable:  f.Unreadable,
 	}
-	p.Pin = pinOf(project.Config, p.Packages)
-	p.Offer = offerOfTable(p.Packages)
-
-	world := n.World(p.Pin.Written)
-	world.Discovery = p.Releases.Versions.Discovery
-	world.Program = q.Program
-	p.Host = hostOf(n, world, p.Pin)
-	p.System = searchSystem(q, n, world, project.Config, p.Pin)
-
-	if p.IsForJulia() && p.CUDAJL.ReadsPin && !p.HasOnlyReactant() {
+	p.Pin = p.readPin()
+	p.Offer = Offer{Versions: p.RuntimeJLL.Toolkits(platform), Previews: []cuda.Version{p.RuntimeJLL.Preview}}
+	p.addSystem()
+	if f.IsForJulia() && f.ReadsPin() {
 		p.addOutcome()
 	}
 	return p
 }
 
-// addOutcome runs the stages that only CUDA.jl 4 and later have.
-func (p *Prediction) addOutcome() {
-	// The table gives a first answer. The JLL's own list of artifacts is the better witness, if it is installed.
-	first := p.depotsFor(choose(p.Pin, p.Offer, p.Host))
-	p.Offer = p.Offer.withSource(first.Inventory)
-	fresh := choose(p.Pin, p.Offer, p.Host).qualifiedBy(p.System)
+func (p *Prediction) addSystem() {
+	// Naming CUDA.jl with no pin asks whether it could use the system's toolkit.
+	p.UsesSystem = p.Pin.Local || !p.IsForJulia() || (p.Options.For != nil && p.Pin.Written.IsZero())
+	if p.Node.IsForeign || len(p.Searches) == 0 {
+		return
+	}
+	i := slices.IndexFunc(p.Searches, func(s Search) bool { return s.Pinned == p.Pin.Written })
+	search := p.Searches[max(i, 0)]
+	p.Toolkit = search.Found
+	if p.UsesSystem {
+		p.System = search.System
+	}
+	if p.Pin.Detects {
+		p.HookSees = search.HookSees
+	}
+}
 
-	if !p.Project.DepotsUnknown && !p.Node.IsOfOtherPlatform() {
+func (p *Prediction) addOutcome() {
+	// The JLL's own list of artifacts is a better witness than the table, if it is installed.
+	pinned := p.survey(p.Pin.Version)
+	if len(pinned.Offered) > 0 {
+		p.Offer = Offer{Versions: pinned.Offered, Previews: pinned.Previews, IsFromSource: true}
+	}
+	fresh := p.choose()
+	if p.caches != nil && !p.Node.IsForeign {
 		p.Caches = cacheCheck{Prediction: p, fresh: fresh}.all()
 	}
 	p.Outcome = cmp.Or(p.cachedOutcome(fresh), fresh)
 
-	if p.Outcome.Source == report.SourceArtifact {
-		p.Depots = p.depotsFor(p.Outcome)
-	} else {
-		p.Depots = p.depotsFor(fresh)
+	wanted := fresh
+	if p.Outcome.Source == FromArtifact {
+		wanted = p.Outcome
+	}
+	switch {
+	case wanted.Source == NoCUDA && wanted.Because == ByDriver:
+	case p.Pin.Version.IsZero():
+		p.Inventory = p.survey(wanted.Version)
+	default:
+		p.Inventory = pinned
 	}
 }
-
-// depotsFor finds the artifacts that Julia will look for, given an outcome.
-func (p *Prediction) depotsFor(outcome *Outcome) Depots {
-	choosesNothing := outcome.Source == report.SourceNone && outcome.Because == report.BecauseDriver
-	if p.Unreadable != nil || choosesNothing || (p.Project.DepotsUnknown && !p.Pin.Local) {
-		return p.Depots
-	}
-	return p.Project.survey(p.Node.OtherPlatform(), cmp.Or(p.Pin.Version, outcome.Version))
-}
-
-// IsForJulia reports whether the consumer is CUDA.jl.
-func (p *Prediction) IsForJulia() bool { return p.Consumer == consumer.Julia }
 
 // VersionInUse returns the version whose libraries will run, or zero.
 func (p *Prediction) VersionInUse() cuda.Version {
 	switch {
 	case p.UsesSystem && !p.Installed().IsZero():
 		return p.Installed()
-	case !p.CUDAJL.ReadsPin || p.HasOnlyReactant():
+	case !p.ReadsPin():
 		return cuda.Version{}
 	case p.Outcome == nil || p.Pin.Local:
 		return p.Pin.Written
@@ -116,38 +122,26 @@ func (p *Prediction) VersionInUse() cuda.Version {
 	return p.Outcome.Version
 }
 
-// Host is what the node's driver and loader tell the JLL.
-type Host struct {
-	// Driver is the driver to check, with its GPUs. It may be nil.
-	Driver *detect.Driver
-	// HasDriver reports whether Julia finds a driver on the node.
-	HasDriver bool
-	// HookSees is the toolkit's version that the JLL detects by itself, where it does so.
-	HookSees cuda.Version
+// UsesNoCUDA reports whether the project certainly has nothing to do with CUDA: no
+// consumer is named, it has a Manifest, Julia can load none of CUDA's packages, and
+// its own files have no CUDA setting. A site's pin alone does not count.
+func (p *Prediction) UsesNoCUDA() bool {
+	config := p.Config
+	if p.Releases.Manifest == "" || config.ProjectFrom == prefs.FromDefault || !p.lacksPackages() {
+		return false
+	}
+	hasSettings := slices.ContainsFunc(config.Layers, func(l prefs.Layer) bool { return l.Path == config.Project && len(l.Values) > 0 })
+	hasIgnored := slices.ContainsFunc(config.Skipped, func(s prefs.Skipped) bool { return s.Project == config.Project })
+	return !hasSettings && !hasIgnored
 }
 
-func hostOf(n *node.Node, world consumer.World, pin Pin) Host {
-	host := Host{Driver: n.Driver(), HasDriver: n.Declared.Driver != nil || n.HasOwnDriver()}
-	if pin.Detects && !n.IsOfOtherPlatform() {
-		host.HookSees = consumer.HookVersion(world, n.OwnDriver())
-	}
-	return host
+// IsBareNode reports whether there is no project, and the load path has neither CUDA's packages nor a pin.
+func (p *Prediction) IsBareNode() bool {
+	return p.Config.ProjectFrom == prefs.FromDefault && p.Config.Runtime.Equal(prefs.Pin{}) && p.lacksPackages()
 }
 
-// GPUs returns the node's compute capabilities, oldest first and each once.
-func (h Host) GPUs() []cuda.Version {
-	if h.Driver == nil {
-		return nil
-	}
-	gpus := slices.Clone(h.Driver.GPUs)
-	slices.SortFunc(gpus, cuda.Version.Compare)
-	return slices.Compact(gpus)
-}
-
-// DriverCUDA returns the CUDA version of the node's driver, or zero.
-func (h Host) DriverCUDA() cuda.Version {
-	if h.Driver == nil {
-		return cuda.Version{}
-	}
-	return h.Driver.CUDA
+// lacksPackages is false where a file cannot be read, or Julia may have another project.
+func (p *Prediction) lacksPackages() bool {
+	isKnown := len(p.Config.Invalid) == 0 && p.Unreadable == nil && p.Options.Doubt == ""
+	return p.Options.For == nil && len(p.Releases.Own) == 0 && isKnown && !p.LoadsCUDA
 }

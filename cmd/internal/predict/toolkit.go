@@ -2,36 +2,50 @@ package predict
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
-	"github.com/cudapin/cudapin/cmd/internal/shell"
+	"github.com/cudapin/cudapin/cmd/internal/link"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
-// System is what the consumer's search makes of the toolkits that are installed on the machine.
+// Search is how the machine's toolkits look under one pinned version. The
+// pin chooses among those of an NVHPC installation, and CUDA.jl takes it for a directory's name.
+type Search struct {
+	Pinned cuda.Version
+	// Found is the toolkit at which cudapin's own search ends, or nil.
+	Found *detect.Toolkit
+	// HookSees is the version that the runtime's JLL would detect by itself, or zero.
+	HookSees cuda.Version
+	// System holds only if the consumer uses the system's toolkit.
+	System System
+}
+
+// System is what the consumer's own search makes of the toolkits.
 type System struct {
-	// UsesSystem reports whether the consumer takes its toolkit from the machine, and not from Julia's artifacts.
-	UsesSystem bool
-	// Toolkit is the one in effect, or nil.
-	Toolkit *detect.Toolkit
-
-	// The rest is set only where the system's toolkit is used.
-
-	// Wanted is a toolkit of the pinned version if there is one, else the one in effect.
-	Wanted *detect.Toolkit
-	Audit  *consumer.Audit
+	// Toolkit is the one in effect, or nil. Wanted is one of the pinned version if there is such, else the same.
+	Toolkit, Wanted *detect.Toolkit
+	// Audit is nil if there is no toolkit, and no consumer was named.
+	Audit *consumer.Audit
+	// WantedServes reports whether, after "cudapin env", the consumer would take from Wanted as much as it gets now.
+	WantedServes bool
 	// Mixed says where each way of looking for a toolkit ends. It is nil if they agree on the version.
 	Mixed []Sighting
 	// EnvUnmixes reports whether "cudapin env" would make them agree.
 	EnvUnmixes bool
-
-	// world is the machine as it is, and searchWorld the one in which the consumer's search is followed.
-	world, searchWorld consumer.World
+	// OtherPtxas tells of a ptxas that does not go with the toolkit.
+	OtherPtxas []consumer.Problem
+	// Addons maps each package of the Manifest that will not find its library to the reason.
+	Addons map[string]*consumer.Problem
+	// Denied is a path that the search was not permitted to read, or "".
+	Denied string
+	// Tree is where to join the toolkit into a tree of links, and TreeRoots lists what is joined there already.
+	Tree      string
+	TreeRoots []string
 }
 
 // Sighting is where one way of looking for a toolkit ends.
@@ -40,56 +54,92 @@ type Sighting struct {
 	Toolkit *detect.Toolkit
 }
 
-// searchSystem follows the consumer's search, which may have good reason to end at another toolkit than cudapin's own.
-func searchSystem(q Question, n *node.Node, world consumer.World, config *prefs.Config, pin Pin) System {
-	user := cmp.Or(q.For, consumer.Julia)
-	// Naming CUDA.jl with no pin asks whether it could use the system's toolkit.
-	usesSystem := pin.Local || user != consumer.Julia || (q.For != nil && pin.Written.IsZero())
-	if usesSystem {
-		world.PinText = pinText(config.Runtime)
+// Installed returns the toolkit's version, or zero.
+func (s *System) Installed() cuda.Version {
+	if s.Toolkit == nil {
+		return cuda.Version{}
 	}
-	s := System{UsesSystem: usesSystem, world: world, searchWorld: world}
-	if n.IsOfOtherPlatform() {
-		return s
+	return s.Toolkit.Version
+}
+
+// followSearches follows the search under the present pin, and under each that a fix may write for a toolkit here.
+func (f *Facts) followSearches() {
+	pin := f.Prefs.Runtime
+	text := strings.Trim(pin.Version.Text, `"'`)
+	if pin.Legacy != (prefs.Origin{}) {
+		text = "local"
 	}
-	s.Toolkit = world.Machine.Toolkit()
-	if !usesSystem || (s.Toolkit == nil && q.For == nil) {
-		return s
+	present := f.follow(pin.Version.Value, text)
+	f.Searches = []Search{present}
+	for _, version := range f.Machine.Versions {
+		if version != present.Pinned && (pin.Local.Value || version == present.System.Installed()) {
+			f.Searches = append(f.Searches, f.follow(version, version.String()))
+		}
 	}
+	if len(f.Machine.Versions) > 1 && pin.Local.Value && !present.Pinned.IsZero() {
+		f.Searches = slices.Insert(f.Searches, 0, f.follow(cuda.Version{}, ""))
+	}
+}
+
+// follow follows the consumer's search, which may have good reason to end at another toolkit than cudapin's own.
+func (f *Facts) follow(pinned cuda.Version, pinText string) Search {
+	user := f.Consumer
+	world := f.Machine.world.Pinned(pinned)
+	world.Discovery, world.Program, world.PinText = f.Releases.Versions.Discovery, f.Options.Command, pinText
+	found := world.Machine.Toolkit()
+	search := Search{Pinned: pinned, Found: found, HookSees: consumer.HookVersion(world, f.Machine.Driver)}
+	s := &search.System
 
 	// A toolkit that was named is checked as if the environment pointed to it.
-	isNamed := s.Toolkit != nil && len(n.NamedRoots()) > 0
+	isNamed := found != nil && len(f.Machine.Roots) > 0
+	seen := world
 	if isNamed {
-		s.searchWorld = user.After(world, s.Toolkit)
+		seen = user.After(world, found)
 	}
-	s.Audit = user.Audit(s.searchWorld, s.Toolkit)
-	s.Toolkit, s.Wanted = s.Audit.Toolkit, s.Audit.Toolkit
-	if s.Toolkit != nil && !pin.Written.IsZero() && s.Toolkit.Version != pin.Written {
-		s.Wanted = cmp.Or(world.FirstToolkit(pin.Written), s.Toolkit)
+	if found != nil || f.Options.For != nil {
+		s.Audit = user.Audit(seen, found)
+		s.Toolkit, s.Wanted = s.Audit.Toolkit, s.Audit.Toolkit
+	}
+	if s.Toolkit != nil && s.Toolkit.Version != pinned && slices.Contains(f.Machine.Versions, pinned) {
+		s.Wanted = cmp.Or(world.FirstToolkit(pinned), s.Toolkit)
+		// The consumer's own search may end at the pinned toolkit where cudapin's does not.
+		if loaded := s.Audit.Runtime; loaded != nil && loaded.Libcudart == s.Wanted.Libcudart {
+			s.Toolkit = s.Wanted
+			s.Audit = user.Audit(seen, s.Toolkit)
+		}
 	}
 
-	// The consumer's own search may end at the pinned toolkit where cudapin's does not.
-	if loaded := s.Audit.Runtime; s.Wanted != s.Toolkit && loaded != nil && loaded.Libcudart == s.Wanted.Libcudart {
-		s.Toolkit = s.Wanted
-		s.Audit = user.Audit(s.searchWorld, s.Toolkit)
+	s.Addons = map[string]*consumer.Problem{}
+	for _, entry := range f.Releases.Packages {
+		if problem := consumer.AddonProblem(seen, s.Toolkit, entry, f.Releases.Packages); problem != nil {
+			s.Addons[entry.Name] = problem
+		}
+	}
+	if s.Toolkit == nil || len(s.Audit.Missing) > 0 {
+		s.Denied = world.Machine.Denied()
+	}
+	if s.Toolkit == nil {
+		return search
 	}
 
-	if s.Toolkit == nil || isNamed || s.Audit.UsesWheels {
-		return s
-	}
-	if all := sightings(world, s.Toolkit); !agree(all) {
+	s.WantedServes = s.Wanted == s.Toolkit || servesAsWell(user.Audit(user.After(world, s.Wanted), s.Wanted), s.Audit)
+	if all := sightings(world, s.Toolkit); !isNamed && !s.Audit.UsesWheels && !agree(all) {
 		s.Mixed = all
 		s.EnvUnmixes = agree(sightings(user.After(world, s.Wanted), s.Wanted))
 	}
-	return s
+	if user == consumer.Julia || user == consumer.NVCC {
+		s.OtherPtxas = user.CompilerConflict(seen, s.Toolkit)
+	}
+	s.Tree = filepath.Join(cmp.Or(f.Machine.Env["HOME"], f.Options.Dir), ".cudapin", "cuda")
+	if !s.Toolkit.Version.IsZero() {
+		s.Tree += "-" + s.Toolkit.Version.String()
+	}
+	s.TreeRoots = link.Recorded(s.Tree)
+	return search
 }
 
-// pinText returns the value of the key "version" as it is written.
-func pinText(pin prefs.Pin) string {
-	if pin.Legacy != (prefs.Origin{}) {
-		return "local"
-	}
-	return strings.Trim(pin.Version.Text, `"'`)
+func servesAsWell(other, now *consumer.Audit) bool {
+	return !other.Unreachable && len(other.Missing) <= len(now.Missing) && len(other.Unloadable) <= len(now.Unloadable)
 }
 
 // sightings returns the toolkits that the root variables, PATH and the loader point to.
@@ -122,39 +172,4 @@ func sightings(world consumer.World, inEffect *detect.Toolkit) []Sighting {
 
 func agree(sightings []Sighting) bool {
 	return !slices.ContainsFunc(sightings, func(s Sighting) bool { return s.Toolkit.Version != sightings[0].Toolkit.Version })
-}
-
-// Installed returns the toolkit's version, or zero.
-func (s System) Installed() cuda.Version {
-	if s.Toolkit == nil {
-		return cuda.Version{}
-	}
-	return s.Toolkit.Version
-}
-
-// IsInstalled reports whether any toolkit on the machine has a version.
-func (s System) IsInstalled(version cuda.Version) bool {
-	return s.Installed() == version || s.world.FirstToolkit(version) != nil
-}
-
-// DeniedToolkit returns a path that the search was not permitted to read, or "".
-func (s System) DeniedToolkit() string { return s.world.Machine.Denied() }
-
-// AddonProblem says why a package of the Manifest will not find its library in local mode. It returns nil if it will.
-func (p *Prediction) AddonProblem(addon prefs.Package) *consumer.Problem {
-	return consumer.AddonProblem(p.searchWorld, p.Toolkit, addon, p.Releases.Packages)
-}
-
-// CompilerConflicts tells of a ptxas that does not go with the toolkit, if the consumer runs the system's.
-func (p *Prediction) CompilerConflicts() []consumer.Problem {
-	runsPtxas := p.Consumer == consumer.NVCC || (p.IsForJulia() && p.RunsLocalCompiler())
-	if p.Audit == nil || p.Toolkit == nil || !runsPtxas {
-		return nil
-	}
-	return p.Consumer.CompilerConflict(p.searchWorld, p.Toolkit)
-}
-
-// SettingsFor returns the settings with which "cudapin env" points the consumer to a toolkit.
-func (p *Prediction) SettingsFor(toolkit *detect.Toolkit) []shell.Setting {
-	return p.Consumer.Settings(p.world, toolkit, true)
 }

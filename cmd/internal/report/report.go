@@ -1,10 +1,16 @@
-// Package report holds the JSON shapes of a check, which status, exec, fleet
-// and audit share. Whatever is unknown is null.
+// Package report says what a check comes to under the user's flags, and holds
+// the JSON shapes that several commands share. Whatever is unknown is null.
+//
+// Start with [Explain], or with [Sum] where no plan is needed.
 package report
 
 import (
-	"slices"
+	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -31,15 +37,20 @@ type Report struct {
 	Toolkit  *Toolkit          `json:"toolkit"`
 	Driver   *Driver           `json:"driver"`
 	Caches   []Cache           `json:"caches"`
-	Findings []Finding         `json:"findings"`
-	// Plan lists the commands for sh that fix the findings, in order.
-	Plan []string `json:"plan"`
-	// Advice is there only where the plan is not enough, and says what would be.
-	Advice string `json:"advice,omitempty"`
+	Todo
 	// Unchecked says what could not be checked.
 	Unchecked []string `json:"unchecked"`
 	// Nodes is there only when node types are taken.
 	Nodes []Node `json:"nodes,omitempty"`
+}
+
+// Todo is what is wrong with a project, and what to do about it.
+type Todo struct {
+	Findings []Finding `json:"findings"`
+	// Plan lists the commands for sh that fix the findings, in order.
+	Plan []string `json:"plan"`
+	// Advice is there only where the plan is not enough, and says what would be.
+	Advice string `json:"advice,omitempty"`
 }
 
 // Verdict is what a check comes to.
@@ -53,7 +64,7 @@ const (
 	Unknown Verdict = "unknown" // anything else
 )
 
-// Node is what a check of one node alone gives.
+// Node is the check on one node. Its fixes are steps of the plan for all nodes.
 type Node struct {
 	Name     string    `json:"name"`
 	Verdict  Verdict   `json:"verdict"`
@@ -64,31 +75,10 @@ type Node struct {
 
 // Outcome is what Julia will use.
 type Outcome struct {
-	Source  Source  `json:"source"`
-	Version *string `json:"version"`
-	Because Because `json:"because"`
+	Source  predict.Source  `json:"source"`
+	Version *string         `json:"version"`
+	Because predict.Because `json:"because"`
 }
-
-// Source is where Julia's toolkit comes from.
-type Source string
-
-// The sources.
-const (
-	SourceArtifact Source = "artifact"
-	SourceLocal    Source = "local"
-	SourceNone     Source = "none"
-)
-
-// Because is what decides an outcome.
-type Because string
-
-// What can decide an outcome.
-const (
-	BecausePin       Because = "pin"
-	BecauseDriver    Because = "driver"
-	BecauseLibcudart Because = "libcudart"
-	BecauseCache     Because = "cache"
-)
 
 // Pin is one package's preferences. Version is never a detected value.
 type Pin struct {
@@ -120,21 +110,10 @@ type Cache struct {
 	Package string `json:"package"`
 	File    string `json:"file"`
 	// Version is the cuda tag that the file holds, which may be "none".
-	Version *string    `json:"version"`
-	Local   *bool      `json:"local"`
-	State   CacheState `json:"state"`
+	Version *string            `json:"version"`
+	Local   *bool              `json:"local"`
+	State   predict.CacheState `json:"state"`
 }
-
-// CacheState says what a cache means for the project.
-type CacheState string
-
-// The states of a cache.
-const (
-	CacheCurrent CacheState = "current" // Julia will reuse it, and it is right
-	CacheStale   CacheState = "stale"   // Julia will reuse it, and it is wrong
-	CacheUnused  CacheState = "unused"  // Julia will not take it for this project
-	CacheUnknown CacheState = "unknown" // it could not be checked
-)
 
 // Severity says whether a finding fails a check.
 type Severity string
@@ -146,10 +125,9 @@ const (
 	Note    Severity = "note"
 )
 
-// Compare returns a positive number if s is more severe than other, and a negative one if it is less so.
-func (s Severity) Compare(other Severity) int {
-	order := []Severity{Note, Warning, Error}
-	return slices.Index(order, s) - slices.Index(order, other)
+// SeverityOf names the effect of a finding.
+func SeverityOf(effect check.Effect) Severity {
+	return map[check.Effect]Severity{check.Fails: Error, check.Risk: Warning, check.Note: Note}[effect]
 }
 
 // Finding is one thing that is wrong, or worth knowing.
@@ -161,6 +139,89 @@ type Finding struct {
 	Line     *int     `json:"line"`
 	// Fix is the plan's command that fixes the finding. A note may have one of its own.
 	Fix *string `json:"fix"`
+
+	// Of is what a rule reported for node. For node-unfit, it is the cause.
+	Of   check.Finding `json:"-"`
+	node *nodes.Node
+}
+
+// FindingOf reports a finding, with no fix. Paths beneath dir are relative to it.
+func FindingOf(f check.Finding, dir string) Finding {
+	return Finding{Code: f.Code, Severity: SeverityOf(f.Effect), Message: f.Message(dir), File: Known(f.At.File), Line: Known(f.At.Line), Of: f}
+}
+
+// Text returns the message for people, with a long list of components summed up.
+func (f Finding) Text() string {
+	return wording.SumUp(f.Message, f.Of.Components, "check") + " [" + f.Code + "]"
+}
+
+// Report returns the summary, which must have a plan, in the shape of its JSON.
+func (s *Summary) Report(host string) *Report {
+	here := s.Here()
+	shaped := &Report{
+		Schema:    Schema,
+		Host:      Known(host),
+		OK:        s.OK,
+		Verdict:   s.Verdict,
+		Project:   Known(s.Config.Project),
+		Packages:  here.Releases.Own,
+		Outcome:   OutcomeOf(here.Outcome),
+		Runtime:   PinOf(s.Config.Runtime),
+		Compiler:  PinOf(s.Config.Compiler),
+		Compat:    here.Compat(),
+		Toolkit:   ToolkitOf(here.Toolkit),
+		Driver:    DriverOf(here.Node.Driver),
+		Caches:    []Cache{},
+		Todo:      s.Todo(),
+		Unchecked: s.Unchecked(),
+		Nodes:     s.NodeReports(),
+	}
+	for _, c := range here.Caches {
+		cache := Cache{Package: c.Package, File: c.Path, State: c.State}
+		if tags, err := c.Baked(); err == nil {
+			cache.Version, cache.Local = new(tags.CUDA()), &tags.Local
+		}
+		shaped.Caches = append(shaped.Caches, cache)
+	}
+	return shaped
+}
+
+// Todo returns the findings, the steps and the advice.
+func (s *Summary) Todo() Todo {
+	todo := Todo{Findings: s.Findings, Plan: []string{}, Advice: strings.Join(s.Advice, ". ")}
+	for _, step := range s.Steps {
+		todo.Plan = append(todo.Plan, step.Command)
+	}
+	return todo
+}
+
+// NodeReports is nil unless node types are taken.
+func (s *Summary) NodeReports() (reports []Node) {
+	if !s.Nodes.HasTypes {
+		return nil
+	}
+	for _, result := range s.Results {
+		findings := s.findingsOf(result)
+		if s.Plan != nil {
+			s.addFixes(findings)
+		}
+		reports = append(reports, Node{
+			Name:     result.Node.Name,
+			Verdict:  VerdictOf(result),
+			OK:       s.Policy.passes(result),
+			Outcome:  OutcomeOf(result.Outcome),
+			Findings: findings,
+		})
+	}
+	return reports
+}
+
+// OutcomeOf reports an outcome, which may be nil.
+func OutcomeOf(o *predict.Outcome) *Outcome {
+	if o == nil {
+		return nil
+	}
+	return &Outcome{Source: o.Source, Version: VersionOf(o.Version), Because: o.Because}
 }
 
 // Known returns nil for the zero value, which JSON then shows as null.

@@ -59,16 +59,24 @@ func (t Trial) settingsForArtifacts(search detect.Options) ([]shell.Setting, err
 		return nil, err
 	}
 	anyVersion := cuda.Version{Major: 12}
-	if config, err = t.Try(config, prefs.Change{Version: &anyVersion, Local: new(false)}); err != nil {
+	if config, err = t.try(config, prefs.Change{Version: &anyVersion, Local: new(false)}); err != nil {
 		return nil, err
 	}
 	settings, _, err := s.settings(config, search)
 	return settings, err
 }
 
-// Try returns the site's preferences after a change. Reloading them for a project shows that
-// project under the changed site. Whatever the project has read is not read again.
-func (t Trial) Try(project *prefs.Config, change prefs.Change) (*prefs.Config, error) {
+// Under returns a project's preferences, loaded with opts, after a change to the site. Whatever the project has read is not read again.
+func (t Trial) Under(project *prefs.Config, opts prefs.Options, change prefs.Change) (*prefs.Config, error) {
+	changed, err := t.try(project, change)
+	if err != nil {
+		return nil, err
+	}
+	return changed.Reload(opts)
+}
+
+// try returns the site's own preferences after a change.
+func (t Trial) try(project *prefs.Config, change prefs.Change) (*prefs.Config, error) {
 	config, err := project.Reload(options(t.Dir))
 	if err != nil {
 		return nil, err

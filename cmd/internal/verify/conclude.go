@@ -3,48 +3,66 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/cluster"
-	node "github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // NotStarted returns the finding for a Julia that was not started.
 func NotStarted(why string) check.Finding {
-	return check.VerifyFailed("Julia was not started: %s", why)
+	return failed("Julia was not started: " + why)
+}
+
+func failed(problem string) check.Finding {
+	return check.Finding{Code: check.VerifyFailed, Effect: check.Fails, Problem: problem}
 }
 
 // Obstacles returns the reasons not to start Julia. They go by this machine, whatever was declared in its place.
-func Obstacles(checked *cluster.Check) (findings check.Findings) {
-	if config := checked.Project.Config; Provider(config) == "" {
+func Obstacles(checked *check.Check) (findings check.Findings) {
+	if config := checked.Config; Provider(config) == "" {
 		findings = append(findings, NotStarted(fmt.Sprintf(
 			"CUDA is not a direct dependency of %s, so `using CUDA` would fail; Pkg.add(\"CUDA\") makes it one",
 			cmp.Or(config.Project, "any project on the load path"))))
 	}
-	here := checked.Nodes.Here
-	machine := here.As(cluster.HereName, node.Declared{Offline: here.Declared.Offline})
-	if harm := cluster.Alone(machine).Check(checked.Project, checked.Policy).Here().HarmOfStarting(); harm != "" {
+	// Choosing this node alone cannot fail.
+	machine, _ := nodes.Choose(nodes.Request{Flags: nodes.Declared{Offline: checked.Nodes.Here.Offline}}, checked.Facts.Machine.Driver)
+	if harm := harmOfStarting(checked.Facts.Predict(checked.Config, machine.Here)); harm != "" {
 		findings = append(findings, NotStarted(harm))
 	}
 	return findings
 }
 
-// Findings returns what the answer adds to the findings of a check.
-func (a *Answer) Findings(predicted *check.Result) (findings check.Findings) {
-	if !a.OK {
-		const longest = 600
-		words := []rune(strings.Join(strings.Fields(a.Message()), " "))
-		if len(words) > longest {
-			words = append(words[:longest], []rune("...")...)
-		}
-		findings = append(findings, check.VerifyFailed("the step %s failed: %s", a.Step, string(words)))
+// harmOfStarting says what harm it would do to start Julia on this machine now, or is "".
+func harmOfStarting(p *predict.Prediction) string {
+	const cachesNone = `would cache "no CUDA", and later jobs would reuse that`
+	const advice = "; where there is a network, run Pkg.instantiate() and `using CUDA` once"
+	switch downloads := check.Downloads(p); {
+	case !p.Machine.Driver.ListsGPU():
+		return "no GPU answers here, so it " + cachesNone + ". Run verify on a GPU node, as in srun --gpus 1 cudapin verify"
+	case findsNoCUDA(p.Outcome):
+		return "it " + cachesNone + " (" + p.Outcome.Why + ")"
+	case len(downloads) == 0:
+	case p.Pin.Local || p.Config.Runtime.Local.Value:
+		return "even in local mode it would download for " + wording.List(downloads) + advice
+	case p.Node.Offline:
+		return "this node is offline, and it would download for " + wording.List(downloads)
 	}
-	if a.Stopped {
-		return findings
+	return ""
+}
+
+// findsNoCUDA reports whether the JLL will look at the machine and find nothing.
+// Unlike the cache of a bad pin, that one stays after the cause is fixed.
+func findsNoCUDA(outcome *predict.Outcome) bool {
+	if outcome == nil {
+		return false
 	}
-	return append(findings, predicted.Compare(a.Report())...)
+	if outcome.Because == predict.ByLibcudart {
+		return outcome.Version.IsZero()
+	}
+	return outcome.Because == predict.ByDriver && outcome.Source == predict.NoCUDA
 }
 
 // Report returns the answer, which may be nil, in the shape of its JSON.

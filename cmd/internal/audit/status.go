@@ -1,0 +1,135 @@
+package audit
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/plan"
+	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/prefs"
+)
+
+// judge gives a project its status, and its plan and nodes where the purpose needs them. before is nil unless there is a comparison.
+func (c *checker) judge(project *Project, after, before *check.Check) {
+	now := report.Sum(after, c.opts.Policy)
+	project.Answer = answerOf(now)
+	if before == nil {
+		project.setStatus(now, nil)
+	} else {
+		then := report.Sum(before, c.opts.Policy)
+		project.setStatus(now, then)
+		project.Before, project.Breaks = new(answerOf(then)), new(project.Status == Breaks)
+	}
+	if fix := legacyFix(now); fix != "" && project.Status <= FailsOnSome {
+		project.cause = cause{code: check.PinUnread, siteFix: fix}
+	}
+
+	isJSON := c.opts.Purpose == ForJSON
+	if c.plansAll || (isJSON && (!project.OK || project.hasError)) || (c.opts.Purpose == ForOwner && !project.isFine) {
+		now = report.Explain(plan.Make(after), c.opts.Policy)
+		project.Todo = new(now.Todo())
+		project.MustWait = before != nil && now.Plan.Edit != nil && harms(before, *now.Plan.Edit)
+	}
+	if isJSON {
+		project.Nodes = now.NodeReports()
+	}
+}
+
+// setStatus finds the findings that matter most.
+func (p *Project) setStatus(after, before *report.Summary) {
+	errs, warnings := added(nil, after, check.Fails), added(nil, after, check.Risk)
+	newErrors, newWarnings := added(before, after, check.Fails), added(before, after, check.Risk)
+	p.hasError = errs != nil
+	p.isFine = p.OK && errs == nil && warnings == nil
+
+	// Under --strict a new warning fails a project too, and is still shown as new.
+	fails := !p.OK && (before == nil || !before.OK)
+
+	var decisive []*check.Result
+	switch {
+	case before != nil && newErrors != nil:
+		p.Status, decisive = Breaks, newErrors
+	case fails && errs != nil:
+		p.Status, decisive = Fails, errs
+	case fails && warnings != nil:
+		p.Status, decisive = Fails, warnings
+	case fails:
+		// Under --certain it is enough that something is unchecked.
+		p.Status, p.cause.code = Fails, "unchecked"
+		p.On, p.Reasons = after.Nodes.Names(), []string{strings.Join(after.Unchecked(), "; ")}
+	case errs != nil && (before == nil || newWarnings == nil):
+		p.Status, decisive = FailsOnSome, errs
+	case newWarnings != nil:
+		p.Status, decisive = Warned, newWarnings
+	default:
+		p.Status = Passes
+	}
+
+	p.On = append(p.On, check.Names(decisive)...)
+	for i, group := range check.ByCause(decisive) {
+		if i == 0 {
+			p.cause = cause{code: group.Cause.Code, needs: group.Cause.Fix.Get}
+		}
+		reason := group.Cause.Message(after.Facts.Options.Dir)
+		if len(group.Results) < len(after.Results) {
+			reason = "on " + nodes.List(check.Names(group.Results)) + ": " + reason
+		}
+		p.Reasons = append(p.Reasons, reason)
+	}
+}
+
+// added returns the results that have findings of an effect which their node did
+// not have before, each with only those findings. With no before, all are new.
+func added(before, after *report.Summary, effect check.Effect) (results []*check.Result) {
+	for _, result := range after.Results {
+		var old check.Findings
+		if before != nil {
+			old = sameNode(before.Check, result.Node).Findings
+		}
+		if findings := result.Findings.Since(old).With(effect); findings != nil {
+			results = append(results, &check.Result{Prediction: result.Prediction, Findings: findings})
+		}
+	}
+	return results
+}
+
+// sameNode returns the result for the node of the same name. A node that
+// the flags declare may have no namesake, and then takes the place of the first.
+func sameNode(c *check.Check, n *nodes.Node) *check.Result {
+	return c.Results[max(slices.Index(c.Nodes.Names(), n.Name), 0)]
+}
+
+// harms reports whether an edit would bring a new error or warning on some node, or cannot be tried.
+func harms(before *check.Check, edit prefs.Change) bool {
+	after, err := before.Edited(edit)
+	if err != nil {
+		return true
+	}
+	return slices.ContainsFunc(after.Results, func(result *check.Result) bool {
+		return result.Findings.Since(sameNode(before, result.Node).Findings).Main() != nil
+	})
+}
+
+// legacyFix returns the command that gives a site the form of local mode
+// that CUDA.jl 4 reads, if that fixes the project. Otherwise it is "".
+func legacyFix(s *report.Summary) string {
+	local := s.Config.Runtime.Local
+	dir := filepath.Dir(local.Origin.File)
+	if !local.Value || !s.All().Has(check.PinUnread) || dir == filepath.Dir(s.Config.Project) || !site.Is(dir) {
+		return ""
+	}
+	trial := site.TrialOf(dir)
+	config, err := trial.Under(s.Config, s.Facts.Options.Options, prefs.Change{Legacy: true})
+	if err != nil {
+		return ""
+	}
+	tried := report.Sum(s.Under(config), s.Policy)
+	if tried.All().Has(check.PinUnread) || !slices.ContainsFunc(tried.Results, func(result *check.Result) bool { return !result.HasError() }) {
+		return ""
+	}
+	return trial.Command("--legacy")
+}
