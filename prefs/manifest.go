@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"unsafe"
 
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
@@ -119,9 +118,7 @@ func readManifest(f *file) *manifest {
 	if err != nil {
 		return &manifest{err: f.fail(0, withoutPath(err))}
 	}
-	// Nothing writes to data. Copying it to make a string would cost as much as the scan.
-	text := unsafe.String(unsafe.SliceData(data), len(data))
-	if scanned := scanManifest(f.path, text); scanned != nil {
+	if scanned := scanManifest(f.path, string(data)); scanned != nil {
 		return scanned
 	}
 	return parseManifest(f.path, data)

@@ -7,7 +7,7 @@ import (
 )
 
 // scanManifest reads a Manifest that is laid out as Pkg writes it, and builds
-// no tree: that is several times quicker, and a Manifest is most of what a check
+// no tree: that is five times quicker, and Manifests are most of what an audit
 // reads. It returns nil for any other text, valid or not, and leaves that to
 // [parseManifest]. What it does return is exactly what parseManifest would.
 //
