@@ -24,9 +24,9 @@ func (c *Catalog) Locate(inventory *Inventory) error {
 }
 
 func (c *Catalog) locate(a *Artifact) error {
-	if target, found := c.overrides.lookup(a); found {
-		a.Origin = target.Origin()
-		c.placeOverride(a, target.Text())
+	if override, found := c.overrides.lookup(a); found {
+		a.Origin = override.origin
+		c.placeOverride(a, override.target)
 	} else if err := c.placeInDepots(a); err != nil {
 		return err
 	}

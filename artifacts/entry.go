@@ -10,6 +10,7 @@ import (
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // listing is one artifact of an Artifacts.toml, with an entry for each platform.
@@ -23,7 +24,9 @@ type listing struct {
 type entry struct {
 	// tags is empty if the entry fits any platform.
 	tags platform
-	toml prefs.TOML
+	// table is the entry as it stands in file.
+	table *toml.Node
+	file  string
 }
 
 // download is one place that has an archive of the artifact.
@@ -51,19 +54,18 @@ func readFile(path string) ([]listing, error) {
 		return nil, err
 	}
 	var listings []listing
-	for name, value := range root.Members {
-		l := listing{name: name, origin: value.Origin()}
+	for _, value := range root.Members() {
+		l := listing{name: value.Key, origin: prefs.Origin{File: path, Line: value.Line}}
 		// A table is one entry for any platform, and an array has one for each.
-		elements := value.Elements()
-		if elements == nil {
-			l.entries = []entry{{toml: value}}
+		if value.Kind != toml.Array {
+			l.entries = []entry{{table: value, file: path}}
 		}
-		for _, element := range elements {
+		for _, element := range value.Elements() {
 			tags := readTags(element)
 			if tags["os"] == "" || tags["arch"] == "" {
-				return nil, invalid(element, "this entry of %s needs both os and arch", name)
+				return nil, prefs.ErrorAt(path, element.Line, fmt.Errorf("this entry of %s needs both os and arch", l.name))
 			}
-			l.entries = append(l.entries, entry{tags: tags, toml: element})
+			l.entries = append(l.entries, entry{tags: tags, table: element, file: path})
 		}
 		listings = append(listings, l)
 	}
@@ -71,11 +73,11 @@ func readFile(path string) ([]listing, error) {
 }
 
 // readTags treats every string of an entry, except its hash, as a tag, as Julia does.
-func readTags(table prefs.TOML) platform {
+func readTags(table *toml.Node) platform {
 	tags := platform{}
-	for key, value := range table.Members {
-		if value.IsString() && key != "git-tree-sha1" {
-			tags[strings.ToLower(key)] = strings.ToLower(value.Text())
+	for _, value := range table.Members() {
+		if value.Kind == toml.String && value.Key != "git-tree-sha1" {
+			tags[strings.ToLower(value.Key)] = strings.ToLower(value.Text)
 		}
 	}
 	tags["arch"] = normalArch(tags["arch"])
@@ -83,10 +85,6 @@ func readTags(table prefs.TOML) platform {
 		tags["libc"] = "glibc"
 	}
 	return tags
-}
-
-func invalid(at prefs.TOML, format string, args ...any) error {
-	return &prefs.FileError{Origin: at.Origin(), Err: fmt.Errorf(format, args...)}
 }
 
 // tagged reports whether the choice of an entry depends on the CUDA version.
@@ -110,24 +108,23 @@ func (l listing) offers(host platform) []cuda.Version {
 // artifact describes what the entry names. It checks the hashes, because the
 // tree's becomes part of a path and of a URL.
 func (e *entry) artifact(pkg, name string) (Artifact, error) {
-	origin := e.toml.Origin()
 	a := Artifact{
 		Package:  pkg,
 		Name:     name,
-		Tree:     strings.ToLower(e.toml.Get("git-tree-sha1").Text()),
-		Origin:   origin,
-		listedIn: origin.File,
+		Tree:     strings.ToLower(e.table.Get("git-tree-sha1").Str()),
+		Origin:   prefs.Origin{File: e.file, Line: e.table.Line},
+		listedIn: e.file,
 	}
 	if !isTreeHash(a.Tree) {
-		return a, invalid(e.toml, "%s needs a git-tree-sha1 of 40 hex digits", name)
+		return a, prefs.ErrorAt(e.file, e.table.Line, fmt.Errorf("%s needs a git-tree-sha1 of 40 hex digits", name))
 	}
-	for _, table := range e.toml.Get("download").Elements() {
+	for _, table := range e.table.Get("download").Elements() {
 		d := download{
-			url:    table.Get("url").Text(),
-			sha256: strings.ToLower(table.Get("sha256").Text()),
+			url:    table.Get("url").Str(),
+			sha256: strings.ToLower(table.Get("sha256").Str()),
 		}
 		if d.url == "" || !isHex(d.sha256, 64) {
-			return a, invalid(table, "this download of %s needs a url and a sha256 of 64 hex digits", name)
+			return a, prefs.ErrorAt(e.file, table.Line, fmt.Errorf("this download of %s needs a url and a sha256 of 64 hex digits", name))
 		}
 		a.downloads = append(a.downloads, d)
 	}

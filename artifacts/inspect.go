@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // inspection is what a look inside an installed directory shows.
@@ -79,8 +79,7 @@ func (found *inspection) follow(link string) {
 	case err != nil:
 		found.note(link, err)
 	case info.IsDir():
-		within, err := filepath.Rel(prefs.RealPath(found.dir), prefs.RealPath(link))
-		found.hasFiles = err != nil || !filepath.IsLocal(within)
+		found.hasFiles = !fspath.IsWithin(fspath.Real(link), fspath.Real(found.dir))
 	default:
 		found.hasFiles = true
 	}

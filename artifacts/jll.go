@@ -58,15 +58,15 @@ func (p *jll) dependsOnCUDA() bool {
 func fromFile(path string) *jll {
 	p := &jll{dir: filepath.Dir(path), named: true}
 	project, _ := prefs.ReadTOML(filepath.Join(p.dir, "Project.toml"))
-	name := project.Get("name").Text()
+	name := project.Get("name").Str()
 	if !strings.HasSuffix(name, "_jll") {
 		return p
 	}
 	p.Name = name
-	p.UUID = project.Get("uuid").Text()
-	p.Version = project.Get("version").Text()
-	for dep := range project.Get("deps").Members {
-		p.Deps = append(p.Deps, dep)
+	p.UUID = project.Get("uuid").Str()
+	p.Version = project.Get("version").Str()
+	for _, dep := range project.Get("deps").Members() {
+		p.Deps = append(p.Deps, dep.Key)
 	}
 	return p
 }

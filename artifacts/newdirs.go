@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // newDirs remembers the directories that a fetch makes on the way to an artifact,
@@ -32,7 +32,7 @@ func (n *newDirs) mkdirAll(dir string) error {
 	}
 	err := os.MkdirAll(dir, 0o777)
 	if len(n.made) > end {
-		prefs.GiveToDirOwner(n.made[end])
+		safefile.GiveToDirOwner(n.made[end])
 	}
 	return err
 }

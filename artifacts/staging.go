@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/cudapin/cudapin/artifacts/internal/unpack"
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 const (
@@ -106,7 +106,7 @@ func (s *staging) publish(dest string) error {
 	if err := os.Chmod(s.dir, parent.Mode()); err != nil {
 		return err
 	}
-	prefs.GiveToDirOwner(s.dir)
+	safefile.GiveToDirOwner(s.dir)
 	// A copy with no files is moved away in one step. If another fetch has just
 	// put its own there, ours replaces that whole, and is as good.
 	if found := inspect(dest, false); !found.hasFiles && found.denied == "" {

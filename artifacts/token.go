@@ -17,7 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/cudapin/cudapin/artifacts/internal/transfer"
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 const (
@@ -168,11 +168,11 @@ func (t *token) renew(ctx context.Context, old *authFile) (*authFile, error) {
 }
 
 func (t *token) save(ctx context.Context, text []byte) error {
-	plan := func() ([]prefs.Rewrite, error) {
+	plan := func() ([]safefile.Rewrite, error) {
 		old, err := os.ReadFile(t.path)
-		return []prefs.Rewrite{{Path: t.path, Old: old, New: text}}, err
+		return []safefile.Rewrite{{Path: t.path, Old: old, New: text}}, err
 	}
-	return prefs.UpdateFiles(ctx, plan, nil)
+	return safefile.Update(ctx, plan, nil)
 }
 
 // authFile is the content of an auth.toml.

@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // logUse protects the artifacts from Pkg.gc, which keeps an artifact whose Artifacts.toml is in one
@@ -92,7 +93,7 @@ func missingEntries(log string, files []string) ([]byte, error) {
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	entries := map[string][]use{}
 	for _, file := range files {
-		if logged.Get(file).Elements() == nil {
+		if len(logged.Get(file).Elements()) == 0 {
 			entries[file] = []use{{Time: now}}
 		}
 	}
@@ -117,7 +118,7 @@ func makeLogsDir(depot string) error {
 	if artifacts, err := os.Stat(filepath.Join(depot, "artifacts")); err == nil {
 		_ = os.Chmod(logs, artifacts.Mode()|0o700) // some filesystems have no modes
 	}
-	prefs.GiveToDirOwner(logs)
+	safefile.GiveToDirOwner(logs)
 	return nil
 }
 
@@ -139,7 +140,7 @@ func appendToFile(path string, text []byte) error {
 }
 
 // replaceLog writes a log that is new or is another user's. Like Pkg 1.12, it
-// needs only the right to write the directory, which prefs.UpdateFiles would
+// needs only the right to write the directory, which safefile.Update would
 // refuse. All who have that right may write the new file.
 func replaceLog(log string, entries []byte) error {
 	old, err := os.ReadFile(log)
@@ -163,7 +164,7 @@ func replaceLog(log string, entries []byte) error {
 	if err := draft.Close(); err != nil {
 		return err
 	}
-	prefs.GiveToDirOwner(draft.Name())
+	safefile.GiveToDirOwner(draft.Name())
 	return os.Rename(draft.Name(), log)
 }
 

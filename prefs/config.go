@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // The packages whose preferences choose a CUDA toolkit.
@@ -140,6 +142,15 @@ func (o Origin) String() string {
 type FileError struct {
 	Origin Origin
 	Err    error
+}
+
+// ErrorAt returns cause as an error at a line of a file. A [*toml.Error] brings its own line.
+func ErrorAt(path string, line int, cause error) *FileError {
+	if syntax, ok := errors.AsType[*toml.Error](cause); ok {
+		line = syntax.Line
+		cause = errors.New(syntax.Reason)
+	}
+	return &FileError{Origin: Origin{File: path, Line: line}, Err: cause}
 }
 
 // Error returns FILE:LINE: CAUSE.

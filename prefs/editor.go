@@ -20,8 +20,8 @@ type editor struct {
 	testFiles   []*file // the files in the test directory that may be changed too
 	// listed names the packages that were added to the project's [extras].
 	listed []string
-	// removed names the files that are to go, because the edit has emptied them.
-	removed []string
+	// removed is the file that is to go, because the edit has emptied it, or nil.
+	removed *file
 	// commented holds the project files in which a comment now explains the new [extras].
 	commented map[*file]bool
 	err       error

@@ -2,6 +2,7 @@ package prefs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -132,11 +133,18 @@ func (f *file) parse() *FileError {
 	return nil
 }
 
-// fail returns err as an error at a line of f. An error from the parser brings its own line.
-func (f *file) fail(line int, err error) *FileError {
-	if syntax, ok := errors.AsType[*toml.Error](err); ok {
-		line = syntax.Line
-		err = errors.New(syntax.Reason)
+// fail returns err as an error at a line of f.
+func (f *file) fail(line int, err error) *FileError { return ErrorAt(f.path, line, err) }
+
+// ReadTOML returns the top table of one of Julia's other files, such as an Artifacts.toml, of up
+// to 16 MiB. An error is a [*FileError], which wraps [fs.ErrNotExist] if there is no such file.
+func ReadTOML(path string) (*toml.Node, error) {
+	f := files{}.at(path)
+	if f.info == nil {
+		return nil, f.fail(0, cmp.Or(f.statErr, fs.ErrNotExist))
 	}
-	return &FileError{Origin: Origin{File: f.path, Line: line}, Err: err}
+	if err := f.load(manifestLimit); err != nil {
+		return nil, err
+	}
+	return f.doc.Root, nil
 }

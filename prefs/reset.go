@@ -54,7 +54,7 @@ func (e *editor) reset(r Removal) error {
 		e.unlistForTests()
 	}
 	if e.preferencesAreUseless() {
-		e.removed = []string{e.preferences.path}
+		e.removed = e.preferences
 	}
 	return e.check()
 }

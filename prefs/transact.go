@@ -3,7 +3,6 @@ package prefs
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
@@ -11,55 +10,12 @@ import (
 // Edit is the outcome of [Write] or [Reset].
 type Edit struct {
 	// Files lists the files that changed, or in a dry run would change.
-	Files []Rewrite
-	// Removed names those of Files that are removed, because nothing is left in them.
-	Removed []string
+	// Remove is set on one that goes because nothing is left in it.
+	Files []safefile.Rewrite
 	// Listed names the packages whose UUID was added to the project's [extras].
 	Listed []string
 	// Config is what Julia sees afterwards.
 	Config *Config
-}
-
-// Rewrite is the content of a file before and after. Old is nil for a new file.
-type Rewrite struct {
-	Path     string
-	Old, New []byte
-}
-
-// RealPath returns the file that a write to an absolute path changes. It follows every
-// symbolic link, even to a file that does not exist yet. If they cannot be followed, it returns path.
-func RealPath(path string) string {
-	resolved, err := safefile.Resolve(path)
-	if err != nil {
-		return path
-	}
-	return resolved
-}
-
-// GiveToDirOwner gives a new file or tree to the owner of the directory above it, if this
-// process is root. [Write] and [UpdateFiles] do so with all that they make.
-func GiveToDirOwner(path string) { safefile.GiveToDirOwner(path) }
-
-// UpdateFiles makes the changes that plan returns, with the guarantees of
-// [Write]: each file keeps its mode, group and ACL, symbolic links are written
-// through, and if one file cannot be written, none is changed.
-//
-// It calls plan again once the files are locked, and whenever one of them no
-// longer holds its Old content, so plan must read them afresh. Waiting is as
-// in [Options], and may be nil.
-func UpdateFiles(ctx context.Context, plan func() ([]Rewrite, error), waiting func(message string)) error {
-	return safefile.Update(ctx, func() ([]safefile.Rewrite, error) {
-		files, err := plan()
-		return rewritesOf(files, nil), err
-	}, waiting)
-}
-
-func rewritesOf(files []Rewrite, removed []string) []safefile.Rewrite {
-	converted := make([]safefile.Rewrite, len(files))
-	for i, f := range files {
-		converted[i] = safefile.Rewrite{Path: f.Path, Old: f.Old, New: f.New, Remove: slices.Contains(removed, f.Path)}
-	}
-	return converted
 }
 
 // transact plans a change to the project and, unless this is a dry run, makes it.
@@ -73,7 +29,7 @@ func transact(ctx context.Context, opts Options, dryRun bool, change func(*edito
 		if err != nil {
 			return nil, err
 		}
-		return rewritesOf(edit.Files, edit.Removed), nil
+		return edit.Files, nil
 	}, opts.Waiting)
 	if err != nil {
 		return nil, err
@@ -86,7 +42,9 @@ func transact(ctx context.Context, opts Options, dryRun bool, change func(*edito
 		return edit, err
 	}
 	// A file that is mounted by itself can only be emptied.
-	edit.Removed = slices.DeleteFunc(edit.Removed, func(path string) bool { return edit.Config.view.files.at(path).isFile() })
+	for i, f := range edit.Files {
+		edit.Files[i].Remove = f.Remove && !edit.Config.view.files.at(f.Path).isFile()
+	}
 	return edit, nil
 }
 
@@ -109,7 +67,7 @@ func planIn(v *view, change func(*editor) error) (*Edit, error) {
 		return nil, err
 	}
 	e.assumeOnPath = false
-	edit := &Edit{Removed: e.removed, Listed: e.listed, Config: e.resolve()}
+	edit := &Edit{Listed: e.listed, Config: e.resolve()}
 	// The listing is written last: a crash in between leaves Julia's view as it was.
 	for _, f := range e.editedFiles() {
 		if !f.isEdited() {
@@ -119,7 +77,7 @@ func planIn(v *view, change func(*editor) error) (*Edit, error) {
 		if len(content) > projectLimit {
 			return nil, f.fail(0, fmt.Errorf("the edit would take it over the limit of %d MiB", projectLimit>>20))
 		}
-		edit.Files = append(edit.Files, Rewrite{Path: f.path, Old: f.data, New: content})
+		edit.Files = append(edit.Files, safefile.Rewrite{Path: f.path, Old: f.data, New: content, Remove: f == e.removed})
 	}
 	return edit, nil
 }

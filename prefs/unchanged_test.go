@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -49,19 +48,5 @@ func TestAChangeWhileWaitingForTheLockCounts(t *testing.T) {
 	_, err = prefs.Write(t.Context(), opts, prefs.Change{Version: &cuda.Version{Major: 13}, Unchanged: config})
 	if got := fixture.Read(t, root+"/"+local); !errors.Is(err, prefs.ErrChanged) || got != fixture.Pin("12.4", false) {
 		t.Errorf("got %v, and\n%s", err, got)
-	}
-}
-
-func TestRealPathFollowsEveryLink(t *testing.T) {
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	fixture.Must(t, err)
-	fixture.Tree(t, root, "far/away/file dir->far/away live->dir/file dead->dir/new chain->dead up->dir/../new deep->gone/new loop->loop")
-	for path, want := range map[string]string{
-		"live": "far/away/file", "dead": "far/away/new", "chain": "far/away/new", "up": "far/new",
-		"deep": "gone/new", "dir/not/yet": "far/away/not/yet", "plain": "plain", "loop": "loop",
-	} {
-		if got := prefs.RealPath(root + "/" + path); got != root+"/"+want {
-			t.Errorf("%s is %s, want %s", path, got, want)
-		}
 	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -12,6 +11,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // editReport is the JSON of a command that writes preferences.
@@ -27,7 +27,7 @@ func (c *call) reportEdit(edit *prefs.Edit, others []site.File) editReport {
 	files := []site.File{}
 	for _, f := range edit.Files {
 		file := site.File{Path: f.Path, State: site.Written, Old: string(f.Old), New: string(f.New)}
-		if slices.Contains(edit.Removed, f.Path) {
+		if f.Remove {
 			file.State = site.Removed
 		}
 		files = append(files, file)
@@ -49,9 +49,9 @@ func (c *call) reportEdit(edit *prefs.Edit, others []site.File) editReport {
 
 // linkTarget returns the real file, if a symbolic link within dir takes a write to path elsewhere, or "".
 func linkTarget(dir, path string) string {
-	target := prefs.RealPath(path)
+	target := safefile.Target(path)
 	within, err := filepath.Rel(dir, path)
-	if err != nil || target == filepath.Join(prefs.RealPath(dir), within) {
+	if err != nil || target == filepath.Join(safefile.Target(dir), within) {
 		return ""
 	}
 	return target

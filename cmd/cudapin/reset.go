@@ -57,15 +57,15 @@ func (c *call) noteWhatStays(path string) {
 		return
 	}
 	var extras, targets []string
-	for name, uuid := range project.Get("extras").Members {
-		isJLL := func(pkg string) bool { return prefs.UUID(pkg) == uuid.Text() }
+	for _, extra := range project.Get("extras").Members() {
+		isJLL := func(pkg string) bool { return prefs.UUID(pkg) == extra.Str() }
 		if slices.ContainsFunc([]string{prefs.Runtime, prefs.Compiler, prefs.Driver}, isJLL) {
-			extras = append(extras, name)
+			extras = append(extras, extra.Key)
 		}
 	}
-	for _, target := range project.Get("targets").Get("test").Elements() {
-		if slices.Contains(extras, target.Text()) {
-			targets = append(targets, target.Text())
+	for _, target := range project.Get("targets", "test").Strings() {
+		if slices.Contains(extras, target) {
+			targets = append(targets, target)
 		}
 	}
 	if len(extras) > 0 {

@@ -68,7 +68,7 @@ func (s *sandbox) wantValue(file, key, want string) {
 	for part := range strings.SplitSeq(key, ".") {
 		value = value.Get(part)
 	}
-	if value.Text() != want {
+	if value.Str() != want {
 		s.Fatalf("%s is not %q in\n%s", key, want, fixture.Read(s, s.path(file)))
 	}
 }

@@ -10,6 +10,15 @@ import (
 	"strings"
 )
 
+// Target is [Resolve] for a message: if the links cannot be followed, it returns path.
+func Target(path string) string {
+	resolved, err := Resolve(path)
+	if err != nil {
+		return path
+	}
+	return resolved
+}
+
 // Resolve returns the file that a write to path reaches, whether or not it and its directories exist yet.
 func Resolve(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)

@@ -72,6 +72,14 @@ func (n *Node) Members() []*Node {
 	return n.Items
 }
 
+// Elements returns an array's elements, and nil for anything else, nil included.
+func (n *Node) Elements() []*Node {
+	if n == nil || n.Kind != Array {
+		return nil
+	}
+	return n.Items
+}
+
 // Str returns a string's content, and "" for anything else, nil included.
 func (n *Node) Str() string {
 	if n == nil || n.Kind != String {

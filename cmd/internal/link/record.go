@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 const (
@@ -62,7 +62,7 @@ func (t *Tree) readRecord() (record, []byte, error) {
 
 // editRecord replaces the source, and the files by what edit makes of them. It holds the record's lock meanwhile.
 func (t *Tree) editRecord(ctx context.Context, source Source, edit func(files []string) []string) error {
-	return prefs.UpdateFiles(ctx, func() ([]prefs.Rewrite, error) {
+	return safefile.Update(ctx, func() ([]safefile.Rewrite, error) {
 		r, old, err := t.readRecord()
 		if err != nil {
 			return nil, err
@@ -72,7 +72,7 @@ func (t *Tree) editRecord(ctx context.Context, source Source, edit func(files []
 		if err != nil || bytes.Equal(old, data) {
 			return nil, err
 		}
-		return []prefs.Rewrite{{Path: t.recordPath(), Old: old, New: data}}, nil
+		return []safefile.Rewrite{{Path: t.recordPath(), Old: old, New: data}}, nil
 	}, t.waiting)
 }
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 const profilePath = "bin/nvcc.profile"
@@ -145,7 +145,7 @@ func putOnce(root *os.Root, name string, create func(temporary string) error) er
 	temporary := temporaryPrefix + rand.Text()[:randomLength]
 	err := create(temporary)
 	if err == nil {
-		prefs.GiveToDirOwner(filepath.Join(root.Name(), temporary))
+		safefile.GiveToDirOwner(filepath.Join(root.Name(), temporary))
 		err = root.Rename(temporary, name)
 	}
 	if err != nil {
@@ -165,6 +165,6 @@ func mkdirAll(root *os.Root, dir string) error {
 	if err := root.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	prefs.GiveToDirOwner(filepath.Join(root.Name(), dir))
+	safefile.GiveToDirOwner(filepath.Join(root.Name(), dir))
 	return nil
 }

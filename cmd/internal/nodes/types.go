@@ -14,7 +14,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // TypesVariable names the site's file of node types.
@@ -24,6 +30,7 @@ const (
 	siteFile    = "/etc/cudapin/nodes.toml"
 	typesFormat = "1"
 	mostTypes   = 256
+	typesLimit  = 1 << 20 // bytes
 )
 
 // The keys of the file.
@@ -115,27 +122,50 @@ func isAbsent(path string) bool {
 // ReadTypes returns the types of one file in their order, and a warning for each unknown key.
 // A file that does not exist has none. An error is a [*prefs.FileError].
 func ReadTypes(file string) (types []Type, warnings []string, err error) {
-	document, err := prefs.ReadDocument(file)
+	doc, _, err := readTypesFile(file)
 	if err != nil {
 		return nil, nil, err
 	}
-	return parseTypes(document.Root())
+	return parseTypes(file, doc.Root)
 }
 
-func parseTypes(root prefs.TOML) (types []Type, warnings []string, err error) {
-	if err := checkLayout(root); err != nil {
-		return nil, nil, err
+// readTypesFile also returns the content as it is on disk, where it may start with a byte order mark.
+// It fails for a file that this release can neither read nor edit.
+func readTypesFile(file string) (doc *toml.Doc, data []byte, err error) {
+	info, err := os.Stat(file)
+	if err == nil {
+		data, err = safefile.Read(file, info, typesLimit)
 	}
-	for key, value := range root.Members {
-		if key != nodesKey && key != formatKey {
-			warnings = append(warnings, fmt.Sprintf("%s: unknown key %q is ignored; each type is a table [nodes.NAME]", value.Origin(), key))
+	if err != nil && !isAbsent(file) {
+		return nil, nil, prefs.ErrorAt(file, 0, fspath.Cause(err))
+	}
+	text, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+	if err == nil {
+		doc, err = toml.Parse(text)
+	}
+	if err != nil {
+		return nil, nil, prefs.ErrorAt(file, 0, err)
+	}
+	if format := doc.Root.Get(formatKey); format != nil && format.Text != typesFormat {
+		return nil, nil, prefs.ErrorAt(file, format.Line, errors.New("this cudapin reads only format 1; the file may be for a later release"))
+	}
+	if nodes := doc.Root.Get(nodesKey); nodes != nil && nodes.Kind != toml.Table {
+		return nil, nil, prefs.ErrorAt(file, nodes.Line, errors.New("nodes must be a table; write [nodes.NAME] for each type"))
+	}
+	return doc, data, nil
+}
+
+func parseTypes(file string, root *toml.Node) (types []Type, warnings []string, err error) {
+	for _, value := range root.Members() {
+		if value.Key != nodesKey && value.Key != formatKey {
+			warnings = append(warnings, unknownKey(file, value, "each type is a table [nodes.NAME]"))
 		}
 	}
-	for name, table := range root.Get(nodesKey).Members {
+	for _, table := range root.Get(nodesKey).Members() {
 		if len(types) == mostTypes {
-			return nil, nil, errorAt(table, fmt.Errorf("there are more than %d node types", mostTypes))
+			return nil, nil, prefs.ErrorAt(file, table.Line, fmt.Errorf("there are more than %d node types", mostTypes))
 		}
-		t, problems, err := parseType(name, table)
+		t, problems, err := parseType(file, table)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -145,63 +175,50 @@ func parseTypes(root prefs.TOML) (types []Type, warnings []string, err error) {
 	return types, warnings, nil
 }
 
-// checkLayout fails for a file that this release can neither read nor edit.
-func checkLayout(root prefs.TOML) error {
-	for key, value := range root.Members {
-		text, _ := value.Literal()
-		switch {
-		case key == formatKey && text != typesFormat:
-			return errorAt(value, errors.New("this cudapin reads only format 1; the file may be for a later release"))
-		case key == nodesKey && !value.IsTable():
-			return errorAt(value, errors.New("nodes must be a table; write [nodes.NAME] for each type"))
-		}
-	}
-	return nil
-}
-
-func parseType(name string, table prefs.TOML) (t Type, warnings []string, err error) {
-	if !table.IsTable() {
-		return t, nil, errorAt(table, fmt.Errorf("%q is not a table; write [nodes.NAME] above the keys of each type", name))
+func parseType(file string, table *toml.Node) (t Type, warnings []string, err error) {
+	name := table.Key
+	if table.Kind != toml.Table {
+		return t, nil, prefs.ErrorAt(file, table.Line, fmt.Errorf("%q is not a table; write [nodes.NAME] above the keys of each type", name))
 	}
 	if err := CheckName(name); err != nil {
-		return t, nil, errorAt(table, err)
+		return t, nil, prefs.ErrorAt(file, table.Line, err)
 	}
-	t = Type{Name: name, File: table.Origin().File}
-	for key, value := range table.Members {
+	t = Type{Name: name, File: file}
+	for _, value := range table.Members() {
 		switch {
-		case slices.Contains([]string{driverKey, gpusKey, platformKey, offlineKey}, key):
-			if err := t.read(key, value); err != nil {
-				return t, nil, errorAt(value, fmt.Errorf("%s of %s: %w", key, name, err))
+		case slices.Contains([]string{driverKey, gpusKey, platformKey, offlineKey}, value.Key):
+			if err := t.read(value); err != nil {
+				return t, nil, prefs.ErrorAt(file, value.Line, fmt.Errorf("%s of %s: %w", value.Key, name, err))
 			}
-		case value.IsTable():
-			warnings = append(warnings, fmt.Sprintf("%s: unknown key %q is ignored; a name with a dot needs quotes: [nodes.%q]",
-				value.Origin(), key, name+"."+key))
+		case value.Kind == toml.Table:
+			warnings = append(warnings, unknownKey(file, value, fmt.Sprintf("a name with a dot needs quotes: [nodes.%q]", name+"."+value.Key)))
 		default:
-			warnings = append(warnings, fmt.Sprintf("%s: unknown key %q is ignored; a type has driver, gpus, platform and offline",
-				value.Origin(), key))
+			warnings = append(warnings, unknownKey(file, value, "a type has driver, gpus, platform and offline"))
 		}
 	}
 	return t, warnings, nil
 }
 
+func unknownKey(file string, value *toml.Node, hint string) string {
+	return fmt.Sprintf("%s:%d: unknown key %q is ignored; %s", file, value.Line, value.Key, hint)
+}
+
 // read takes the value of one key.
-func (t *Type) read(key string, value prefs.TOML) (err error) {
-	if key == gpusKey {
-		return t.readGPUs(value)
-	}
-	text, ok := value.Literal()
+func (t *Type) read(value *toml.Node) (err error) {
 	switch {
-	case !ok:
+	case value.Key == gpusKey:
+		err = t.readGPUs(value)
+	case !isScalar(value):
 		err = errors.New("it takes one value, not a list or a table")
-	case key == driverKey:
-		t.Written.Driver = text
-		t.Declared.Driver, err = ParseDriver(text)
-	case key == platformKey:
-		t.Written.Platform = text
-		t.Declared.Platform, err = ParsePlatform(text)
+	case value.Key == driverKey:
+		t.Written.Driver = value.Text
+		t.Declared.Driver, err = ParseDriver(value.Text)
+	case value.Key == platformKey:
+		t.Written.Platform = value.Text
+		t.Declared.Platform, err = ParsePlatform(value.Text)
 	default:
-		if t.Written.Offline, err = strconv.ParseBool(text); err != nil {
-			return fmt.Errorf("%q is neither true nor false", text)
+		if t.Written.Offline, err = strconv.ParseBool(value.Text); err != nil {
+			return fmt.Errorf("%q is neither true nor false", value.Text)
 		}
 		t.Declared.Offline = t.Written.Offline
 	}
@@ -209,21 +226,22 @@ func (t *Type) read(key string, value prefs.TOML) (err error) {
 }
 
 // readGPUs takes a list, or one value.
-func (t *Type) readGPUs(value prefs.TOML) (err error) {
+func (t *Type) readGPUs(value *toml.Node) (err error) {
 	elements := value.Elements()
-	if elements == nil {
-		elements = []prefs.TOML{value}
+	if value.Kind != toml.Array {
+		elements = []*toml.Node{value}
 	}
 	for _, element := range elements {
-		text, ok := element.Literal()
-		if !ok {
+		if !isScalar(element) {
 			return errors.New(`it takes a list of names, such as ["A100", "sm_90"]`)
 		}
-		t.Written.GPUs = append(t.Written.GPUs, text)
+		t.Written.GPUs = append(t.Written.GPUs, element.Text)
 	}
 	t.Declared.GPUs, err = ParseGPUs(strings.Join(t.Written.GPUs, ","))
 	return err
 }
+
+func isScalar(value *toml.Node) bool { return value.Kind != toml.Table && value.Kind != toml.Array }
 
 // CheckName fails for a name that --on could not select, or that reports use for something else.
 func CheckName(name string) error {
@@ -235,8 +253,4 @@ func CheckName(name string) error {
 		return fmt.Errorf(`%q cannot name a node type: "all" means every type, "here" this node, and "declared" the node of --driver and --gpu`, name)
 	}
 	return nil
-}
-
-func errorAt(value prefs.TOML, cause error) error {
-	return &prefs.FileError{Origin: value.Origin(), Err: cause}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // ErrNoType means that a file does not define the type to remove.
@@ -18,13 +20,13 @@ var ErrNoType = errors.New("there is no node type")
 
 // AddType writes a type into a file, and replaces any of that name. It returns the type as it
 // will be read. If the file would not be valid afterwards, it writes nothing.
-// waiting is as in [prefs.UpdateFiles].
+// waiting is as in [safefile.Update].
 func AddType(ctx context.Context, file, name string, written Written, waiting func(string)) (added Type, warnings []string, err error) {
-	err = editTypes(ctx, file, waiting, func(document *prefs.Document) error {
-		if err := written.writeTo(document, name); err != nil {
-			return err
+	err = editTypes(ctx, file, waiting, func(doc *toml.Doc) error {
+		if err := written.writeTo(doc, name); err != nil {
+			return prefs.ErrorAt(file, 0, err)
 		}
-		types, problems, err := parseTypes(document.Root())
+		types, problems, err := parseTypes(file, doc.Root)
 		if i := slices.IndexFunc(types, func(t Type) bool { return t.Name == name }); i >= 0 {
 			added, warnings = types[i], problems
 		}
@@ -35,59 +37,58 @@ func AddType(ctx context.Context, file, name string, written Written, waiting fu
 
 // RemoveType takes a type out of a file. Neither that type nor the others need be valid.
 func RemoveType(ctx context.Context, file, name string, waiting func(string)) error {
-	return editTypes(ctx, file, waiting, func(document *prefs.Document) error {
-		for defined := range document.Root().Get(nodesKey).Members {
-			if defined == name {
-				return document.Set([]string{nodesKey, name}, nil)
-			}
+	return editTypes(ctx, file, waiting, func(doc *toml.Doc) error {
+		if doc.Root.Get(nodesKey, name) == nil {
+			return fmt.Errorf("%w %q in %s", ErrNoType, name, file)
 		}
-		return fmt.Errorf("%w %q in %s", ErrNoType, name, file)
+		if err := doc.DeleteAll([]string{nodesKey, name}); err != nil {
+			return prefs.ErrorAt(file, 0, err)
+		}
+		return nil
 	})
 }
 
-// editTypes applies a change to the file as it is under the lock.
-func editTypes(ctx context.Context, file string, waiting func(string), change func(*prefs.Document) error) error {
-	return prefs.UpdateFiles(ctx, func() ([]prefs.Rewrite, error) {
-		document, err := prefs.ReadDocument(file)
+// editTypes applies a change to the file as it is under the lock. It writes UTF-8, with no byte order mark.
+func editTypes(ctx context.Context, file string, waiting func(string), change func(*toml.Doc) error) error {
+	return safefile.Update(ctx, func() ([]safefile.Rewrite, error) {
+		doc, old, err := readTypesFile(file)
 		if err != nil {
 			return nil, err
 		}
-		if err := checkLayout(document.Root()); err != nil {
+		if err := change(doc); err != nil {
 			return nil, err
 		}
-		if err := change(document); err != nil {
-			return nil, err
-		}
-		rewrite := document.Rewrite()
-		if bytes.Equal(rewrite.Old, rewrite.New) {
+		if bytes.Equal(old, doc.Bytes()) {
 			return nil, nil
 		}
-		return []prefs.Rewrite{rewrite}, nil
+		return []safefile.Rewrite{{Path: file, Old: old, New: doc.Bytes()}}, nil
 	}, waiting)
 }
 
 // writeTo deletes the keys that are left out last, so that the table never
 // empties, and keeps its place among the comments.
-func (w Written) writeTo(document *prefs.Document, name string) error {
-	var leftOut []string
-	for _, entry := range []struct {
-		key     string
-		value   any
-		isGiven bool
-	}{
-		{key: driverKey, value: w.Driver, isGiven: w.Driver != ""},
-		{key: gpusKey, value: w.GPUs, isGiven: len(w.GPUs) > 0},
-		{key: platformKey, value: w.Platform, isGiven: w.Platform != ""},
-		{key: offlineKey, value: w.Offline, isGiven: w.Offline},
-	} {
-		if !entry.isGiven {
-			leftOut = append(leftOut, entry.key)
-		} else if err := document.Set([]string{nodesKey, name, entry.key}, entry.value); err != nil {
+func (w Written) writeTo(doc *toml.Doc, name string) error {
+	var leftOut [][]string
+	for _, key := range []string{driverKey, gpusKey, platformKey, offlineKey} {
+		var err error
+		switch path := []string{nodesKey, name, key}; {
+		case key == driverKey && w.Driver != "":
+			err = doc.Set(path, w.Driver, "")
+		case key == gpusKey && len(w.GPUs) > 0:
+			err = doc.SetStrings(path, w.GPUs)
+		case key == platformKey && w.Platform != "":
+			err = doc.Set(path, w.Platform, "")
+		case key == offlineKey && w.Offline:
+			err = doc.SetBool(path, true)
+		default:
+			leftOut = append(leftOut, path)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	for _, key := range leftOut {
-		if err := document.Set([]string{nodesKey, name, key}, nil); err != nil {
+	for _, path := range leftOut {
+		if err := doc.DeleteAll(path); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // Files is what the project's files say besides the pin and the releases.
@@ -82,7 +83,7 @@ func sharedLinks(dir string) map[string]string {
 		if _, err := os.Readlink(path); err != nil {
 			continue
 		}
-		own, target := prefs.RealPath(dir), prefs.RealPath(path)
+		own, target := safefile.Target(dir), safefile.Target(path)
 		isBeside := func(name string) bool { return !isAbsent(filepath.Join(filepath.Dir(target), name)) }
 		isOutside := !strings.HasPrefix(target, own+string(filepath.Separator))
 		if isOutside || (filepath.Dir(target) != own && slices.ContainsFunc(prefs.ProjectNames, isBeside)) {

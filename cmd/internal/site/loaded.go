@@ -45,7 +45,7 @@ func readFile(path string) (string, error) {
 	case !info.Mode().IsRegular():
 		return "", fmt.Errorf("cannot read %s: not a regular file", path)
 	case info.Size() > limit:
-		return "", &prefs.FileError{Origin: prefs.Origin{File: path}, Err: errors.New("larger than the limit of 1 MiB")}
+		return "", prefs.ErrorAt(path, 0, errors.New("larger than the limit of 1 MiB"))
 	}
 	data, err := os.ReadFile(path)
 	return string(data), err

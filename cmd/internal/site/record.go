@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cudapin/cudapin/cmd/internal/shell"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 const (
@@ -38,13 +39,13 @@ func (s *Site) record() (string, error) {
 func parseRecord(dir, text string) (*Site, error) {
 	path := filepath.Join(dir, recordName)
 	damaged := func(line int, cause error) error {
-		return invalid(path, line, fmt.Errorf("%w; fix this file, or remove it and cudapin rebuilds it from the scripts", cause))
+		return prefs.ErrorAt(path, line, fmt.Errorf("%w; fix this file, or remove it and cudapin rebuilds it from the scripts", cause))
 	}
 	text = strings.TrimPrefix(text, "\ufeff")
 	var r record
 	err := json.Unmarshal([]byte(text), &r)
 	if r.Format > recordFormat {
-		return nil, invalid(path, 0, errors.New("the site was written by a later release of cudapin"))
+		return nil, prefs.ErrorAt(path, 0, errors.New("the site was written by a later release of cudapin"))
 	}
 	if err != nil {
 		return nil, damaged(lineOf(err, text), err)

@@ -46,11 +46,11 @@ func Is(dir string) bool {
 		return false
 	}
 	project, err := prefs.ReadTOML(config.Project)
-	if err != nil || project.Get("name").IsString() {
+	if err != nil || project.Get("name") != nil {
 		return false
 	}
-	for name := range project.Get("deps").Members {
-		if prefs.UUID(name) == "" {
+	for _, dep := range project.Get("deps").Members() {
+		if prefs.UUID(dep.Key) == "" {
 			return false
 		}
 	}
@@ -84,8 +84,4 @@ func (s *Site) Variables() []shell.Setting {
 		settings = append(settings, shell.Setting{Name: name, Op: shell.Set, Value: s.Env[name]})
 	}
 	return settings
-}
-
-func invalid(path string, line int, cause error) error {
-	return &prefs.FileError{Origin: prefs.Origin{File: path, Line: line}, Err: cause}
 }

@@ -52,7 +52,7 @@ func Provider(config *prefs.Config) string {
 		}
 		if layer.Exists {
 			project, err := prefs.ReadTOML(layer.Path)
-			if err != nil || project.Get("deps").Get("CUDA").IsString() || project.Get("name").Text() == "CUDA" {
+			if err != nil || project.Get("deps", "CUDA") != nil || project.Get("name").Str() == "CUDA" {
 				return layer.Path
 			}
 		}

@@ -1,0 +1,30 @@
+// Package fspath has the few operations on paths that most packages need and package filepath lacks.
+package fspath
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+)
+
+// Real follows the links in a path. It returns the path itself if that fails.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// IsWithin reports whether path is dir or lies beneath it. It follows no links.
+func IsWithin(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Cause returns the cause of an error whose path the caller names.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
