@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
@@ -54,7 +54,7 @@ func (n *newDirs) private(installed []string) []string {
 		}
 		outermost := tree
 		for _, dir := range n.made {
-			if strings.HasPrefix(outermost, dir+string(filepath.Separator)) {
+			if fspath.IsWithin(outermost, dir) {
 				outermost = dir
 			}
 		}

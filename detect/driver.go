@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // Driver is the NVIDIA driver as a program here would load it.
@@ -211,7 +212,7 @@ func (m *Machine) hasDeviceNode() bool {
 
 // hidesWSL reports whether this is WSL and the library is not WSL's. The number is the one in its name, or "".
 func (m *Machine) hidesWSL(library *object, number string) bool {
-	if strings.HasPrefix(library.resolved(), m.system(wslDir)+"/") {
+	if fspath.IsWithin(library.resolved(), m.system(wslDir)) {
 		return false
 	}
 	if own := m.disk.stat(m.system(wslDir + "/lib/" + driverSoname)); own != nil {

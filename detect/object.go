@@ -11,6 +11,7 @@ import (
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/dynamic"
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // object is what one look at a shared library tells, without running it.
@@ -53,7 +54,7 @@ func (o *object) isAt(path string, info fs.FileInfo) bool {
 		return false
 	}
 	// A hard link elsewhere, as in another conda prefix, is another library.
-	return filepath.Dir(o.path) == filepath.Dir(path) || o.resolved() == resolve(path)
+	return filepath.Dir(o.path) == filepath.Dir(path) || o.resolved() == fspath.Real(path)
 }
 
 func (o *object) read() {
@@ -91,14 +92,7 @@ func (o *object) soname() string {
 
 func (o *object) resolved() string {
 	if o.real == "" {
-		o.real = resolve(o.path)
+		o.real = fspath.Real(o.path)
 	}
 	return o.real
-}
-
-func resolve(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
 }

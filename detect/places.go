@@ -1,9 +1,10 @@
 package detect
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // Place is one step of a search.
@@ -48,9 +49,7 @@ func (m *Machine) Denied() string {
 	}
 
 	for _, path := range m.disk.denied {
-		holdsPath := func(root string) bool {
-			return path == root || strings.HasPrefix(path, root+string(filepath.Separator))
-		}
+		holdsPath := func(root string) bool { return fspath.IsWithin(path, root) }
 		if !slices.ContainsFunc(roots, holdsPath) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // Toolkit is one installed CUDA toolkit.
@@ -97,8 +98,8 @@ func (m *Machine) examine(path string) []*Toolkit {
 	// A lone link in /usr/local/bin or ~/bin says nothing of the directory that it is in.
 	dir := filepath.Dir(path)
 	if m.Find("nvcc.profile", dir) == "" {
-		targetDir := filepath.Dir(resolve(path))
-		if targetDir != resolve(dir) {
+		targetDir := filepath.Dir(fspath.Real(path))
+		if targetDir != fspath.Real(dir) {
 			if found := m.toolkitsUnder(prefixOf(targetDir)); len(found) > 0 {
 				return found
 			}

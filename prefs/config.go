@@ -11,7 +11,6 @@ package prefs
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/cudapin/cudapin/prefs/toml"
@@ -188,12 +187,4 @@ func (c *Config) Reload(opts Options) (*Config, error) {
 		return nil, err
 	}
 	return v.resolve(), nil
-}
-
-// withoutPath returns the cause of an error whose path is named elsewhere.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 	"github.com/cudapin/cudapin/prefs/toml"
 )
@@ -66,7 +67,7 @@ func (fsys files) at(path string) *file {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		// Nothing is there.
 	default:
-		f.statErr = withoutPath(err)
+		f.statErr = fspath.Cause(err)
 	}
 	return f
 }
@@ -114,7 +115,7 @@ func (f *file) load(limit int64) *FileError {
 	var err error
 	f.data, err = safefile.Read(f.path, f.info, limit)
 	if err != nil {
-		return f.fail(0, withoutPath(err))
+		return f.fail(0, fspath.Cause(err))
 	}
 	return f.parse()
 }

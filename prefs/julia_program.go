@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
@@ -92,9 +93,7 @@ type juliaupSettings struct {
 func (s *juliaupSettings) channelIn(dir string) string {
 	channel, longest := s.Default, 0
 	for _, override := range s.Overrides {
-		relative, err := filepath.Rel(override.Path, dir)
-		coversDir := err == nil && filepath.IsLocal(relative)
-		if coversDir && len(override.Path) > longest {
+		if fspath.IsWithin(dir, override.Path) && len(override.Path) > longest {
 			channel, longest = override.Channel, len(override.Path)
 		}
 	}

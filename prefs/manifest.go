@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
@@ -116,7 +117,7 @@ func readManifest(f *file) *manifest {
 	}
 	data, err := safefile.Read(f.path, f.info, manifestLimit)
 	if err != nil {
-		return &manifest{err: f.fail(0, withoutPath(err))}
+		return &manifest{err: f.fail(0, fspath.Cause(err))}
 	}
 	if scanned := scanManifest(f.path, string(data)); scanned != nil {
 		return scanned

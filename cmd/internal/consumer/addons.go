@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -241,7 +242,7 @@ func (a addonSearch) fits(path string) bool {
 // numbersOf returns the version of a library as its file name gives it. For a
 // copy with no version in its name, the names beside it tell, if they agree.
 func (a addonSearch) numbersOf(path string) []string {
-	if numbers := nameNumbers(resolve(path)); numbers != nil {
+	if numbers := nameNumbers(fspath.Real(path)); numbers != nil {
 		return numbers
 	}
 	if numbers := nameNumbers(path); numbers != nil {

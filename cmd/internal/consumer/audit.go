@@ -11,6 +11,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // Audit is the result of comparing a consumer's search with a toolkit. Audits are cached
@@ -224,7 +225,7 @@ func (a *auditor) checkReach(result *Audit) {
 		return
 	}
 	// XLA takes ptxas from PATH, but the wheels' libraries in any case.
-	if a.now.wheels != "" && isBeneath(a.toolkit.Root, a.now.wheels) {
+	if a.now.wheels != "" && fspath.IsWithin(a.toolkit.Root, a.now.wheels) {
 		return
 	}
 	result.Unreachable = true
@@ -264,7 +265,7 @@ func (a *auditor) otherToolkit(f file) *detect.Toolkit {
 		return nil
 	}
 	// A link tree may hold that very file.
-	if own != "" && resolve(own) == resolve(f.path) {
+	if own != "" && fspath.Real(own) == fspath.Real(f.path) {
 		return nil
 	}
 	return other

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/internal/fspath"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
@@ -139,7 +140,7 @@ func (d *discovery) findLibdevice() string {
 	if nvcc == "" {
 		return ""
 	}
-	return d.under([]string{parent(resolve(nvcc), 2)}, "libdevice", "nvvm/libdevice")
+	return d.under([]string{parent(fspath.Real(nvcc), 2)}, "libdevice", "nvvm/libdevice")
 }
 
 // targetPatterns returns this processor's directory under targets. On Arm that

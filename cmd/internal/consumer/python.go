@@ -3,6 +3,8 @@ package consumer
 import (
 	"path/filepath"
 	"slices"
+
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // python is the environment of one interpreter.
@@ -69,7 +71,7 @@ func (w World) pythonPrefixes(dir string) []string {
 			return []string{prefix}
 		}
 		// Outside a virtual environment, Python follows a link to itself.
-		return []string{prefix, parent(resolve(filepath.Join(dir, name)), 2)}
+		return []string{prefix, parent(fspath.Real(filepath.Join(dir, name)), 2)}
 	}
 	return nil
 }
@@ -134,7 +136,7 @@ func (w World) wheelShadows(wheels string) []string {
 			if !w.Machine.Has(dir, name) {
 				continue
 			}
-			if resolve(filepath.Join(dir, name)) == resolve(path) {
+			if fspath.Real(filepath.Join(dir, name)) == fspath.Real(path) {
 				break // later entries come after the wheel's own file
 			}
 			guilty[entry] = true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // rootVariables are set together, or one left over from another toolkit would win somewhere.
@@ -22,7 +23,7 @@ func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell
 	paths := slices.DeleteFunc(w.prependDirs("PATH", t, programs), func(setting shell.Setting) bool {
 		return w.hidesPython(setting.Value, before)
 	})
-	hidesWheels := before.wheels != "" && !isBeneath(t.Root, before.wheels)
+	hidesWheels := before.wheels != "" && !fspath.IsWithin(t.Root, before.wheels)
 	if withLoader && !hidesWheels {
 		for _, setting := range w.prependDirs(loaderVariable(t), t, libraries) {
 			paths = appendNew(paths, setting)

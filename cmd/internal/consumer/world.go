@@ -212,25 +212,12 @@ func (w World) isSystem(dir string) bool {
 	})
 }
 
-// resolve follows the links in a path. It returns the path itself if that fails.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 // parent returns the directory that lies some levels above path.
 func parent(path string, levels int) string {
 	for range levels {
 		path = filepath.Dir(path)
 	}
 	return path
-}
-
-// isBeneath reports whether path is dir or is in it, as both are written.
-func isBeneath(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
 // appendNew appends an item unless the list has it.

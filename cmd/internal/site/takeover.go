@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cudapin/cudapin/internal/fspath"
 )
 
 // contents is what can be read back from one script.
@@ -76,9 +78,7 @@ func (c contents) impliedRoots() []string {
 	roots := []string{c.home}
 	// The directory that was prepended last is searched first.
 	for _, dir := range slices.Backward(c.listed) {
-		covered := slices.ContainsFunc(roots, func(root string) bool {
-			return dir == root || strings.HasPrefix(dir, root+string(filepath.Separator))
-		})
+		covered := slices.ContainsFunc(roots, func(root string) bool { return fspath.IsWithin(dir, root) })
 		if !covered {
 			roots = append(roots, filepath.Dir(dir))
 		}
