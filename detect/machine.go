@@ -45,13 +45,6 @@ type Machine struct {
 	opts   Options
 	disk   *disk
 	places []Place
-
-	// Checking many projects asks the same again and again. These hold the
-	// answers of toolkitsAt, by path, of Toolkit, which is nil until it is asked, and of Toolkits.
-	toolkitsByPath map[string][]*Toolkit
-	firstToolkit   []*Toolkit
-	allToolkits    []*Toolkit
-	hasSearchedAll bool
 }
 
 // New returns a Machine that has read nothing yet.

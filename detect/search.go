@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -30,26 +29,14 @@ var installDirs = []installDir{
 // LD_LIBRARY_PATH; the loader's cache; the default directories; and last the
 // active conda environment and Python wheels.
 func (m *Machine) Toolkit() *Toolkit {
-	if m.firstToolkit == nil {
-		m.firstToolkit = []*Toolkit{}
-		for t := range m.search() {
-			m.firstToolkit = []*Toolkit{t}
-			break
-		}
+	for t := range m.search() {
+		return t
 	}
-	return cmp.Or(copies(m.firstToolkit)...)
+	return nil
 }
 
 // Toolkits returns every toolkit that the search of [Machine.Toolkit] finds, that one first.
 func (m *Machine) Toolkits() []*Toolkit {
-	if !m.hasSearchedAll {
-		m.allToolkits = m.searchAll()
-		m.hasSearchedAll = true
-	}
-	return copies(m.allToolkits)
-}
-
-func (m *Machine) searchAll() []*Toolkit {
 	var list []*Toolkit
 	for t := range m.search() {
 		same := func(u *Toolkit) bool {
@@ -80,7 +67,7 @@ func (m *Machine) search() iter.Seq[*Toolkit] {
 	}
 }
 
-// search is one skip the places. Once done is set its methods do nothing.
+// search is one pass over the places. Once done is set its methods do nothing.
 type search struct {
 	*Machine
 	yield func(*Toolkit) bool

@@ -62,28 +62,6 @@ func (m *Machine) At(path string) *Toolkit {
 
 // toolkitsAt returns the toolkits that a path points to, the preferred one first.
 func (m *Machine) toolkitsAt(path string) []*Toolkit {
-	found, known := m.toolkitsByPath[path]
-	if !known {
-		found = m.examine(path)
-		if m.toolkitsByPath == nil {
-			m.toolkitsByPath = map[string][]*Toolkit{}
-		}
-		m.toolkitsByPath[path] = found
-	}
-	return copies(found)
-}
-
-// copies returns toolkits whose fields the caller may set.
-func copies(toolkits []*Toolkit) []*Toolkit {
-	var copied []*Toolkit
-	for _, t := range toolkits {
-		copied = append(copied, new(*t))
-	}
-	return copied
-}
-
-// examine works out the answer of toolkitsAt.
-func (m *Machine) examine(path string) []*Toolkit {
 	if path == "" {
 		return nil
 	}

@@ -39,8 +39,6 @@ type file struct {
 	doc  *toml.Doc // nil if unreadable; edits change it in place
 	err  *FileError
 
-	// listed holds the names under which a project file lists UUIDs. The copies that trials make share it.
-	listed map[listing]string
 	// manifest is set once the file has been read as a Manifest.
 	manifest *manifest
 }

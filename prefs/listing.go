@@ -21,29 +21,6 @@ func (r *resolver) listedAs(project *file, pkg string) string {
 // nameOfUUID returns the name under which a project lists a UUID, or "". Of
 // several names in one section it takes the usual one.
 func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
-	key := listing{root: project.root(projectLimit), uuid: wanted, usual: usual}
-	name, isKnown := project.listed[key]
-	if isKnown {
-		return name
-	}
-	name = r.searchListings(project, wanted, usual)
-	// The faults of a file must be found again by every resolver, so only a clean answer is kept.
-	if len(r.rejected) == 0 {
-		if project.listed == nil {
-			project.listed = map[listing]string{}
-		}
-		project.listed[key] = name
-	}
-	return name
-}
-
-// listing is a question to one state of a project file. An edit gives the file a new root.
-type listing struct {
-	root        *toml.Node
-	uuid, usual string
-}
-
-func (r *resolver) searchListings(project *file, wanted, usual string) string {
 	root := project.root(projectLimit)
 	matches := func(n *toml.Node) bool {
 		if !isUUID(n.Str()) {

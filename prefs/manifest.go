@@ -98,8 +98,6 @@ type manifest struct {
 	err error
 	// fault is the answer of [Config.ManifestFault].
 	fault *FileError
-	// releases is nil until [Config.Releases] has asked.
-	releases *Releases
 }
 
 // asManifest reads f as a Manifest, on the first call.

@@ -2,7 +2,6 @@ package prefs
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,11 +65,11 @@ func (c *Config) AllowedReleases() []release.Version {
 }
 
 func (c *Config) releasesOfManifests() (Releases, error) {
-	own, err := c.view.releasesOf(c.Project)
+	path, list, err := c.view.manifestOf(c.Project)
 	if err != nil {
 		return Releases{}, err
 	}
-	list := own.Packages
+	own := releasesIn(path, list)
 	if c.view.dependsOnCUDA(c.Project) || slices.ContainsFunc(list, isCUDAJL) {
 		return own, nil
 	}
@@ -89,21 +88,6 @@ func (c *Config) releasesOfManifests() (Releases, error) {
 		return releasesIn(stackedPath, slices.Concat(list, stacked)), nil
 	}
 	return own, nil
-}
-
-// releasesOf returns the releases in a project's own Manifest. Each trial of a pin asks again, so the answer is kept.
-func (v *view) releasesOf(project string) (Releases, error) {
-	f := v.manifestFile(project)
-	if f == nil {
-		return Releases{}, nil
-	}
-	content := f.asManifest()
-	if content.releases == nil {
-		content.releases = new(releasesIn(f.path, content.packages))
-	}
-	found := *content.releases
-	found.Own = maps.Clone(found.Own)
-	return found, content.err
 }
 
 func isCUDAJL(p Package) bool {

@@ -123,12 +123,10 @@ func BenchmarkFleet(b *testing.B) {
 	s.must("cudapin", "set", "12.4", "--local")
 	report := s.must("cudapin", "check", "--json", "--toolkit", "cuda")
 	_, rest, _ := strings.Cut(report, `","ok"`)
-	var alike, unlike strings.Builder
+	var reports strings.Builder
 	for i := range 100_000 {
-		fmt.Fprintf(&alike, "%d: {\"schema\":1,\"host\":\"gpu%06d\",\"ok\"%s\n", i, i, rest)
-		fmt.Fprintf(&unlike, "%d: {\"schema\":1,\"host\":\"gpu%06d\",\"job\":%d,\"ok\"%s\n", i, i, i, rest)
+		fmt.Fprintf(&reports, "%d: {\"schema\":1,\"host\":\"gpu%06d\",\"ok\"%s\n", i, i, rest)
 	}
-	s.write("alike", alike.String())
-	s.write("unlike", unlike.String())
-	race(b, s, map[string][]string{"alike": {"cudapin", "fleet", "alike"}, "unlike": {"cudapin", "fleet", "unlike"}}, nothing)
+	s.write("reports", reports.String())
+	race(b, s, map[string][]string{"fleet": {"cudapin", "fleet", "reports"}}, nothing)
 }

@@ -143,7 +143,7 @@ const loadAnother = "load a module of the right version"
 func (a addonSearch) follow() *search {
 	library := a.addon.Library
 	s := newSearch(a.World, library)
-	for _, loaded := range Julia.follow(a.World).loaded {
+	for _, loaded := range Julia.search(a.World).loaded {
 		s.load(loaded.component, loaded.path)
 	}
 

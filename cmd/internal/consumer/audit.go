@@ -14,8 +14,7 @@ import (
 	"github.com/cudapin/cudapin/internal/fspath"
 )
 
-// Audit is the result of comparing a consumer's search with a toolkit. Audits are cached
-// and shared, so callers must not change one.
+// Audit is the result of comparing a consumer's search with a toolkit.
 type Audit struct {
 	// Toolkit is the toolkit that was checked, or nil. It is the one given,
 	// unless the consumer's Python environment brings its own.
@@ -82,12 +81,8 @@ const (
 
 // Audit follows the consumer's search and compares what it finds with a toolkit, which may be nil.
 func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
-	question := w.question(c, t)
-	audits := w.remembered().audits
-	if audits[question] == nil {
-		audits[question] = newAuditor(c, w, t).audit()
-	}
-	return audits[question]
+	a := &auditor{World: w, consumer: c, toolkit: t, now: c.search(w)}
+	return a.audit()
 }
 
 // auditor makes one audit.
@@ -99,16 +94,12 @@ type auditor struct {
 	now *search
 }
 
-func newAuditor(c *Consumer, w World, t *detect.Toolkit) *auditor {
-	return &auditor{World: w, consumer: c, toolkit: t, now: c.follow(w)}
-}
-
 // afterSettings returns the search as it would be after "cudapin env".
 func (a *auditor) afterSettings() *search {
 	if a.toolkit == nil {
 		return a.now
 	}
-	return a.consumer.follow(a.consumer.After(a.World, a.toolkit))
+	return a.consumer.search(a.consumer.After(a.World, a.toolkit))
 }
 
 func (a *auditor) audit() *Audit {
@@ -126,7 +117,9 @@ func (a *auditor) audit() *Audit {
 		result.PTXVersion = a.nvvmVersion(result.PTXCompiler, result.Runtime)
 	}
 
-	a.sortLacking(result)
+	if len(a.now.lacking()) > 0 {
+		a.sortLacking(result, a.afterSettings())
+	}
 	a.checkReach(result)
 	result.Conflicts = a.conflicts()
 	return result
@@ -134,7 +127,7 @@ func (a *auditor) audit() *Audit {
 
 // nvvmVersion asks the library itself first, since a toolkit may mix minor versions. runtime may be nil.
 func (a *auditor) nvvmVersion(path string, runtime *detect.Toolkit) cuda.Version {
-	if own := a.ptxasVersion(path); own != (ptxasVersion{}) {
+	if own := readPtxasVersion(path); own != (ptxasVersion{}) {
 		return cuda.V(own.major, own.minor)
 	}
 	if t := cmp.Or(a.toolkitOf(path), runtime); t != nil {
@@ -172,14 +165,13 @@ func (a *auditor) toolkitToCheck() *detect.Toolkit {
 }
 
 // sortLacking says for each component that the search lacks why it does.
-func (a *auditor) sortLacking(result *Audit) {
+func (a *auditor) sortLacking(result *Audit, after *search) {
 	var unloadable []string
 	for _, component := range components(a.now.lacking()...) {
 		name := component.Name
 		if a.toolkit != nil {
 			component.Path = a.toolkit.Find(name)
 		}
-		after := a.afterSettings()
 		_, failsNow := a.now.unloadable[name]
 		_, failsAfter := after.unloadable[name]
 
@@ -198,7 +190,7 @@ func (a *auditor) sortLacking(result *Audit) {
 			result.Misplaced = append(result.Misplaced, component)
 		}
 	}
-	result.Unloadable = a.loadProblems(unloadable, result.Missing)
+	result.Unloadable = a.loadProblems(unloadable, result.Missing, after)
 }
 
 // isMisnamed reports whether a library has no name which CUDA.jl's search tries.
@@ -273,11 +265,11 @@ func (a *auditor) otherToolkit(f file) *detect.Toolkit {
 
 // loadProblems explains why libraries cannot be loaded, once for each cause. A
 // cause that is among the missing components has been reported already.
-func (a *auditor) loadProblems(libraries []string, missing []detect.Component) []Problem {
+func (a *auditor) loadProblems(libraries []string, missing []detect.Component, after *search) []Problem {
 	var causes []string
 	byCause := map[string][]string{}
 	for _, library := range libraries {
-		failure := a.failureOf(library)
+		failure := a.failureOf(library, after)
 		cause := failure.path
 		if unresolved, ok := errors.AsType[*detect.UnresolvedError](failure.err); ok {
 			cause = unresolved.Name
@@ -293,8 +285,8 @@ func (a *auditor) loadProblems(libraries []string, missing []detect.Component) [
 	var problems []Problem
 	for _, cause := range causes {
 		affected := byCause[cause]
-		problem := describeFailure(a.failureOf(affected[0]), a.toolkit)
-		if a.afterSettings().found[affected[0]] != "" {
+		problem := describeFailure(a.failureOf(affected[0], after), a.toolkit)
+		if after.found[affected[0]] != "" {
 			problem.Fix = FixBySettings
 		}
 		problem.Components = affected
@@ -305,11 +297,11 @@ func (a *auditor) loadProblems(libraries []string, missing []detect.Component) [
 }
 
 // failureOf returns why a library fails now, or else why it would after the settings.
-func (a *auditor) failureOf(library string) loadFailure {
+func (a *auditor) failureOf(library string, after *search) loadFailure {
 	if failure, failed := a.now.unloadable[library]; failed {
 		return failure
 	}
-	return a.afterSettings().unloadable[library]
+	return after.unloadable[library]
 }
 
 // describeFailure says why a file does not load, and names the package that the toolkit lacks for it.

@@ -163,15 +163,10 @@ func TestLibrariesThatCannotLoad(t *testing.T) {
 	})
 }
 
-func TestAuditsAreRememberedOnlyForTheSameQuestion(t *testing.T) {
+func TestAuditFollowsTheReleaseOfDiscovery(t *testing.T) {
 	w, _ := scene{toolkits: "cuda=12.4", env: "CUDA_HOME=$R/cuda"}.build(t)
-	newest := Julia.Audit(w, w.Machine.Toolkit())
-	if Julia.Audit(w, w.Machine.Toolkit()) != newest {
-		t.Error("the same question was audited twice")
-	}
-
 	w.Discovery = release.Parse("1.0.0")
 	if got := strings.Join(faults(Julia.Audit(w, w.Machine.Toolkit())), " "); got != "missing:compute-sanitizer" {
-		t.Errorf("under another release the faults are %q", got)
+		t.Errorf("the faults are %q", got)
 	}
 }

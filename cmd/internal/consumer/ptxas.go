@@ -29,19 +29,13 @@ func (v ptxasVersion) suitsXLA() bool {
 	return !tooOld && !faulty
 }
 
-// ptxasVersion reads the version out of the program, once and without running it. libnvvm has the same text.
-func (w World) ptxasVersion(path string) ptxasVersion {
-	versions := w.remembered().ptxasVersions
-	if version, known := versions[path]; known {
-		return version
-	}
-
+// readPtxasVersion reads the version out of the program, without running it. libnvvm has the same text.
+func readPtxasVersion(path string) ptxasVersion {
 	// The text reads "12.9, V12.9.86".
 	var v ptxasVersion
 	if _, err := fmt.Sscanf(readBanner(path), "%d.%d, V%d.%d.%d", &v.major, &v.minor, &v.major, &v.minor, &v.build); err != nil {
-		v = ptxasVersion{}
+		return ptxasVersion{}
 	}
-	versions[path] = v
 	return v
 }
 
@@ -62,14 +56,14 @@ func (c *Consumer) CompilerConflict(w World, t *detect.Toolkit) []Problem {
 
 // mismatchedPtxas returns an empty path if the consumer's ptxas fits the toolkit, or its version is not known.
 func (c *Consumer) mismatchedPtxas(w World, t *detect.Toolkit) (path string, version ptxasVersion) {
-	path = c.follow(w).found["ptxas"]
+	path = c.search(w).found["ptxas"]
 	if c == Julia {
 		path = cmp.Or(w.Machine.Program("ptxas"), path)
 	}
 	if path == "" || t.Version.IsZero() {
 		return "", version
 	}
-	version = w.ptxasVersion(path)
+	version = readPtxasVersion(path)
 	if version == (ptxasVersion{}) || version.major == t.Version.Major {
 		return "", version
 	}

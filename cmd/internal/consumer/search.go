@@ -53,16 +53,6 @@ func newSearch(w World, needs ...string) *search {
 	}
 }
 
-// follow returns the result of the consumer's search, which is made once for each world.
-func (c *Consumer) follow(w World) *search {
-	searches := w.remembered().searches
-	question := w.question(c, nil)
-	if searches[question] == nil {
-		searches[question] = c.search(w)
-	}
-	return searches[question]
-}
-
 // load takes the file at path for a library, and reports whether it loads.
 // An empty path stands for a file that was not found.
 func (s *search) load(library, path string) bool {
@@ -92,8 +82,5 @@ func (s *search) lacking() []string {
 
 // components returns the catalog's entries for the names, in the catalog's order.
 func components(names ...string) []detect.Component {
-	if len(names) == 0 {
-		return nil // the usual case, which need not build the catalog
-	}
 	return slices.DeleteFunc(detect.Catalog(), func(c detect.Component) bool { return !slices.Contains(names, c.Name) })
 }

@@ -18,7 +18,7 @@ var rootVariables = []string{"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}
 // the toolkit's libraries stay off the loader's path. The list is empty, and
 // not nil, if the toolkit needs no setting.
 func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell.Setting {
-	before := c.follow(w)
+	before := c.search(w)
 
 	paths := slices.DeleteFunc(w.prependDirs("PATH", t, programs), func(setting shell.Setting) bool {
 		return w.hidesPython(setting.Value, before)
@@ -34,7 +34,7 @@ func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell
 	}
 
 	usual := append(c.rootSettings(w, t), paths...)
-	after := c.follow(w.With(usual))
+	after := c.search(w.With(usual))
 	losesSomething := slices.ContainsFunc(after.lacking(), func(name string) bool { return before.found[name] != "" })
 	if !losesSomething {
 		return usual
@@ -43,7 +43,7 @@ func (c *Consumer) Settings(w World, t *detect.Toolkit, withLoader bool) []shell
 	// No one root holds everything, and the variables as they are find more.
 	// Setting them would break what works.
 	keeping := append(w.presentRoots(), paths...)
-	kept := c.follow(w.With(keeping))
+	kept := c.search(w.With(keeping))
 	if len(kept.lacking()) < len(after.lacking()) && !w.skipsToolkit(kept, t) {
 		return keeping
 	}
@@ -62,12 +62,7 @@ func (w World) skipsToolkit(s *search, t *detect.Toolkit) bool {
 
 // After returns the world as it is after "cudapin env" for a toolkit.
 func (c *Consumer) After(w World, t *detect.Toolkit) World {
-	settled := w.remembered().settled
-	question := w.question(c, t)
-	if _, known := settled[question]; !known {
-		settled[question] = w.With(c.Settings(w, t, true))
-	}
-	return settled[question]
+	return w.With(c.Settings(w, t, true))
 }
 
 // rootSettings points the root variables at the toolkit.
@@ -98,7 +93,7 @@ func (c *Consumer) debianRootSettings(w World, t *detect.Toolkit) []shell.Settin
 	}
 
 	after := w.With(unset)
-	s := c.follow(after)
+	s := c.search(after)
 	consumerStrays := s.found[s.needs[0]] != "" && w.skipsToolkit(s, t)
 	inEffect := after.Machine.Toolkit()
 	anotherWins := consumerStrays || (inEffect != nil && inEffect.Root != t.Root)

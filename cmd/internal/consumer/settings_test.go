@@ -147,8 +147,8 @@ func howSettingsHarm(c *Consumer, w World, toolkit *detect.Toolkit) string {
 
 	// To leave a toolkit of the wrong version is the aim, even if the right one has less.
 	switches := c.Audit(w, toolkit).Instead != nil || len(c.Audit(w, toolkit).Conflicts) > 0
-	if !switches && len(c.follow(settled).lacking()) > len(c.follow(w).lacking()) {
-		return fmt.Sprintf("it lacked %v and now lacks %v", c.follow(w).lacking(), c.follow(settled).lacking())
+	if !switches && len(c.search(settled).lacking()) > len(c.search(w).lacking()) {
+		return fmt.Sprintf("it lacked %v and now lacks %v", c.search(w).lacking(), c.search(settled).lacking())
 	}
 	if len(before) == 0 && len(after) > 0 {
 		return fmt.Sprintf("all was well, and now %v", after)

@@ -11,8 +11,7 @@ import (
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// World is a machine as one process sees it. Like its machine, it remembers
-// its answers and is not safe for concurrent use.
+// World is a machine as one process sees it. Like its machine, it is not safe for concurrent use.
 type World struct {
 	Machine *detect.Machine
 	// Options made the machine.
@@ -25,77 +24,18 @@ type World struct {
 	PinText string
 	// Program is the path of the program that is about to be started, or "".
 	Program string
-
-	memory *memory
-}
-
-// memory holds the answers of a world and of the copies that are made of it.
-// Trying out pins asks the same questions many times.
-type memory struct {
-	searches map[question]*search
-	audits   map[question]*Audit
-	// settled holds the worlds after a consumer's settings, and machines the machine under each pin.
-	settled  map[question]World
-	machines map[question]*detect.Machine
-	// ptxasVersions is keyed by path.
-	ptxasVersions map[string]ptxasVersion
-}
-
-// question is all that a search or an audit depends on.
-type question struct {
-	consumer *Consumer
-	// machine stands for the environment too, since each environment has its own.
-	machine   *detect.Machine
-	discovery release.Version
-	pin       cuda.Version
-	pinText   string
-	program   string
-	// toolkit is empty for a search.
-	toolkit string
 }
 
 // NewWorld returns the world of a machine that has read nothing yet.
 func NewWorld(opts detect.Options) World {
-	return World{Machine: detect.New(opts), Options: opts, memory: newMemory()}
-}
-
-func newMemory() *memory {
-	return &memory{
-		searches:      map[question]*search{},
-		audits:        map[question]*Audit{},
-		settled:       map[question]World{},
-		machines:      map[question]*detect.Machine{},
-		ptxasVersions: map[string]ptxasVersion{},
-	}
-}
-
-// remembered returns the world's memory. A world that [NewWorld] did not make remembers nothing.
-func (w World) remembered() *memory {
-	if w.memory == nil {
-		return newMemory()
-	}
-	return w.memory
-}
-
-// question returns the key for what a consumer makes of a toolkit in this world. Either may be nil.
-func (w World) question(c *Consumer, t *detect.Toolkit) question {
-	q := question{consumer: c, machine: w.Machine, discovery: w.Discovery, pin: w.Options.Prefer, pinText: w.PinText, program: w.Program}
-	if t != nil {
-		q.toolkit = strings.Join(append([]string{t.FoundVia, t.Libcudart}, t.Prefixes...), "\x00")
-	}
-	return q
+	return World{Machine: detect.New(opts), Options: opts}
 }
 
 // Pinned returns the world as a project with this pin sees it. The pin
 // chooses among the toolkits of an NVHPC installation.
 func (w World) Pinned(pin cuda.Version) World {
 	w.Options.Prefer = pin
-	machines := w.remembered().machines
-	question := w.question(nil, nil)
-	if machines[question] == nil {
-		machines[question] = w.Machine.WithOptions(w.Options)
-	}
-	w.Machine = machines[question]
+	w.Machine = w.Machine.WithOptions(w.Options)
 	return w
 }
 
@@ -103,11 +43,6 @@ func (w World) Pinned(pin cuda.Version) World {
 func (w World) With(settings []shell.Setting) World {
 	w.Options.Env = shell.Apply(w.Options.Env, settings)
 	w.Machine = w.Machine.WithEnv(w.Options.Env)
-
-	// The searches of another environment are of no use, and would keep it alive.
-	ptxasVersions := w.remembered().ptxasVersions
-	w.memory = newMemory()
-	w.memory.ptxasVersions = ptxasVersions
 	return w
 }
 

@@ -53,7 +53,7 @@ func findPtxas(w World, s *search, dirs []string) {
 		if path == "" {
 			continue
 		}
-		if w.ptxasVersion(path).suitsXLA() {
+		if readPtxasVersion(path).suitsXLA() {
 			s.found["ptxas"] = path
 			return
 		}
@@ -63,7 +63,7 @@ func findPtxas(w World, s *search, dirs []string) {
 	if len(s.rejected) > 0 {
 		first := s.rejected[0]
 		s.found["ptxas"] = first
-		s.objection = fmt.Sprintf("XLA needs ptxas 11.8 or later (except 12.3.103), and %s is %s", first, w.ptxasVersion(first))
+		s.objection = fmt.Sprintf("XLA needs ptxas 11.8 or later (except 12.3.103), and %s is %s", first, readPtxasVersion(first))
 	}
 }
 

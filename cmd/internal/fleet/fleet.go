@@ -2,15 +2,11 @@
 package fleet
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 )
-
-// memoLimit bounds the bytes of reports that are cached, so that identical ones are parsed once.
-const memoLimit = 8 << 20
 
 // Fleet collects reports. The zero value is ready for use.
 type Fleet struct {
@@ -20,11 +16,6 @@ type Fleet struct {
 	inputs int
 	// unfolded counts the hosts that folded lists have named, since a short list can name millions.
 	unfolded int
-
-	// memo maps a report's text, less its host, to its group.
-	memo      map[string]*Group
-	memoBytes int
-	memoKey   []byte
 }
 
 // Summary is the outcome for a whole fleet.
@@ -70,28 +61,17 @@ func (s *Summary) OK() bool {
 	return len(s.Groups) > 0 && !failed && s.Unreadable == 0 && len(s.Missing) == 0
 }
 
-// accept adds a node, if text is a report.
-func (f *Fleet) accept(from label, text []byte) bool {
-	// Most nodes differ in their name alone.
-	before, name, after := cutHost(text)
-	f.memoKey = append(f.memoKey[:0], before...)
-	f.memoKey = append(f.memoKey, after...)
-	host := string(name)
-	group := f.memo[string(f.memoKey)]
-	if group == nil {
-		var r nodeReport
-		if json.Unmarshal(text, &r) != nil || r.Schema < 1 || r.OK == nil {
-			return false
-		}
-		host = r.Host
-		group = f.groupOf(&r)
-		if host != "" && host == string(name) && f.memoBytes < memoLimit {
-			f.memo[string(f.memoKey)] = group
-			f.memoBytes += len(f.memoKey)
-		}
+// accept adds a node for each source, if text is a report.
+func (f *Fleet) accept(sources []label, text []byte) bool {
+	var r nodeReport
+	if json.Unmarshal(text, &r) != nil || r.Schema < 1 || r.OK == nil {
+		return false
 	}
-	group.Hosts = append(group.Hosts, from.nodeName(host))
-	f.strays.reported(from)
+	group := f.groupOf(&r)
+	for _, from := range sources {
+		group.Hosts = append(group.Hosts, from.nodeName(r.Host))
+		f.strays.reported(from)
+	}
 	return true
 }
 
@@ -103,17 +83,4 @@ func (f *Fleet) groupOf(r *nodeReport) *Group {
 	}
 	f.groups[key] = group
 	return group
-}
-
-// cutHost finds the value of the only "host" in text, if it is a plain one. Otherwise all is nil.
-func cutHost(text []byte) (before, name, after []byte) {
-	key := []byte(`"host":`)
-	_, rest, _ := bytes.Cut(text, key)
-	rest, opened := bytes.CutPrefix(bytes.TrimLeft(rest, " "), []byte(`"`))
-	name, after, closed := bytes.Cut(rest, []byte(`"`))
-	needsDecoding := bytes.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
-	if !opened || !closed || needsDecoding || bytes.Contains(after, key) {
-		return nil, nil, nil
-	}
-	return text[:len(text)-len(rest)], name, after
 }

@@ -31,7 +31,6 @@ type input struct {
 func (f *Fleet) Read(name string, r io.Reader) error {
 	if f.groups == nil {
 		f.groups = map[string]*Group{}
-		f.memo = map[string]*Group{}
 		f.strays = strays{sources: map[label]*source{}, done: map[label]bool{}}
 	}
 	f.inputs++
@@ -90,12 +89,10 @@ func (in *input) take(line []byte) {
 	if from.kind == nameLabel && bytes.HasSuffix(text, []byte(" >>")) {
 		in.heading = []label{from}
 	}
-	if !in.isUnderHeading(from, text) {
-		in.takeFrom(from, line, text)
-		return
-	}
-	for _, host := range in.heading {
-		in.takeFrom(host, line, bytes.TrimSpace(line))
+	if in.isUnderHeading(from, text) {
+		in.takeFrom(in.heading, line, bytes.TrimSpace(line))
+	} else {
+		in.takeFrom([]label{from}, line, text)
 	}
 }
 
@@ -109,23 +106,25 @@ func (in *input) isUnderHeading(from label, text []byte) bool {
 	return from.kind == noLabel || isBanner
 }
 
-// takeFrom takes a line whose source is known. Its text is what follows its label.
-func (in *input) takeFrom(from label, line, text []byte) {
-	rest, found := in.takeReports(from, text)
-	if !found {
-		in.takeStray(from, bytes.TrimSpace(line), text)
-		return
+// takeFrom takes a line that each of the sources has sent. Its text is what follows its label.
+func (in *input) takeFrom(sources []label, line, text []byte) {
+	rest, found := in.takeReports(sources, text)
+	if found {
+		in.heading = nil
 	}
-	in.heading = nil
-	if len(rest) > 0 {
-		in.takeStray(from, rest, rest)
+	for _, from := range sources {
+		if !found {
+			in.takeStray(from, bytes.TrimSpace(line), text)
+		} else if len(rest) > 0 {
+			in.takeStray(from, rest, rest)
+		}
 	}
 }
 
 // takeReports takes the reports in text, and returns what follows the last.
-func (in *input) takeReports(from label, text []byte) (rest []byte, found bool) {
+func (in *input) takeReports(sources []label, text []byte) (rest []byte, found bool) {
 	// The usual line is one report and nothing else.
-	if bytes.HasPrefix(text, []byte("{")) && in.accept(from, text) {
+	if bytes.HasPrefix(text, []byte("{")) && in.accept(sources, text) {
 		return nil, true
 	}
 	for {
@@ -133,11 +132,11 @@ func (in *input) takeReports(from label, text []byte) (rest []byte, found bool) 
 		if start < 0 {
 			return text, found
 		}
-		if in.accept(from, text[start:]) {
+		if in.accept(sources, text[start:]) {
 			return nil, true
 		}
 		var object json.RawMessage
-		if json.NewDecoder(bytes.NewReader(text[start:])).Decode(&object) != nil || !in.accept(from, object) {
+		if json.NewDecoder(bytes.NewReader(text[start:])).Decode(&object) != nil || !in.accept(sources, object) {
 			return text, found
 		}
 		text = bytes.TrimSpace(text[start+len(object):])

@@ -39,7 +39,7 @@ func (in *input) takePiece(line []byte) bool {
 
 	report.text = append(report.text, piece...)
 	switch {
-	case bytes.HasSuffix(report.text, []byte("}")) && in.accept(task, report.text):
+	case bytes.HasSuffix(report.text, []byte("}")) && in.accept([]label{task}, report.text):
 		delete(in.begun, task)
 	case !full || len(report.text) > lineLimit:
 		in.abandon(task)
