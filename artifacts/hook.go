@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -109,18 +108,14 @@ func notNewer(tag string, pinned cuda.Version) bool {
 }
 
 var (
-	previewsLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*const\s+cuda_prerelease_toolkits\s*=\s*\w*\[([^\]]*)\]`)
-	})
-	defaultLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*(?:const\s+)?cuda_default_toolkit\s*=\s*(v"[^"]*")`)
-	})
-	versionText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`v"([^"]*)"`) })
+	previewsLine = regexp.MustCompile(`(?m)^\s*const\s+cuda_prerelease_toolkits\s*=\s*\w*\[([^\]]*)\]`)
+	defaultLine  = regexp.MustCompile(`(?m)^\s*(?:const\s+)?cuda_default_toolkit\s*=\s*(v"[^"]*")`)
+	versionText  = regexp.MustCompile(`v"([^"]*)"`)
 )
 
 // previews returns the toolkits that only a pin selects: those that the package's hook lists, else the table's.
 func (p *jll) previews(table cuda.Version) []cuda.Version {
-	if match := previewsLine().FindStringSubmatch(p.hookSource); match != nil {
+	if match := previewsLine.FindStringSubmatch(p.hookSource); match != nil {
 		return versionsIn(match[1])
 	}
 	if table == (cuda.Version{}) {
@@ -134,7 +129,7 @@ func (p *jll) fallback(table cuda.Version) cuda.Version {
 	if p.hookSource == "" {
 		return table
 	}
-	if match := defaultLine().FindStringSubmatch(p.hookSource); match != nil {
+	if match := defaultLine.FindStringSubmatch(p.hookSource); match != nil {
 		return cmp.Or(versionsIn(match[1])...)
 	}
 	return noVersion
@@ -143,7 +138,7 @@ func (p *jll) fallback(table cuda.Version) cuda.Version {
 // versionsIn reads the literals such as v"13.4.0" in a piece of Julia.
 func versionsIn(source string) []cuda.Version {
 	var versions []cuda.Version
-	for _, match := range versionText().FindAllStringSubmatch(source, -1) {
+	for _, match := range versionText.FindAllStringSubmatch(source, -1) {
 		if v, err := prefs.ParseVersion(match[1]); err == nil {
 			versions = append(versions, v)
 		}

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"strings"
-	"sync"
 )
 
 // kind says how a component's file is named and where toolkits keep it.
@@ -326,7 +325,9 @@ var catalog = []row{
 }
 
 // specs maps each component's name to its spec.
-var specs = sync.OnceValue(func() map[string]*spec {
+var specs = specsByName()
+
+func specsByName() map[string]*spec {
 	byName := map[string]*spec{}
 	for _, r := range catalog {
 		for name := range strings.FieldsSeq(r.names) {
@@ -335,14 +336,14 @@ var specs = sync.OnceValue(func() map[string]*spec {
 		}
 	}
 	return byName
-})
+}
 
 // Catalog returns every component known, without Path and Size, in the order of their groups.
 func Catalog() []Component {
 	var list []Component
 	for _, r := range catalog {
 		for name := range strings.FieldsSeq(r.names) {
-			list = append(list, specs()[name].Component)
+			list = append(list, specs[name].Component)
 		}
 	}
 	return list

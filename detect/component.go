@@ -30,7 +30,7 @@ type Packages struct {
 
 // Find returns the path of a component in the first of dirs that holds it, or "".
 func (m *Machine) Find(component string, dirs ...string) string {
-	s := specs()[component]
+	s := specs[component]
 	if s == nil {
 		return ""
 	}
@@ -74,7 +74,7 @@ func (m *Machine) Glob(root string, patterns ...string) []string {
 
 // Find returns the path of a component in the toolkit, or "".
 func (t *Toolkit) Find(component string) string {
-	s := specs()[component]
+	s := specs[component]
 	if s == nil {
 		return ""
 	}

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -192,13 +191,8 @@ func (d *disk) read(path string, limit int64) []byte {
 		return nil
 	}
 	defer f.Close()
-	// Allocate once: growing the buffer is slow at start-up.
-	var data bytes.Buffer
-	if info, err := f.Stat(); err == nil {
-		data.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
-	}
-	_, _ = data.ReadFrom(io.LimitReader(f, limit))
-	return data.Bytes()
+	data, _ := io.ReadAll(io.LimitReader(f, limit))
+	return data
 }
 
 // whyNoCudart says why a directory has no usable libcudart.

@@ -40,7 +40,7 @@ func identify(filename string) *spec {
 
 // specOf returns nil unless there is a component of this name, and of one of these kinds.
 func specOf(name string, kinds ...kind) *spec {
-	s := specs()[name]
+	s := specs[name]
 	if s == nil || !slices.Contains(kinds, s.kind) {
 		return nil
 	}

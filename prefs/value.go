@@ -1,12 +1,12 @@
 package prefs
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -19,37 +19,30 @@ type Version = cuda.Version
 // ParseVersion reads a version by the grammar of Julia's VersionNumber, which
 // differs from semver's: "V12.4", "12.4rc1" and "12.4-" are all 12.4.
 func ParseVersion(text string) (Version, error) {
-	// Julia's pattern ends in $, which also matches before a final newline.
-	rest := strings.TrimSuffix(text, "\n")
-	if strings.HasPrefix(rest, "v") || strings.HasPrefix(rest, "V") {
-		rest = rest[1:]
+	match := versionPattern.FindStringSubmatch(text)
+	if match == nil {
+		return Version{}, fmt.Errorf("%q is not a version", text)
 	}
 	var numbers [3]int
 	for i := range numbers {
-		end := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
-		n, err := strconv.ParseUint(rest[:end], 10, 32)
+		n, err := strconv.ParseUint(cmp.Or(match[1+i], "0"), 10, 32)
 		if err != nil {
 			return Version{}, fmt.Errorf("%q is not a version", text)
 		}
 		numbers[i] = int(n)
-		rest = rest[end:]
-		if i == len(numbers)-1 || !strings.HasPrefix(rest, ".") {
-			break
-		}
-		rest = rest[1:]
-	}
-	if rest != "" && !versionSuffix().MatchString(rest) {
-		return Version{}, fmt.Errorf("%q is not a version", text)
 	}
 	return Version{Major: numbers[0], Minor: numbers[1]}, nil
 }
 
-// versionSuffix matches a pre-release and a build, either of which may be a bare sign.
-var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
-	const word = `[0-9A-Za-z-]`
-	const more = `(\.` + word + `+)*`
-	return regexp.MustCompile(`^(-|([A-Za-z]` + word + `*|-` + word + `+)` + more + `)?(\+(` + word + `+` + more + `)?)?$`)
-})
+// A pre-release and a build may each be a bare sign.
+const (
+	versionWord = `[0-9A-Za-z-]+`
+	preRelease  = `(-|([A-Za-z][0-9A-Za-z-]*|-` + versionWord + `)(\.` + versionWord + `)*)`
+	build       = `(\+(` + versionWord + `(\.` + versionWord + `)*)?)`
+)
+
+// Julia's pattern ends in $, which there also matches before a final newline.
+var versionPattern = regexp.MustCompile(`^[vV]?(\d+)(?:\.(\d+))?(?:\.(\d+))?` + preRelease + `?` + build + `?\n?$`)
 
 // ParseBool reads text as Julia's tryparse(Bool, text) does. Text that starts with a
 // digit is an integer, in any of Julia's bases.

@@ -5,7 +5,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -112,15 +111,18 @@ func (p *process) dispatch(args []string) (string, error) {
 
 // runCommand lets urfave/cli parse the values of the flags, and calls the command.
 func (p *process) runCommand(cmd command, line commandLine) error {
+	var flags []cli.Flag
+	for _, flag := range cmd.flags {
+		flags = append(flags, flag.forParser())
+	}
 	app := &cli.App{
 		Name:                      cmd.name,
 		HelpName:                  cmd.name,
-		Flags:                     line.given(cmd),
+		Flags:                     flags,
 		Action:                    func(ctx *cli.Context) error { return cmd.run(&call{process: p, Context: ctx, flags: cmd.flags}) },
 		HideHelp:                  true,
 		HideVersion:               true,
 		DisableSliceFlagSeparator: true,
-		Compiled:                  time.Unix(0, 0), // otherwise it looks for the binary, to learn its date
 		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usagef("%v", err) },
 		ExitErrHandler:            func(*cli.Context, error) {}, // only main exits
 	}

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/cudapin/cudapin/cmd/internal/check"
 )
 
@@ -149,15 +147,4 @@ func lookup(flags []flagSpec, name string) *flagSpec {
 		return &flags[i]
 	}
 	return nil
-}
-
-// given returns those of a command's flags that are on the line.
-func (line *commandLine) given(c command) (flags []cli.Flag) {
-	for _, flag := range c.flags {
-		isGiven := func(word string) bool { return word == flag.name || strings.HasPrefix(word, flag.name+"=") }
-		if slices.ContainsFunc(line.flags, isGiven) {
-			flags = append(flags, flag.forParser())
-		}
-	}
-	return flags
 }

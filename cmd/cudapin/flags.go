@@ -8,8 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// flagSpec declares a flag. Only those on the command line are handed to urfave/cli,
-// since setting up all of them would be a twentieth of a whole check.
+// flagSpec declares a flag.
 type flagSpec struct {
 	name string
 	// usage is empty for a flag that is not advertised. Its word in backquotes names the value in the help.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // Allowed reads CUDA.jl's entry in a project's [compat], such as "5.4, 6". It
@@ -65,17 +64,15 @@ const compatVersion = `v?(\d+(?:\.\d+){0,2})`
 // The forms of Pkg's semver_spec. A semver library is not used, because Pkg
 // takes a bare version for a caret range and a comma for "or".
 var (
-	operatorForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:([~^]?)|(>=|≥|=|<)\s*)` + compatVersion + `$`) })
-	hyphenForm   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^` + compatVersion + `\s+-\s+` + compatVersion + `$`)
-	})
+	operatorForm = regexp.MustCompile(`^(?:([~^]?)|(>=|≥|=|<)\s*)` + compatVersion + `$`)
+	hyphenForm   = regexp.MustCompile(`^` + compatVersion + `\s+-\s+` + compatVersion + `$`)
 )
 
 func parseInterval(entry string) (interval, bool) {
-	if match := hyphenForm().FindStringSubmatch(entry); match != nil {
+	if match := hyphenForm.FindStringSubmatch(entry); match != nil {
 		return interval{first: Parse(match[1]), end: Parse(match[2]).next(countNumbers(match[2]))}, true
 	}
-	match := operatorForm().FindStringSubmatch(entry)
+	match := operatorForm.FindStringSubmatch(entry)
 	if match == nil {
 		return interval{}, false
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Search is what one release of CUDA_Runtime_Discovery requires of a toolkit,
@@ -119,7 +118,7 @@ func (s Search) rank(library, name string) (int, bool) {
 			return 0, true
 		}
 		suffix = strings.TrimPrefix(suffix, "_")
-		known = dllSuffixes()
+		known = dllSuffixes
 	} else {
 		if name == "lib"+library+".so" {
 			return 0, true
@@ -128,7 +127,7 @@ func (s Search) rank(library, name string) (int, bool) {
 			return 0, false
 		}
 		suffix = strings.TrimPrefix(name, "lib"+library+".so.")
-		known = soSuffixes()
+		known = soSuffixes
 	}
 
 	if i := slices.Index(known, suffix); i >= 0 {
@@ -153,24 +152,24 @@ func guessedReleases() []string {
 }
 
 // soSuffixes lists what may follow "libNAME.so.", in order.
-var soSuffixes = sync.OnceValue(func() []string {
+var soSuffixes = func() []string {
 	var suffixes []string
 	for _, release := range guessedReleases() {
 		major, _, _ := strings.Cut(release, ".")
 		suffixes = append(suffixes, release+".0", release, major)
 	}
 	return suffixes
-})
+}()
 
 // dllSuffixes lists what may follow "NAME64_", in order.
-var dllSuffixes = sync.OnceValue(func() []string {
+var dllSuffixes = func() []string {
 	var suffixes []string
 	for _, release := range guessedReleases() {
 		major, minor, _ := strings.Cut(release, ".")
 		suffixes = append(suffixes, major+minor, major)
 	}
 	return suffixes
-})
+}()
 
 // ownSuffixes lists the further suffixes of the two libraries that are not numbered like CUDA.
 func ownSuffixes(library string) []string {

@@ -28,7 +28,7 @@ func Read(path string, info fs.FileInfo, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 
-	// Allocate once: growing the buffer is slow at start-up.
+	// Allocate once: an audit reads thousands of large Manifests.
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	// The file may have grown since info was taken.
 	size, err := content.ReadFrom(io.LimitReader(file, limit+1))

@@ -129,12 +129,12 @@ func readNetrc(env map[string]string, warn func(string)) logins {
 	return logins{file: file}
 }
 
+var quotedValue = regexp.MustCompile(`\s"(\\.|[^"\\\n])*"`)
+
 // escapeQuotedBlanks makes one word of each quoted value. curl reads such
 // values, and the parser splits at every blank. unquote restores them.
 func escapeQuotedBlanks(data []byte) []byte {
-	// Compiled here: as a global it would slow the start of every command.
-	quoted := regexp.MustCompile(`\s"(\\.|[^"\\\n])*"`)
-	return quoted.ReplaceAllFunc(data, func(match []byte) []byte {
+	return quotedValue.ReplaceAllFunc(data, func(match []byte) []byte {
 		separator, value := string(match[:1]), string(match[1:])
 		return []byte(separator + strings.ReplaceAll(value, " ", `\x20`))
 	})

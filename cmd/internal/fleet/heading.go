@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // clush -b and dshbak -c print each different output once, under a heading that names its hosts:
@@ -24,9 +23,7 @@ const (
 	headingLimit = 64 << 10
 )
 
-var restOfHeading = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\S+)(?: \(\d+\))?\r?\n-{15,16}\r?\n`)
-})
+var restOfHeading = regexp.MustCompile(`^(\S+)(?: \(\d+\))?\r?\n-{15,16}\r?\n`)
 
 // takeHeadingOrLine takes a line and, if that begins a heading, the two that follow.
 func (in *input) takeHeadingOrLine(line []byte, lines *bufio.Reader) error {
@@ -39,7 +36,7 @@ func (in *input) takeHeadingOrLine(line []byte, lines *bufio.Reader) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	match := restOfHeading().FindSubmatch(ahead)
+	match := restOfHeading.FindSubmatch(ahead)
 	var hosts []label
 	if match != nil {
 		hosts = in.expectHosts(string(match[1]))
@@ -69,9 +66,7 @@ func (f *Fleet) expectHosts(folded string) []label {
 }
 
 // A folded name is made of these: plain text, or numbers in brackets.
-var namePiece = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:([\w.@:-]{1,255})|\[([\d,-]+)\])`)
-})
+var namePiece = regexp.MustCompile(`^(?:([\w.@:-]{1,255})|\[([\d,-]+)\])`)
 
 // unfold undoes [Fold]. It returns nil if the text is no list of hosts, or names more than limit.
 func unfold(text string, limit int) []string {
@@ -80,7 +75,7 @@ func unfold(text string, limit int) []string {
 	for more := true; more; text, more = strings.CutPrefix(text, ",") {
 		names := []string{""}
 		for pieces := 0; pieces == 0 || (text != "" && text[0] != ','); pieces++ {
-			match := namePiece().FindStringSubmatch(text)
+			match := namePiece.FindStringSubmatch(text)
 			if match == nil || pieces == mostPieces {
 				return nil
 			}

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A label is what a launcher puts before a line, to say where it comes from.
@@ -55,65 +54,56 @@ type labelForm struct {
 	pattern *regexp.Regexp
 }
 
-// The patterns are compiled on first use, so that other commands start sooner.
-var labelForms = sync.OnceValue(func() []labelForm {
-	return []labelForm{
-		// kubectl logs --prefix
-		{kind: nameLabel, pattern: regexp.MustCompile(`^\[pod/([^/\]]+)/[^\]]*\]`)},
-		// Open MPI's mpirun --tag-output
-		{kind: taskLabel, pattern: regexp.MustCompile(`^\[[^\],]*,(\d+)\]<std(?:out|err)>:`)},
-		// MPICH's mpiexec -l
-		{kind: taskLabel, pattern: regexp.MustCompile(`^\[(\d+)\]`)},
-		// ansible
-		{kind: nameLabel, pattern: regexp.MustCompile(`^([^\s{]+) \| `)},
-		// GNU parallel --tag
-		{kind: nameLabel, pattern: regexp.MustCompile(`^([^\s{]+)\t`)},
-	}
-})
+var labelForms = []labelForm{
+	// kubectl logs --prefix
+	{kind: nameLabel, pattern: regexp.MustCompile(`^\[pod/([^/\]]+)/[^\]]*\]`)},
+	// Open MPI's mpirun --tag-output
+	{kind: taskLabel, pattern: regexp.MustCompile(`^\[[^\],]*,(\d+)\]<std(?:out|err)>:`)},
+	// MPICH's mpiexec -l
+	{kind: taskLabel, pattern: regexp.MustCompile(`^\[(\d+)\]`)},
+	// ansible
+	{kind: nameLabel, pattern: regexp.MustCompile(`^([^\s{]+) \| `)},
+	// GNU parallel --tag
+	{kind: nameLabel, pattern: regexp.MustCompile(`^([^\s{]+)\t`)},
+}
 
-// isChatter reports whether a line is a launcher's routine message.
-func isChatter(text []byte) bool { return chatter().Match(text) }
-
-var chatter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`(?:srun|salloc): job \d+ (?:queued and waiting for resources|has been allocated resources)`,
-		`srun: Job \d+ step creation (?:temporarily|still) disabled, retrying.*`,
-		`srun: Step created for \S+.*`,
-		`(?:srun|salloc): Requested partition configuration not available now`,
-		`(?:srun|salloc): Waiting for (?:resource configuration|nodes to boot)`,
-		`(?:srun|salloc): Nodes \S+ are ready for job`,
-		`salloc: (?:Pending|Granted|Relinquishing) job allocation \d+`,
-		`(?:cpu|mem)[-_]bind\S*=\S+ +- \S+, task +\d+ +\d+ \[\d+\]: mask 0x[0-9a-fA-F]+(?: set)?`,
-		`Warning: Permanently added .* to the list of known hosts\.`,
-		`(?:Shared connection|Connection) to \S+ closed\.`,
-		`Pseudo-terminal will not be allocated because stdin is not a terminal\.`,
-		`Warning: No xauth data; using fake authentication data for X11 forwarding\.`,
-		`X11 forwarding request failed on channel \d+`,
-		`Defaulted container ".*" out of: .*`,
-		`pod ".*" deleted.*`,
-		`\[WARNING\]: (?:Platform \S+ on host|Host) \S+ is using the discovered Python interpreter.*`,
-		`\[DEPRECATION WARNING\]: .*`,
-		`\[WARNING\]: Deprecation warnings can be disabled .*`,
-	}, "|") + `)$`)
-})
+// chatter matches a launcher's routine messages.
+var chatter = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	`(?:srun|salloc): job \d+ (?:queued and waiting for resources|has been allocated resources)`,
+	`srun: Job \d+ step creation (?:temporarily|still) disabled, retrying.*`,
+	`srun: Step created for \S+.*`,
+	`(?:srun|salloc): Requested partition configuration not available now`,
+	`(?:srun|salloc): Waiting for (?:resource configuration|nodes to boot)`,
+	`(?:srun|salloc): Nodes \S+ are ready for job`,
+	`salloc: (?:Pending|Granted|Relinquishing) job allocation \d+`,
+	`(?:cpu|mem)[-_]bind\S*=\S+ +- \S+, task +\d+ +\d+ \[\d+\]: mask 0x[0-9a-fA-F]+(?: set)?`,
+	`Warning: Permanently added .* to the list of known hosts\.`,
+	`(?:Shared connection|Connection) to \S+ closed\.`,
+	`Pseudo-terminal will not be allocated because stdin is not a terminal\.`,
+	`Warning: No xauth data; using fake authentication data for X11 forwarding\.`,
+	`X11 forwarding request failed on channel \d+`,
+	`Defaulted container ".*" out of: .*`,
+	`pod ".*" deleted.*`,
+	`\[WARNING\]: (?:Platform \S+ on host|Host) \S+ is using the discovered Python interpreter.*`,
+	`\[DEPRECATION WARNING\]: .*`,
+	`\[WARNING\]: Deprecation warnings can be disabled .*`,
+}, "|") + `)$`)
 
 // blamedHosts returns the folded list of the hosts that a launcher's error is about, or "".
 func blamedHosts(line []byte) string {
-	match := launcherError().FindSubmatch(line)
+	match := launcherError.FindSubmatch(line)
 	if match == nil {
 		return ""
 	}
 	return string(bytes.Join(match[1:], nil)) // only one group has matched
 }
 
-var launcherError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`srun: error: ([\w.-]+): tasks? \d`,
-		`(?:clush|pdsh@\S+): ([\w.,\[\]-]+)(?: \(\d+\))?: `,
-		`ssh: connect to host ([\w.-]+) port \d`,
-		`ssh: Could not resolve hostname ([\w.-]+): `,
-	}, "|") + `)`)
-})
+var launcherError = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	`srun: error: ([\w.-]+): tasks? \d`,
+	`(?:clush|pdsh@\S+): ([\w.,\[\]-]+)(?: \(\d+\))?: `,
+	`ssh: connect to host ([\w.-]+) port \d`,
+	`ssh: Could not resolve hostname ([\w.-]+): `,
+}, "|") + `)`)
 
 // cutLabel splits a line into its label and the text after it.
 func cutLabel(line []byte) (label, []byte) {
@@ -122,7 +112,7 @@ func cutLabel(line []byte) (label, []byte) {
 		return nestedLabel(name, text)
 	}
 	if !bytes.HasPrefix(line, []byte("{")) {
-		for _, form := range labelForms() {
+		for _, form := range labelForms {
 			if match := form.pattern.FindSubmatch(line); match != nil {
 				return label{kind: form.kind, name: string(match[1])}, bytes.TrimSpace(line[len(match[0]):])
 			}

@@ -149,9 +149,9 @@ func (in *input) takeStray(from label, line, text []byte) {
 	switch {
 	case len(text) == 0:
 		in.strays.expect(from)
-	case isChatter(line):
+	case chatter.Match(line):
 		in.strays.ignored++
-	case isChatter(text):
+	case chatter.Match(text):
 		in.strays.ignored++
 		in.strays.expect(from)
 	case bytes.Contains(text, reportStart), bytes.HasPrefix(text, []byte("srun: error: ")):

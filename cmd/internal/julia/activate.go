@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // scriptLimit bounds the bytes of a script that are read.
@@ -30,12 +29,12 @@ func (line commandLine) activation(dir string) activation {
 		code.file = code.abs(line.script)
 		code.rest = readScript(code.file)
 	}
-	if !activates(code.rest) {
+	if !anyActivation.MatchString(code.rest) {
 		return activation{}
 	}
 	project, known := code.leadingActivate()
 	// A file of --load runs earlier, and another call may come before CUDA.jl is loaded.
-	known = known && !line.loadsFile && !activates(code.rest) && dir != ""
+	known = known && !line.loadsFile && !anyActivation.MatchString(code.rest) && dir != ""
 	return activation{found: true, known: known, project: project, dir: code.dir}
 }
 
@@ -53,15 +52,8 @@ func readScript(path string) string {
 	return strings.TrimPrefix(string(text), "\ufeff")
 }
 
-var anyActivation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[^#\n]*(?:\bactivate\(|\bquickactivate\b|pkg"activate|\bset_active_project\()`)
-})
-
-// activates reports whether code seems to change the project anywhere.
-func activates(code string) bool {
-	mentions := strings.Contains(code, "activate") || strings.Contains(code, "active_project")
-	return mentions && anyActivation().MatchString(code)
-}
+// anyActivation matches code that seems to change the project anywhere.
+var anyActivation = regexp.MustCompile(`(?m)^[^#\n]*(?:\bactivate\(|\bquickactivate\b|pkg"activate|\bset_active_project\()`)
 
 // plainModules are standard libraries that scripts load beside Pkg. Any other module may bring CUDA.jl with it.
 var plainModules = []string{
@@ -145,9 +137,7 @@ func (s *source) assign(name string) (ok bool) {
 	return ok
 }
 
-var quietKeyword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[ \t]*[,;]?\s*io\s*=\s*(?:devnull|stdout|stderr)`)
-})
+var quietKeyword = regexp.MustCompile(`^[ \t]*[,;]?\s*io\s*=\s*(?:devnull|stdout|stderr)`)
 
 // activateArguments follows activate in Pkg's API.jl. Keywords such as temp and shared are not known.
 func (s *source) activateArguments() (project string, known bool) {
@@ -155,7 +145,7 @@ func (s *source) activateArguments() (project string, known bool) {
 		return "", false
 	}
 	closes := func() bool {
-		s.rest = s.rest[len(quietKeyword().FindString(s.rest)):]
+		s.rest = s.rest[len(quietKeyword.FindString(s.rest)):]
 		s.skipSpace()
 		return s.skip(")")
 	}
