@@ -115,11 +115,16 @@ func (p *process) runCommand(cmd command, line commandLine) error {
 	for _, flag := range cmd.flags {
 		flags = append(flags, flag.forParser())
 	}
+	action := func(ctx *cli.Context) error {
+		c := &call{process: p, Context: ctx, flags: cmd.flags}
+		c.noteIfSlow(cmd.name)
+		return cmd.run(c)
+	}
 	app := &cli.App{
 		Name:                      cmd.name,
 		HelpName:                  cmd.name,
 		Flags:                     flags,
-		Action:                    func(ctx *cli.Context) error { return cmd.run(&call{process: p, Context: ctx, flags: cmd.flags}) },
+		Action:                    action,
 		HideHelp:                  true,
 		HideVersion:               true,
 		DisableSliceFlagSeparator: true,

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -21,6 +22,8 @@ type call struct {
 	*cli.Context
 	// flags lists all that the command takes.
 	flags []flagSpec
+	// slow fires if the command takes longer than it should. Stop it before a wait that is expected.
+	slow *time.Timer
 }
 
 // abs fails for a relative path when the working directory is gone.
@@ -59,8 +62,6 @@ func (c *call) prefsOptions() (prefs.Options, error) {
 	}
 	return opts, nil
 }
-
-func (c *call) noteWaiting(message string) { c.say(noteLabel, "%s", message) }
 
 func (c *call) config() (*prefs.Config, error) {
 	opts, err := c.prefsOptions()

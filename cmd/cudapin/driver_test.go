@@ -131,6 +131,22 @@ func TestDriverAnswers(t *testing.T) {
 	testDriverAnswers(t, !probe.CanLoad, func(*sandbox) []string { return []string{"cudapin"} })
 }
 
+func TestSlowCheckSaysSoButNotWithJSON(t *testing.T) {
+	t.Parallel()
+	for flag, want := range map[string]int{"--json=false": 1, "--json": 0} {
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			s := newSandbox(t)
+			s.installGPU(gpuNode{hangs: true, smi: "exec /bin/sleep 600"})
+			s.write("Project.toml", fixture.Listing)
+			o := s.run("cudapin", "check", "--require-gpu", flag)
+			if strings.Count(o.stderr, "note: still waiting") != want {
+				t.Errorf("want %d notes, got:\n%s", want, o.stderr)
+			}
+		})
+	}
+}
+
 // The forward-compatible driver may lift driver 550 to CUDA 13, but only on a data-centre GPU.
 func TestGPUThatAnswersIsCheckedAsIfDeclared(t *testing.T) {
 	for name, want := range map[string]string{"NVIDIA GeForce RTX 4090": "driver-too-old error", "NVIDIA L40S": "driver-too-old warning"} {

@@ -16,7 +16,6 @@ func run(args []string, sysRoot string) int {
 		return 0
 	}
 	p := newProcess(sysRoot)
-	p.watchSlowPaths()
 
 	command, err := p.dispatch(args[1:])
 	if flushErr := p.out.buffer.Flush(); flushErr != nil {

@@ -59,11 +59,11 @@ func TestRealAddOnsInALinkTree(t *testing.T) {
 }
 
 // strace holds up the calls on one path, as a file server that does not answer would.
-func TestRealSlowPathIsNamed(t *testing.T) {
+func TestRealSlowPathGetsANote(t *testing.T) {
 	s := realSandbox(t, "")
 	s.write("hung/README", "")
 	s.env["PATH"] = s.path("hung") + ":" + s.env["PATH"]
 	hung := s.path("hung/ptxas")
 	o := s.run("strace", "-f", "-qq", "-o", "/dev/null", "-P", hung, "-e", "inject=%file:delay_enter=4s", "cudapin", "detect")
-	s.want(o, 1, "note: still waiting for ./hung/ptxas")
+	s.want(o, 1, "note: still waiting; a filesystem")
 }

@@ -1,17 +1,33 @@
 package main
 
 import (
+	"runtime"
+	"slices"
 	"time"
-
-	"github.com/cudapin/cudapin/cmd/internal/slow"
 )
 
-// watchSlowPaths says which path hangs, so that nobody is left staring at nothing.
-func (p *process) watchSlowPaths() {
-	// The note comes from another goroutine, so it must not flush standard output as p.err does.
-	aside := *p.err
+const patience = 3 * time.Second
+
+// quickCommands wait for nothing but a few files, the driver, or a lock.
+var quickCommands = []string{"status", "check", "versions", "fix", "set", "get", "reset", "exec", "env", "detect", "nodes", "site"}
+
+// noteIfSlow tells the user once if a quick command has not ended in time.
+func (c *call) noteIfSlow(command string) {
+	// The note comes from another goroutine, so it must not flush standard output as c.err does.
+	aside := *c.err
 	aside.after = nil
-	slow.Watch(2*time.Second, func(path string) {
-		aside.prose(noteLabel, "still waiting for "+path+"; its filesystem is slow or does not answer")
+	c.slow = time.AfterFunc(patience, func() {
+		aside.prose(noteLabel, "still waiting; a filesystem or the driver may be slow")
 	})
+	// On Windows exec stays until its program ends. With --json, 2>&1 must be safe in a pipe.
+	outlivesCheck := command == "exec" && runtime.GOOS == "windows"
+	if !slices.Contains(quickCommands, command) || outlivesCheck || c.Bool("json") {
+		c.slow.Stop()
+	}
+}
+
+// noteWaiting says who holds a lock, which explains the wait better.
+func (c *call) noteWaiting(message string) {
+	c.slow.Stop()
+	c.say(noteLabel, "%s", message)
 }
