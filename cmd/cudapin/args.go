@@ -131,7 +131,7 @@ func validateFlag(c command, word string) error {
 
 func unknownFlag(c command, name string) error {
 	var names []string
-	for _, flag := range c.advertisedFlags() {
+	for _, flag := range c.flags {
 		names = append(names, flag.name)
 	}
 	unknown := usagef("%s has no flag --%s", c.name, name)

@@ -35,9 +35,7 @@ Examples:
 
 // fetchReport is the output of fetch --json.
 type fetchReport struct {
-	Schema int `json:"schema"`
-	// Platform is the first of Platforms.
-	Platform  string               `json:"platform"`
+	Schema    int                  `json:"schema"`
 	Platforms []string             `json:"platforms"`
 	Artifacts []artifacts.Artifact `json:"artifacts"`
 	Sources   []artifacts.Artifact `json:"sources"`

@@ -16,7 +16,6 @@ func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string
 	if c.Bool("json") {
 		return c.out.json(fetchReport{
 			Schema:    report.Schema,
-			Platform:  platforms[0],
 			Platforms: platforms,
 			Artifacts: inventory.Artifacts,
 			Sources:   inventory.Sources,

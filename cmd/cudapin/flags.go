@@ -11,7 +11,7 @@ import (
 // flagSpec declares a flag.
 type flagSpec struct {
 	name string
-	// usage is empty for a flag that is not advertised. Its word in backquotes names the value in the help.
+	// usage names the value, for the help, with its word in backquotes.
 	usage      string
 	takesValue bool
 	repeats    bool
@@ -46,10 +46,6 @@ func forFlag() flagSpec {
 	return option("for", "the program (`CONSUMER`) that uses the toolkit: cuda.jl (the default), numba, xla (or jax, tensorflow) or nvcc [$CUDAPIN_FOR]")
 }
 
-// ignored declares a flag that a command accepts and does not advertise, since
-// it has no effect there. Scripts pass the same flags to several commands.
-func ignored(name string) flagSpec { return repeated(name, "") }
-
 // withCommon adds the flags that say which project and which toolkit are meant.
 func withCommon(flags ...flagSpec) []flagSpec {
 	toolkit := repeated("toolkit", "use the toolkit at `ROOT` and do not search; repeat it for a split toolkit [$CUDAPIN_TOOLKIT]")
@@ -58,7 +54,7 @@ func withCommon(flags ...flagSpec) []flagSpec {
 
 // withProject is withCommon for a command that looks at no toolkit.
 func withProject(flags ...flagSpec) []flagSpec {
-	return slices.Concat(flags, projectFlags(), []flagSpec{ignored("toolkit"), jsonFlag()})
+	return slices.Concat(flags, projectFlags(), []flagSpec{jsonFlag()})
 }
 
 func projectFlags() []flagSpec {
@@ -80,13 +76,10 @@ type flagHelp struct {
 // spelling returns the flag as it is typed, such as "--project P".
 func (f flagHelp) spelling() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
 
-// advertisedFlags lists the flags that have an effect.
+// advertisedFlags lists the flags as the help shows them.
 func (c command) advertisedFlags() []flagHelp {
 	var list []flagHelp
 	for _, flag := range c.flags {
-		if flag.usage == "" {
-			continue
-		}
 		pieces := strings.Split(flag.usage, "`")
 		help := flagHelp{name: flag.name, usage: strings.Join(pieces, "")}
 		if flag.takesValue {

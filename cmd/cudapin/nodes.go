@@ -27,7 +27,6 @@ func nodesCommand() command {
 			option("platform", "add: the nodes' `TRIPLET`, or just aarch64 or x86_64"),
 			toggle("offline", "add: the nodes have no network"),
 			option("file", "add, remove: edit `FILE` instead of your own file"),
-			ignored("julia"),
 			jsonFlag(),
 		},
 		about: `A node type is the driver and the GPUs of one kind of node, such as a partition.

@@ -29,7 +29,6 @@ func siteCommand() command {
 			repeated("no-env", "remove the variable `NAME` from the scripts"),
 			option("nodes", "make the scripts set CUDAPIN_NODES to this `FILE` of node types; later runs keep it, until --no-env CUDAPIN_NODES"),
 			toggle("force", "overwrite scripts that were edited"),
-			ignored("julia"),
 			jsonFlag()),
 		about: `Writes DIR/Project.toml, modulefile.lua, modulefile.tcl and activate.sh. The scripts
 append DIR to JULIA_LOAD_PATH, so users' own projects still win. Make one site for
