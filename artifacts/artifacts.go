@@ -105,10 +105,8 @@ type Gap struct {
 	// Reason is a sentence about the package, which it names.
 	Reason string
 	// Local reports whether local mode is the cause.
-	Local bool
-	// Offered lists the versions that it has for the platform, oldest first.
-	Offered []cuda.Version
-	Origin  prefs.Origin
+	Local  bool
+	Origin prefs.Origin
 }
 
 // Plan is an inventory whose missing artifacts may be downloaded.

@@ -112,7 +112,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 	}
 	gap := func(format string, args ...any) {
 		reason := pkg + fmt.Sprintf(format, args...)
-		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Offered: offered, Origin: l.origin, Reason: reason})
+		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Origin: l.origin, Reason: reason})
 	}
 	choose := func(v cuda.Version) *entry {
 		return h.platformOn(s.host).choose(l.entries, func(tag string) bool { return h.fits(tag, v) })

@@ -23,7 +23,7 @@ const (
 // The names of a project file and of its preferences. In each pair the first hides the second.
 var (
 	ProjectNames     = []string{"JuliaProject.toml", "Project.toml"}
-	PreferencesNames = []string{"JuliaLocalPreferences.toml", "LocalPreferences.toml"}
+	preferencesNames = []string{"JuliaLocalPreferences.toml", "LocalPreferences.toml"}
 )
 
 // file is all that is known of one path. Each is examined and read at most

@@ -30,7 +30,7 @@ type Build struct {
 
 // NewBuild plans the links, and writes nothing. The consumer may be nil.
 func (t *Tree) NewBuild(world consumer.World, choice *Choice, target *consumer.Consumer) *Build {
-	plan := NewPlan(detect.New(Isolated(world.Options, t.dir)), choice.Toolkit)
+	plan := newPlan(detect.New(isolatedOptions(world.Options, t.dir)), choice.Toolkit)
 	return &Build{
 		Choice:   choice,
 		Warnings: slices.Concat(choice.Warnings, plan.Warnings),
@@ -58,7 +58,7 @@ func (b *Build) Apply(ctx context.Context) (err error) {
 		return err
 	}
 	if len(b.Changes.Write) > 0 {
-		b.ClosedDir = b.tree.ClosedToOthers(b.plan)
+		b.ClosedDir = b.tree.closedToOthers(b.plan)
 	}
 	b.inspect([]string{b.tree.dir})
 	return nil
@@ -66,7 +66,7 @@ func (b *Build) Apply(ctx context.Context) (err error) {
 
 // inspect looks at the toolkit under some roots, as if the machine had no other.
 func (b *Build) inspect(roots []string) {
-	opts := Isolated(b.world.Options, b.tree.dir)
+	opts := isolatedOptions(b.world.Options, b.tree.dir)
 	opts.Roots = roots
 	isolated := consumer.NewWorld(opts)
 	isolated.Discovery = b.world.Discovery

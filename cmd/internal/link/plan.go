@@ -1,7 +1,7 @@
 // Package link assembles a conventional toolkit out of symbolic links, so that
 // nothing under NVIDIA's licence is copied.
 //
-// [Tree.Choose] picks the toolkit, [NewPlan] lays it out, and [Tree.Update] makes the links.
+// [Tree.Choose] picks the toolkit, [Tree.NewBuild] lays it out, and [Build.Apply] makes the links.
 package link
 
 import (
@@ -24,9 +24,9 @@ type Plan struct {
 // nvccHelpers are programs that nvcc calls only for some options, and that are no components of their own.
 var nvccHelpers = []string{"__nvcc_device_query", "bin2c", "nvprune", "cu++filt"}
 
-// NewPlan takes each component, and each header, from the first prefix of t that
-// has it. The machine should be an [Isolated] one.
-func NewPlan(m *detect.Machine, t *detect.Toolkit) *Plan {
+// newPlan takes each component, and each header, from the first prefix of t that
+// has it. The machine should be an isolated one.
+func newPlan(m *detect.Machine, t *detect.Toolkit) *Plan {
 	p := &Plan{links: map[string]string{}}
 	var libraries []detect.Component
 	for _, c := range t.Components() {
@@ -46,9 +46,9 @@ func NewPlan(m *detect.Machine, t *detect.Toolkit) *Plan {
 	return p
 }
 
-// Isolated returns options under which nothing comes from the environment or the
+// isolatedOptions returns options under which nothing comes from the environment or the
 // system, since a tree must work wherever it is used.
-func Isolated(opts detect.Options, dir string) detect.Options {
+func isolatedOptions(opts detect.Options, dir string) detect.Options {
 	opts.Env = nil
 	opts.SysRoot = dir
 	return opts

@@ -13,7 +13,7 @@ type Shortfall struct {
 }
 
 // shortfall checks the tree of this plan, or in a dry run the toolkit that it would
-// be made from. The world should be an [Isolated] one.
+// be made from. The world should be an isolated one.
 func (p *Plan) shortfall(w consumer.World, t *detect.Toolkit, c *consumer.Consumer) Shortfall {
 	audit := c.Audit(w.With(c.Settings(w, t, true)), t)
 	shortfall := Shortfall{Missing: audit.Missing}

@@ -147,9 +147,9 @@ func lostComponents(removed, kept []string) []detect.Component {
 	return slices.DeleteFunc(detect.Catalog(), func(c detect.Component) bool { return !isLost[c.Name] })
 }
 
-// ClosedToOthers returns the first of the tree's directories that only its owner
+// closedToOthers returns the first of the tree's directories that only its owner
 // can enter, or "". A mode that leaves the group its access counts as deliberate.
-func (t *Tree) ClosedToOthers(plan *Plan) string {
+func (t *Tree) closedToOthers(plan *Plan) string {
 	const groupOrOthersEnter = 0o011
 	dirs := []string{"."}
 	for name := range plan.links {

@@ -133,7 +133,7 @@ func (u *Update) planPin(ctx context.Context, r Request) (err error) {
 // settings returns all that the scripts set besides the load path, and the toolkit that this points to, if any.
 func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shell.Setting, *detect.Toolkit, error) {
 	if len(s.Toolkits) == 0 {
-		return s.Variables(), nil, nil
+		return s.variables(), nil, nil
 	}
 	search.Env = nil // the scripts are for every user, whatever the admin has loaded
 	search.Roots = s.Toolkits
@@ -155,7 +155,7 @@ func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shell.Se
 			return nil, nil, Refusal{fmt.Errorf("the toolkit sets %s, so --env cannot; drop one with --no-env or --no-toolkit", setting.Name)}
 		}
 	}
-	return append(s.Variables(), settings...), toolkit, nil
+	return append(s.variables(), settings...), toolkit, nil
 }
 
 // checkToolkit refuses a toolkit whose libcudart is a link to nothing, or is absent in local mode.

@@ -77,8 +77,8 @@ func options(dir string) prefs.Options {
 	return prefs.Options{Env: map[string]string{loadPathVariable: "@"}, Project: dir, Julia: "1.10"}
 }
 
-// Variables returns what the scripts set besides the load path and the toolkit.
-func (s *Site) Variables() []shell.Setting {
+// variables returns what the scripts set besides the load path and the toolkit.
+func (s *Site) variables() []shell.Setting {
 	settings := []shell.Setting{{Name: loadedVariable, Op: shell.Set, Value: s.Dir}}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		settings = append(settings, shell.Setting{Name: name, Op: shell.Set, Value: s.Env[name]})

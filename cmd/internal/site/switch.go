@@ -70,7 +70,7 @@ func settingsOf(dir string, search detect.Options) (settings []shell.Setting, ha
 	}
 	settings, toolkit, err := s.settings(config, search)
 	if errors.Is(err, ErrNoToolkit) {
-		return s.Variables(), false, fmt.Errorf("%w at %s, which the site %s names", err, strings.Join(s.Toolkits, " and "), dir)
+		return s.variables(), false, fmt.Errorf("%w at %s, which the site %s names", err, strings.Join(s.Toolkits, " and "), dir)
 	}
 	return settings, toolkit != nil, err
 }

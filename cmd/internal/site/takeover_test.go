@@ -74,7 +74,7 @@ func TestAnyValueIsReadBackFromEachScript(t *testing.T) {
 		}
 		s := &Site{Dir: "/opt/site", Env: map[string]string{"NAME": value, "CUDA_HOME": "/opt/cuda"}}
 		for _, sc := range scripts {
-			body, err := sc.render(s, s.Variables())
+			body, err := sc.render(s, s.variables())
 			fixture.Must(t, err)
 			if got := parseScript(sc, sc.file(body)); !maps.Equal(got.env, s.Env) || got.home != "" {
 				t.Fatalf("%s gave %+v for %q", sc.name, got, value)
