@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/detect/cuda"
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // Driver is the NVIDIA driver as a program here would load it.

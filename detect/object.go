@@ -11,7 +11,7 @@ import (
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/dynamic"
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // object is what one look at a shared library tells, without running it.

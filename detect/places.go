@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // Place is one step of a search.

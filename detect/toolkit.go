@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/detect/cuda"
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // Toolkit is one installed CUDA toolkit.

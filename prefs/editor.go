@@ -39,7 +39,7 @@ func newEditor(v *view) (*editor, error) {
 		return nil, fmt.Errorf("%w: %s is neither a directory nor a Project.toml", ErrNoProject, target)
 	}
 	project := v.files.at(target)
-	preferences := v.files.first(project.dir(), preferencesNames)
+	preferences := v.files.first(project.dir(), PreferencesNames)
 	if preferences == nil {
 		preferences = v.files.at(filepath.Join(project.dir(), "LocalPreferences.toml"))
 	}

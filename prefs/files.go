@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 	"github.com/cudapin/cudapin/prefs/toml"
 )
@@ -23,7 +23,7 @@ const (
 // The names of a project file and of its preferences. In each pair the first hides the second.
 var (
 	ProjectNames     = []string{"JuliaProject.toml", "Project.toml"}
-	preferencesNames = []string{"JuliaLocalPreferences.toml", "LocalPreferences.toml"}
+	PreferencesNames = []string{"JuliaLocalPreferences.toml", "LocalPreferences.toml"}
 )
 
 // file is all that is known of one path. Each is examined and read at most

@@ -50,7 +50,7 @@ type installation struct {
 	// from is the source of the version; see [Julia.From].
 	from string
 	// root is the directory that holds its bin and share, or "" if that is not known.
-	root string
+	root      string
 	certainty Certainty
 }
 

@@ -21,7 +21,7 @@ func (c *Config) Preference(uuid, key string) Setting[string] {
 			continue
 		}
 		table.apply(project.path, project.root(projectLimit).Get("preferences", name))
-		if preferences := r.files.first(project.dir(), preferencesNames); preferences != nil {
+		if preferences := r.files.first(project.dir(), PreferencesNames); preferences != nil {
 			table.apply(preferences.path, preferences.root(projectLimit).Get(name))
 		}
 	}

@@ -91,7 +91,7 @@ func (t *testEnvironment) projectFiles() []*file {
 }
 
 func (t *testEnvironment) layerOf(project *file) testLayer {
-	layer := testLayer{project: project, preferences: t.reader.files.first(project.dir(), preferencesNames)}
+	layer := testLayer{project: project, preferences: t.reader.files.first(project.dir(), PreferencesNames)}
 	if project != t.testProject {
 		return layer
 	}
@@ -100,7 +100,7 @@ func (t *testEnvironment) layerOf(project *file) testLayer {
 	if isLinked(layer.project, t.project) {
 		layer.project = t.project
 	}
-	if shared := t.reader.files.first(t.project.dir(), preferencesNames); isLinked(layer.preferences, shared) {
+	if shared := t.reader.files.first(t.project.dir(), PreferencesNames); isLinked(layer.preferences, shared) {
 		layer.preferences = shared
 	}
 	return layer

@@ -69,7 +69,7 @@ func (e *editor) preferencesAreUseless() bool {
 	if hidden != f && (hidden.info != nil || hidden.link) {
 		return false
 	}
-	return !isLinked(e.files.first(filepath.Join(f.dir(), "test"), preferencesNames), f)
+	return !isLinked(e.files.first(filepath.Join(f.dir(), "test"), PreferencesNames), f)
 }
 
 // unlistForTests undoes listForTests for the packages that the tests have no use for.

@@ -165,7 +165,7 @@ func (r *resolver) collect(i int) {
 		return
 	}
 
-	preferencesFile := r.files.first(project.dir(), preferencesNames)
+	preferencesFile := r.files.first(project.dir(), PreferencesNames)
 	for _, pkg := range packages {
 		name := r.listedAs(project, pkg)
 		if name == "" {

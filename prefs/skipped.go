@@ -83,7 +83,7 @@ func (r *resolver) skipFile(skipped Skipped, f *file) {
 
 // skipProject records every CUDA table of a project that Julia never opens.
 func (r *resolver) skipProject(skipped Skipped, project *file) {
-	r.skipFile(skipped, r.files.first(project.dir(), preferencesNames))
+	r.skipFile(skipped, r.files.first(project.dir(), PreferencesNames))
 	r.skipFile(skipped, project)
 }
 
@@ -94,7 +94,7 @@ func (r *resolver) skipLonePreferences(dir string) {
 		Reason:  "there is no Project.toml beside the file",
 		Project: filepath.Join(dir, "Project.toml"),
 	}
-	r.skipFile(skipped, r.files.first(dir, preferencesNames))
+	r.skipFile(skipped, r.files.first(dir, PreferencesNames))
 }
 
 // skipUnreadable records f if something is there that Julia treats as no file at all.
@@ -132,7 +132,7 @@ func (r *resolver) skipWithoutProject(entry *file, hasProjectName bool) {
 
 // skipWithin looks for unread settings in a layer that Julia reads. preferences may be nil.
 func (r *resolver) skipWithin(project, preferences *file) {
-	r.skipHidden(project, preferencesNames)
+	r.skipHidden(project, PreferencesNames)
 	r.skipHidden(project, ProjectNames)
 
 	isListed := map[string]bool{}

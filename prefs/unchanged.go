@@ -17,7 +17,7 @@ func (v *view) checkUnchanged(earlier *Config) error {
 	if v.target() != earlier.Project {
 		return ErrChanged
 	}
-	for _, name := range slices.Concat(ProjectNames, preferencesNames) {
+	for _, name := range slices.Concat(ProjectNames, PreferencesNames) {
 		path := filepath.Join(filepath.Dir(earlier.Project), name)
 		if old := earlier.view.files[path]; old != nil && v.files.at(path).differsFrom(old) {
 			return fmt.Errorf("%w: %s", ErrChanged, path)

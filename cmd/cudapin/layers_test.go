@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"prefs/toml", "prefs/safefile", "detect/dynamic"},
 	{"detect", "prefs/release"},
 	{"prefs", "detect/probe"},
-	{"artifacts", "cmd/internal/shell", "cmd/internal/slow", "cmd/internal/wording"},
+	{"artifacts", "cmd/internal/shell", "cmd/internal/wording"},
 	{"cmd/internal/cache", "cmd/internal/julia", "cmd/internal/nodes", "cmd/internal/consumer", "cmd/internal/completion"},
 	{"cmd/internal/site", "cmd/internal/link", "cmd/internal/needs"},
 	{"cmd/internal/predict"},

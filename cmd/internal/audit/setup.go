@@ -12,6 +12,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -41,7 +42,7 @@ const loadPathVariable = "JULIA_LOAD_PATH"
 // isShared reports whether a path, as a variable spells it, means the same for every user and is not the admin's own.
 func (s Setup) isShared(path string) bool {
 	home := s.Search.Env["HOME"]
-	isInHome := home != "" && isBeneath(path, home)
+	isInHome := home != "" && fspath.IsWithin(path, home)
 	return filepath.IsAbs(path) && !isInHome
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -169,13 +170,7 @@ func (r roots) pointsOutside(link string) bool {
 	if info, err := os.Stat(target); err != nil || !info.IsDir() {
 		return false
 	}
-	return !slices.ContainsFunc(r.resolved, func(root string) bool { return isBeneath(target, root) })
-}
-
-// isBeneath reports whether path is dir or lies in it, as both are written.
-func isBeneath(path, dir string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
+	return !slices.ContainsFunc(r.resolved, func(root string) bool { return fspath.IsWithin(target, root) })
 }
 
 // newRoots fails for a directory that does not exist, since a typing error must not pass for a clean result.

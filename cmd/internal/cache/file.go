@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 const (
@@ -102,7 +103,7 @@ func (f *File) image(ji []byte) ([]byte, error) {
 	info, err := os.Stat(f.imagePath())
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("its native image cannot be read: %w", withoutPath(err))
+		return nil, fmt.Errorf("its native image cannot be read: %w", fspath.Cause(err))
 	case !info.Mode().IsRegular():
 		return nil, errors.New("its native image is not a regular file")
 	case info.Size() > sizeLimit:
@@ -123,23 +124,15 @@ func (f *File) image(ji []byte) ([]byte, error) {
 func readStart(path string, n int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("it cannot be read: %w", withoutPath(err))
+		return nil, fmt.Errorf("it cannot be read: %w", fspath.Cause(err))
 	}
 	defer file.Close()
 
 	data := make([]byte, n)
 	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, fmt.Errorf("it cannot be read: %w", withoutPath(err))
+		return nil, fmt.Errorf("it cannot be read: %w", fspath.Cause(err))
 	}
 	return data, nil
-}
-
-// withoutPath returns the cause of an error whose path the caller names.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // checksum is the CRC-32C, which Julia uses throughout.

@@ -10,6 +10,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // The rule about what LD_LIBRARY_PATH puts in the loader's way.
@@ -25,7 +26,7 @@ func libraryShadowed(p *Pass) {
 	var toolkit cuda.Version
 	for _, entry := range p.Machine.Loader {
 		isArtifact := slices.ContainsFunc(p.Config.Depots, func(depot string) bool {
-			return strings.HasPrefix(entry.Dir, filepath.Join(depot, "artifacts"))
+			return fspath.IsWithin(entry.Dir, filepath.Join(depot, "artifacts"))
 		})
 		if entry.HasLibraries && !p.UsesSystem && !isArtifact && filepath.Base(entry.Dir) != "stubs" {
 			shadows = append(shadows, entry.Text)

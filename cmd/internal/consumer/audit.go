@@ -11,7 +11,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // Audit is the result of comparing a consumer's search with a toolkit.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // rootVariables are set together, or one left over from another toolkit would win somewhere.

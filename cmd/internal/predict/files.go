@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 	"github.com/cudapin/cudapin/prefs/safefile"
@@ -85,7 +85,7 @@ func sharedLinks(dir string) map[string]string {
 		}
 		own, target := safefile.Target(dir), safefile.Target(path)
 		isBeside := func(name string) bool { return !isAbsent(filepath.Join(filepath.Dir(target), name)) }
-		isOutside := !strings.HasPrefix(target, own+string(filepath.Separator))
+		isOutside := !fspath.IsWithin(target, own)
 		if isOutside || (filepath.Dir(target) != own && slices.ContainsFunc(prefs.ProjectNames, isBeside)) {
 			links[path] = target
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // LoaderVariable lists the directories that the loader tries first.
@@ -71,8 +72,7 @@ func (m *Machine) readLoaderEntry(text string) LoaderEntry {
 	files := m.world.Machine
 	entry := LoaderEntry{Text: text, Dir: m.world.Abs(text)}
 	for _, path := range files.Glob(entry.Dir, "libcuda.so*") {
-		resolved, _ := filepath.EvalSymlinks(path)
-		entry.HasDriver = entry.HasDriver || (m.Driver != nil && resolved == m.Driver.Path)
+		entry.HasDriver = entry.HasDriver || (m.Driver != nil && fspath.Real(path) == m.Driver.Path)
 	}
 	entry.HasLibraries = slices.ContainsFunc(consumer.Libraries(), func(name string) bool { return files.Find(name, entry.Dir) != "" })
 	if toolkit := files.At(files.Find("cudart", entry.Dir)); toolkit != nil {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cudapin/cudapin/internal/fspath"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // contents is what can be read back from one script.
