@@ -57,21 +57,10 @@ func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
 	return ""
 }
 
-var hexBytes = bytesWhere(func(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 })
-
 func isUUID(text string) bool {
-	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-	if len(text) != len(shape) {
+	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
 		return false
 	}
-	for i := range len(shape) {
-		fits := hexBytes[text[i]]
-		if shape[i] == '-' {
-			fits = text[i] == '-'
-		}
-		if !fits {
-			return false
-		}
-	}
-	return true
+	digits := text[:8] + text[9:13] + text[14:18] + text[19:23] + text[24:]
+	return strings.Trim(digits, "0123456789abcdefABCDEF") == ""
 }

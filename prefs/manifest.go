@@ -117,8 +117,8 @@ func readManifest(f *file) *manifest {
 	if err != nil {
 		return &manifest{err: f.fail(0, fspath.Cause(err))}
 	}
-	if scanned := scanManifest(f.path, string(data)); scanned != nil {
-		return scanned
+	if walked := walkManifest(f.path, data); walked != nil {
+		return walked
 	}
 	return parseManifest(f.path, data)
 }

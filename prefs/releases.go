@@ -102,8 +102,7 @@ func releasesIn(manifest string, list []Package) Releases {
 	byUUID := map[string]release.Version{}
 	for _, p := range list {
 		if slices.Contains(ownNames, p.Name) {
-			// The copies let a caller keep the map without keeping the Manifest's whole text.
-			found.Own[strings.Clone(p.Name)] = strings.Clone(p.Version)
+			found.Own[p.Name] = p.Version
 			byUUID[strings.ToLower(p.UUID)] = release.Parse(p.Version)
 		}
 	}

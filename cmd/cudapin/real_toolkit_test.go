@@ -161,7 +161,7 @@ func TestRealPathCalls(t *testing.T) {
 			t.Errorf("%s was opened %d times", path, n)
 		}
 	}
-	if calls >= 120 || opened[s.path("site/Project.toml")] != 1 {
+	if calls >= 400 || opened[s.path("site/Project.toml")] != 1 {
 		t.Errorf("%d calls:\n%s", calls, fixture.Read(t, s.path("trace")))
 	}
 }

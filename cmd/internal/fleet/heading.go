@@ -66,17 +66,17 @@ func (f *Fleet) expectHosts(folded string) []label {
 }
 
 // A folded name is made of these: plain text, or numbers in brackets.
-var namePiece = regexp.MustCompile(`^(?:([\w.@:-]{1,255})|\[([\d,-]+)\])`)
+var namePiece = regexp.MustCompile(`^(?:([\w.@:-]+)|\[([\d,-]+)\])`)
 
 // unfold undoes [Fold]. It returns nil if the text is no list of hosts, or names more than limit.
 func unfold(text string, limit int) []string {
-	const mostPieces = 16
+	const mostPieces, longestPiece = 16, 255
 	var hosts []string
 	for more := true; more; text, more = strings.CutPrefix(text, ",") {
 		names := []string{""}
 		for pieces := 0; pieces == 0 || (text != "" && text[0] != ','); pieces++ {
 			match := namePiece.FindStringSubmatch(text)
-			if match == nil || pieces == mostPieces {
+			if match == nil || pieces == mostPieces || len(match[1]) > longestPiece {
 				return nil
 			}
 			text = text[len(match[0]):]

@@ -67,8 +67,8 @@ var labelForms = []labelForm{
 	{kind: nameLabel, pattern: regexp.MustCompile(`^([^\s{]+)\t`)},
 }
 
-// chatter matches a launcher's routine messages.
-var chatter = regexp.MustCompile(`^(?:` + strings.Join([]string{
+// chatter has the patterns of a launcher's routine messages.
+var chatter = []string{
 	`(?:srun|salloc): job \d+ (?:queued and waiting for resources|has been allocated resources)`,
 	`srun: Job \d+ step creation (?:temporarily|still) disabled, retrying.*`,
 	`srun: Step created for \S+.*`,
@@ -87,23 +87,23 @@ var chatter = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`\[WARNING\]: (?:Platform \S+ on host|Host) \S+ is using the discovered Python interpreter.*`,
 	`\[DEPRECATION WARNING\]: .*`,
 	`\[WARNING\]: Deprecation warnings can be disabled .*`,
-}, "|") + `)$`)
+}
 
 // blamedHosts returns the folded list of the hosts that a launcher's error is about, or "".
-func blamedHosts(line []byte) string {
-	match := launcherError.FindSubmatch(line)
+func (in *input) blamedHosts(line []byte) string {
+	match := in.launcherError.FindSubmatch(line)
 	if match == nil {
 		return ""
 	}
 	return string(bytes.Join(match[1:], nil)) // only one group has matched
 }
 
-var launcherError = regexp.MustCompile(`^(?:` + strings.Join([]string{
+var launcherErrors = []string{
 	`srun: error: ([\w.-]+): tasks? \d`,
 	`(?:clush|pdsh@\S+): ([\w.,\[\]-]+)(?: \(\d+\))?: `,
 	`ssh: connect to host ([\w.-]+) port \d`,
 	`ssh: Could not resolve hostname ([\w.-]+): `,
-}, "|") + `)`)
+}
 
 // cutLabel splits a line into its label and the text after it.
 func cutLabel(line []byte) (label, []byte) {

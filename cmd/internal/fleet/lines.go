@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
+	"strings"
 )
 
 const (
@@ -25,6 +27,8 @@ type input struct {
 	// heading holds the hosts whose output follows, where ansible or clush -b has named them
 	// above it. It ends with their report, since what follows may be the launcher's own failure.
 	heading []label
+
+	chatter, launcherError *regexp.Regexp
 }
 
 // Read takes the reports from the lines of r, after any label of a launcher.
@@ -35,6 +39,8 @@ func (f *Fleet) Read(name string, r io.Reader) error {
 	}
 	f.inputs++
 	in := &input{Fleet: f, at: position{file: name, input: f.inputs}, begun: map[label]*partial{}}
+	in.chatter = regexp.MustCompile(`^(?:` + strings.Join(chatter, "|") + `)$`)
+	in.launcherError = regexp.MustCompile(`^(?:` + strings.Join(launcherErrors, "|") + `)`)
 	defer in.abandonAll()
 
 	lines := bufio.NewReaderSize(r, lineLimit+1)
@@ -149,9 +155,9 @@ func (in *input) takeStray(from label, line, text []byte) {
 	switch {
 	case len(text) == 0:
 		in.strays.expect(from)
-	case chatter.Match(line):
+	case in.chatter.Match(line):
 		in.strays.ignored++
-	case chatter.Match(text):
+	case in.chatter.Match(text):
 		in.strays.ignored++
 		in.strays.expect(from)
 	case bytes.Contains(text, reportStart), bytes.HasPrefix(text, []byte("srun: error: ")):
@@ -159,7 +165,7 @@ func (in *input) takeStray(from label, line, text []byte) {
 		in.strays.expect(from)
 		in.strays.reject(newStray(from, text, in.at))
 	default:
-		in.expectHosts(blamedHosts(line))
+		in.expectHosts(in.blamedHosts(line))
 		in.strays.add(from, newStray(from, text, in.at))
 	}
 }

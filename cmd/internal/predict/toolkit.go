@@ -11,6 +11,7 @@ import (
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // Search is how the machine's toolkits look under one pinned version. The
@@ -127,7 +128,8 @@ func (f *Facts) follow(pinned cuda.Version, pinText string) Search {
 		s.Mixed = all
 		s.EnvUnmixes = agree(sightings(user.After(world, s.Wanted), s.Wanted))
 	}
-	if user == consumer.Julia || user == consumer.NVCC {
+	mayRunPtxas := release.CUDAJLOf(f.Releases.Versions.CUDA).RunsLocalCompiler(f.WantsLocalCompiler, true)
+	if (user == consumer.Julia && mayRunPtxas) || user == consumer.NVCC {
 		s.OtherPtxas = user.CompilerConflict(seen, s.Toolkit)
 	}
 	s.Tree = filepath.Join(cmp.Or(f.Machine.Env["HOME"], f.Options.Dir), ".cudapin", "cuda")

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// asPkgWrites has every kind of line that the scan knows.
+// asPkgWrites has every kind of line that the walk knows.
 const asPkgWrites = `# This file is machine-generated - editing it directly is not advised
 
 julia_version = "1.11.9"
@@ -43,43 +43,43 @@ uuid = "76a88914-d11a-5bdc-97e0-2f5a05c973a2"
 version = "0.21.0+1"
 `
 
-// scanAgrees fails unless the scan declines a text or reads it as the full parser does.
-func scanAgrees(t *testing.T, text string) (wasScanned bool) {
+// walkAgrees fails unless the walk declines a text or reads it as the full parser does.
+func walkAgrees(t *testing.T, text string) (wasWalked bool) {
 	t.Helper()
 	const path = "/app/Manifest.toml"
-	scanned := scanManifest(path, text)
-	if scanned == nil {
+	walked := walkManifest(path, []byte(text))
+	if walked == nil {
 		return false
 	}
 	parsed := parseManifest(path, []byte(text))
-	samePackages := slices.EqualFunc(scanned.packages, parsed.packages, func(a, b Package) bool { return reflect.DeepEqual(a, b) })
-	if parsed.err != nil || parsed.fault != nil || scanned.julia != parsed.julia || !samePackages {
-		t.Fatalf("the scan gave %+v, and the parser %+v, for:\n%s", scanned, parsed, text)
+	samePackages := slices.EqualFunc(walked.packages, parsed.packages, func(a, b Package) bool { return reflect.DeepEqual(a, b) })
+	if parsed.err != nil || parsed.fault != nil || walked.julia != parsed.julia || !samePackages {
+		t.Fatalf("the walk gave %+v, and the parser %+v, for:\n%s", walked, parsed, text)
 	}
 	return true
 }
 
-func TestScanTakesWhatPkgWrites(t *testing.T) {
+func TestWalkTakesWhatPkgWrites(t *testing.T) {
 	for _, text := range []string{asPkgWrites, strings.ReplaceAll(asPkgWrites, "\n", "\r\n"), strings.TrimSpace(asPkgWrites)} {
-		if !scanAgrees(t, text) {
-			t.Errorf("the scan declined:\n%s", text)
+		if !walkAgrees(t, text) {
+			t.Errorf("the walk declined:\n%s", text)
 		}
 	}
 }
 
-func TestScanAgreesAfterAnyOneByteChange(t *testing.T) {
+func TestWalkAgreesAfterAnyOneByteChange(t *testing.T) {
 	for i := range len(asPkgWrites) {
 		head, tail := asPkgWrites[:i], asPkgWrites[i:]
-		scanAgrees(t, head)
-		scanAgrees(t, head+tail[1:])
+		walkAgrees(t, head)
+		walkAgrees(t, head+tail[1:])
 		for _, c := range []byte("\x00\t\n\r \"#',.=A[\\]a{\x7f\xff") {
-			scanAgrees(t, head+string([]byte{c})+tail)
-			scanAgrees(t, head+string([]byte{c})+tail[1:])
+			walkAgrees(t, head+string([]byte{c})+tail)
+			walkAgrees(t, head+string([]byte{c})+tail[1:])
 		}
 	}
 }
 
-func TestScanAgreesAfterLinesAreMixed(t *testing.T) {
+func TestWalkAgreesAfterLinesAreMixed(t *testing.T) {
 	original := strings.Split(asPkgWrites, "\n")
 	pool := slices.Concat(original, []string{
 		"[deps.A.deps]", "[deps.A.weakdeps]", "[deps.B.syntax]", "[deps.B]", "[deps]", "[[deps.A.extensions]]", "[[A]]", "[[deps.D]]",
@@ -88,7 +88,7 @@ func TestScanAgreesAfterLinesAreMixed(t *testing.T) {
 	})
 	random := rand.New(rand.NewPCG(1, 2))
 	const tries = 20_000
-	scanned := 0
+	walked := 0
 	for range tries {
 		lines := slices.Clone(original)
 		for range 1 + random.IntN(3) {
@@ -97,16 +97,16 @@ func TestScanAgreesAfterLinesAreMixed(t *testing.T) {
 			added := []string{pool[random.IntN(len(pool))]}[:random.IntN(2)]
 			lines = slices.Replace(lines, at, at+removed, added...)
 		}
-		if scanAgrees(t, strings.Join(lines, "\n")) {
-			scanned++
+		if walkAgrees(t, strings.Join(lines, "\n")) {
+			walked++
 		}
 	}
-	if scanned < tries/10 || scanned > tries*9/10 {
-		t.Errorf("%d of %d texts were scanned, which tests little", scanned, tries)
+	if walked < tries/10 || walked > tries*9/10 {
+		t.Errorf("%d of %d texts were walked, which tests little", walked, tries)
 	}
 }
 
-func FuzzScanManifest(f *testing.F) {
+func FuzzWalkManifest(f *testing.F) {
 	f.Add(asPkgWrites)
-	f.Fuzz(func(t *testing.T, text string) { scanAgrees(t, text) })
+	f.Fuzz(func(t *testing.T, text string) { walkAgrees(t, text) })
 }
