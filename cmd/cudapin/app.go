@@ -20,9 +20,7 @@ type command struct {
 	// args spells the arguments, with a word in capitals for each that the user chooses.
 	args    string
 	summary string
-	// about follows the summary in the help. Its last lines are examples.
-	about string
-	flags []flagSpec
+	flags   []flagSpec
 	// least and most bound the number of arguments; most is -1 for no bound.
 	least, most int
 	run         func(*call) error

@@ -24,33 +24,6 @@ func auditCommand() command {
 		run:     runAudit,
 		summary: "check many projects, or say which of them a change would break",
 		flags:   auditFlags(),
-		about: `Finds the projects that use CUDA, and checks each under its Manifest's Julia, on every
-node type. It takes check's flags. Exits 1 if a project fails. One that fails on only
-some types is listed, but passes unless --on demands them.
-
-With --site, --driver, --gpu or --toolkit it checks each project twice: without those
-flags and with them. It then exits 1 only if a project breaks, which is a new error on
-any type. --driver and --gpu describe one node in place of the types, and compare it
-with the node that CUDAPIN_DRIVER and CUDAPIN_GPU describe.
-
---versions says which version the site should pin, and exits 0. It tries each released
-version in artifact mode as the pin of the loaded site, or of the one that --site names,
-or else of a new one. The site keeps its other settings, and a project's own pin still
-wins. The best version is the newest with which the most projects have no error, summed
-over the types.
-
---owner keeps one user's projects. Its text is meant to be mailed: it lists each of them
-that has an error or a warning, with whole paths and commands to paste.
-
-It never writes and enters no symlink. Artifacts and caches are not checked, since the
-owners' depots are not known.
-
-Examples:
-  cudapin audit /home /projects
-  cudapin audit /home --versions
-  cudapin audit /home --site /apps/julia-cuda/13.0 --on a100,h100
-  cudapin audit /home --owner ann | mail -s 'Your Julia projects' ann
-  CUDAPIN_DRIVER=535 cudapin audit /home --driver 580    # before a driver upgrade`,
 	}
 }
 

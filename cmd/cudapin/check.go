@@ -19,19 +19,6 @@ func checkCommand() command {
 		summary: "fail if this project will not get a working CUDA",
 		flags:   checkFlags(onFlag()),
 		run:     runCheck,
-		about: `Checks the project on this node, or on each node type if any is recorded. It prints
-what is wrong and how to fix it, on standard error. It never writes a file and
-never uses the network. Exits 1 on an error, or with --strict on a warning.
-
-A pass is not always "works": something may be unchecked, or there may be no CUDA
-here at all. On a terminal the last line gives that verdict, and --certain fails
-unless it is "works".
-
-Examples:
-  cudapin check
-  cudapin check --on all --certain                # a gate for CI
-  cudapin check --driver 535.104.05 --gpu V100    # one compute node
-  cudapin check --strict --require '>=12.2 <13'`,
 	}
 }
 

@@ -19,9 +19,6 @@ func completionCommand() command {
 		most:    1,
 		summary: "print a completion script for a shell",
 		run:     runCompletion,
-		about: `Examples:
-  source <(cudapin completion bash)
-  cudapin completion fish > ~/.config/fish/completions/cudapin.fish`,
 	}
 }
 

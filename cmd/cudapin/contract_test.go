@@ -27,7 +27,7 @@ func TestCommandLineContract(t *testing.T) {
 			}
 			fmt.Fprintf(&text, "%s --%s\n", c.name, flag)
 		}
-		if !strings.Contains(c.about, "Examples:\n  ") {
+		if !strings.Contains(helpText(c.name), "Examples:\n  ") {
 			t.Errorf("the help of %s has no example", c.name)
 		}
 	}

@@ -18,11 +18,6 @@ func detectCommand() command {
 			toggle("components", "list each component with its size and licence"),
 			toggle("call", "also load libcudart and ask for its version, and warn if the files say otherwise"),
 			toggle("verbose", "list every place searched, and why it was skipped")),
-		about: `Exits 1 if there is no toolkit.
-
-Examples:
-  cudapin detect --all
-  cudapin detect --components --toolkit /opt/cuda`,
 	}
 }
 

@@ -25,7 +25,8 @@ func TestFindingsPage(t *testing.T) {
 	cell := strings.NewReplacer("|", `\|`).Replace
 	text := "\n| Code | Severity | Cause | Fix |\n|---|---|---|---|\n"
 	for _, rule := range check.Rules {
-		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Code, report.SeverityOf(rule.Usually), cell(rule.Doc), cell(rule.Remedy))
+		cause, remedy := rule.Doc()
+		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Code, report.SeverityOf(rule.Usually), cell(cause), cell(remedy))
 	}
 	generated(t, "docs/findings.md", text)
 }
@@ -33,7 +34,7 @@ func TestFindingsPage(t *testing.T) {
 func TestCommandsPage(t *testing.T) {
 	var text strings.Builder
 	for _, c := range commands() {
-		paragraphs, examples := splitAbout(c.about)
+		paragraphs, examples := about(c.name)
 		fmt.Fprintf(&text, "\n## %s\n\n`%s`: %s.\n\n", c.name, c.usage(), c.summary)
 		for _, paragraph := range paragraphs {
 			text.WriteString(paragraph + "\n\n")
@@ -73,13 +74,13 @@ func TestManPage(t *testing.T) {
 	page.WriteString(".\\\" Generated: go test ./cmd/cudapin -update\n.TH CUDAPIN 1\n")
 	page.WriteString(".SH NAME\ncudapin \\- " + roff(summary) + "\n")
 	page.WriteString(".SH SYNOPSIS\n.B cudapin\n[COMMAND] [ARGUMENTS] [FLAGS]\n")
-	page.WriteString(".SH DESCRIPTION\n" + roffAbout(about))
+	page.WriteString(".SH DESCRIPTION\n" + roffAbout("cudapin"))
 
 	page.WriteString(".SH COMMANDS\n")
 	for _, c := range commands() {
 		title := strings.TrimPrefix(c.usage(), "cudapin ")
 		sentence := strings.ToUpper(c.summary[:1]) + c.summary[1:] + "."
-		fmt.Fprintf(&page, ".SS %s\n%s\n.PP\n%s", roff(title), roff(sentence), roffAbout(c.about))
+		fmt.Fprintf(&page, ".SS %s\n%s\n.PP\n%s", roff(title), roff(sentence), roffAbout(c.name))
 		own, shared := c.splitFlags()
 		for _, flag := range append(own, shared...) {
 			fmt.Fprintf(&page, ".TP\n.B %s\n%s\n", roff(flag.spelling()), roff(flag.usage))
@@ -87,13 +88,14 @@ func TestManPage(t *testing.T) {
 	}
 
 	page.WriteString(".SH TERMS\n")
-	for _, term := range glossary {
+	for _, term := range glossary() {
 		fmt.Fprintf(&page, ".TP\n.B %s\n%s.\n%s\n", roff(term.name), roff(strings.ToUpper(term.brief[:1])+term.brief[1:]), roff(term.detail))
 	}
 
 	page.WriteString(".SH FINDINGS\n")
 	for _, rule := range check.Rules {
-		fmt.Fprintf(&page, ".TP\n.BR %s \" (%s)\"\n%s\n.IP\nFix: %s\n", roff(rule.Code), report.SeverityOf(rule.Usually), roff(rule.Doc), roff(rule.Remedy))
+		cause, remedy := rule.Doc()
+		fmt.Fprintf(&page, ".TP\n.BR %s \" (%s)\"\n%s\n.IP\nFix: %s\n", roff(rule.Code), report.SeverityOf(rule.Usually), roff(cause), roff(remedy))
 	}
 	golden(t, "docs/cudapin.1", page.String())
 }
@@ -105,8 +107,8 @@ func roff(text string) string {
 	return strings.ReplaceAll("\n"+escaped, "\n.", "\n\\&.")[1:]
 }
 
-func roffAbout(about string) string {
-	paragraphs, examples := splitAbout(about)
+func roffAbout(name string) string {
+	paragraphs, examples := about(name)
 	text := ""
 	for _, paragraph := range paragraphs {
 		text += roff(paragraph) + "\n.PP\n"

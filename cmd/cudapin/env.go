@@ -18,12 +18,6 @@ func envCommand() command {
 		summary: "print the environment variables that select the pinned toolkit",
 		run:     runEnv,
 		flags:   withCommon(forFlag(), option("format", "the output's `FORMAT`: sh (the default), csh, fish, powershell, lmod or tcl")),
-		about: `Uses the first installed toolkit of the pinned version, and exits 1 if there is none.
-The variables are for CUDA.jl, unless --for names another program.
-
-Examples:
-  eval "$(cudapin env)"
-  cudapin env --for xla --format fish | source`,
 	}
 }
 

@@ -25,17 +25,6 @@ func execCommand() command {
 		summary: "check this node, then start a command: for a job or a container",
 		flags:   checkFlags(toggle("warn", "only print what check would, and start the command whatever is found [$CUDAPIN_WARN]")),
 		run:     runExec,
-		about: `The command takes over the process, so PID, signals and exit status are its own.
-If it is julia, exec checks the project that this Julia will really use. Node types
-are not read. Exits 125 if the check or cudapin fails, 126 if the command cannot run,
-and 127 if it is not found.
-
---warn is for a site's julia wrapper. It prints nothing where Julia can load none of
-CUDA's packages, and starts the command even if cudapin itself fails.
-
-Examples:
-  cudapin exec --require-gpu -- julia --project main.jl
-  cudapin exec --warn -- /apps/julia/bin/julia "$@"`,
 	}
 }
 

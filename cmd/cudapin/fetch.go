@@ -23,13 +23,6 @@ func fetchCommand() command {
 			platformFlag(),
 			repeated("on", "download for these node `TYPES` only [$CUDAPIN_ON]"),
 			option("stall-timeout", "how long a transfer may yield nothing: a `DURATION`, by default 20s")),
-		about: `Afterwards Julia needs no network for the project's CUDA artifacts. It downloads them
-for this machine, and for each node type of another platform. In local mode it
-refuses, whatever the flags.
-
-Examples:
-  cudapin fetch
-  cudapin fetch --platform aarch64 --depot /scratch/depot`,
 	}
 }
 

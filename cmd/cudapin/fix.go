@@ -14,18 +14,6 @@ func fixCommand() command {
 		summary: "pin the CUDA version that works on the most nodes, or say why none does",
 		flags:   checkFlags(dryRunFlag(), onFlag()),
 		run:     runFix,
-		about: `Changes this project's pin as check suggests, and prints the steps that are left for
-you. With node types it picks the version that works on the most of them, and never
-gives up one that works today. With --on it changes nothing unless all of those work.
-
-It never edits a site or another project, never leaves local mode and downloads
-nothing. It removes a precompile cache only if no pin helps. Exits 0 if check with
-the same flags then passes.
-
-Examples:
-  cudapin fix
-  cudapin fix --dry-run
-  cudapin fix --driver 550 --gpu V100    # the newest CUDA that works there`,
 	}
 }
 

@@ -26,15 +26,6 @@ func fleetCommand() command {
 			option("expect", "exit 1 unless at least `N` nodes report; by default 1"),
 			jsonFlag(),
 		},
-		about: `Reads lines of check --json or verify --json from the files or standard input. Exits 1
-if a node fails or gives no report, or a launcher reports an error. Add 2>&1, so that
-a dead node is noticed. Login banners of nodes that did report are ignored. A node
-whose verdict is unknown passes, unless its check had --certain.
-
-Examples:
-  srun --label cudapin check --json 2>&1 | cudapin fleet
-  srun --label -p a100 -N 8 --gpus-per-node 4 cudapin verify --json 2>&1 | cudapin fleet --expect 8
-  clush -w 'gpu[001-064]' cudapin check --json 2>&1 | cudapin fleet`,
 	}
 }
 

@@ -19,11 +19,6 @@ func getCommand() command {
 		summary: "print one value of the pin, for scripts and builds",
 		flags:   withProject(),
 		run:     runGet,
-		about: `Prints the version (12.4), whether local mode is on (true or false), or the version
-as CUDART_VERSION spells it (12040). Exits 1 if you ask for a version and none is pinned.
-
-Examples:
-  module load cuda/$(cudapin get version)`,
 	}
 }
 

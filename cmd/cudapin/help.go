@@ -1,6 +1,7 @@
 package main
 
 import (
+	"embed"
 	"slices"
 	"strings"
 
@@ -13,22 +14,18 @@ import (
 
 const summary = "get a Julia project a CUDA that works on your cluster's GPU nodes"
 
-const about = `With no command, cudapin runs status. Flags can go anywhere on the line.
-cudapin help NAME explains a command, a finding or a term, such as fix, drift or JLL.
-cudapin help terms lists the terms, and cudapin help findings the findings.
-cudapin --version prints the version.
+//go:embed help
+var helpFiles embed.FS
 
-Exit status: 0 success, even with warnings; 1 a check failed or a request was refused;
-2 wrong usage; 3 an I/O or network error.
+// helpText returns a page of the directory help, which has one for each command and for cudapin itself.
+func helpText(name string) string {
+	text, _ := helpFiles.ReadFile("help/" + name + ".md")
+	return strings.ReplaceAll(string(text), "\r", "")
+}
 
-Examples:
-  cudapin fix      # on the login node: pin a CUDA version that works
-  cudapin fetch    # download it, since compute nodes may have no network
-  cudapin check    # exit 1 if the project will not get a working CUDA`
-
-// splitAbout returns the paragraphs of a command's about, and its examples without their indentation.
-func splitAbout(about string) (paragraphs, examples []string) {
-	prose, lines, _ := strings.Cut(about, "Examples:\n")
+// about returns the paragraphs of a command's page, and the examples at its end without their indentation.
+func about(name string) (paragraphs, examples []string) {
+	prose, lines, _ := strings.Cut(helpText(name), "Examples:\n")
 	if prose = strings.TrimSpace(prose); prose != "" {
 		paragraphs = strings.Split(prose, "\n\n")
 	}
@@ -76,7 +73,7 @@ func (p *process) printHelp(table []command, topic string, more []string) error 
 
 func helpTopics() []string {
 	topics := slices.Concat(namesOf(commands()), check.Codes(), []string{"findings", "terms"})
-	for _, t := range glossary {
+	for _, t := range glossary() {
 		if !slices.Contains(topics, t.topic()) {
 			topics = append(topics, t.topic())
 		}
@@ -85,7 +82,7 @@ func helpTopics() []string {
 }
 
 func printOverview(out *stream) {
-	paragraphs, examples := splitAbout(about)
+	paragraphs, examples := about("cudapin")
 	out.paragraph(plain("cudapin: " + summary))
 	printExamples(out, examples)
 
@@ -109,7 +106,7 @@ func printOverview(out *stream) {
 }
 
 func printCommandHelp(out *stream, cmd command) {
-	paragraphs, examples := splitAbout(cmd.about)
+	paragraphs, examples := about(cmd.name)
 	out.paragraph(plain(cmd.usage() + ": " + cmd.summary))
 	printParagraphs(out, paragraphs)
 	printExamples(out, examples)
@@ -133,11 +130,12 @@ func printFlags(out *stream, title string, flags []flagHelp) {
 
 func printFindingHelp(out *stream, rule check.Rule) {
 	out.printf("%s: %s\n", styled{text: rule.Code, colour: bold}, labelOf(report.SeverityOf(rule.Usually)))
+	cause, remedy := rule.Doc()
 	indented := margins{first: 2, others: 2}
 	printHeading(out, "Cause")
-	out.fill(plain(rule.Doc), indented)
+	out.fill(plain(cause), indented)
 	printHeading(out, "Fix")
-	out.fill(plain(rule.Remedy), indented)
+	out.fill(plain(remedy), indented)
 
 	effect := "An error fails check."
 	switch report.SeverityOf(rule.Usually) {

@@ -23,15 +23,6 @@ func linkCommand() command {
 		summary: "build a toolkit directory in the usual layout from symbolic links",
 		flags:   withCommon(forFlag(), toggle("dry-run", "print what would be linked and removed, and write nothing")),
 		run:     runLink,
-		about: `Each component, including add-ons such as cuDNN, comes from the first --toolkit that
-has it. Run link again to update DIR. With no --toolkit it uses the toolkits named
-before, or else the pinned one. A new list of toolkits replaces the old one.
-With --for it exits 1 if DIR lacks something that this program needs.
-
-Examples:
-  cudapin link ~/cuda --toolkit "$CONDA_PREFIX"
-  cudapin link ~/cuda --toolkit /apps/cuda/12.4 --toolkit /apps/cudnn/9.1 --dry-run
-  cudapin link ~/cuda --for xla --toolkit envs/cudatoolkit --toolkit envs/nvcc`,
 	}
 }
 

@@ -19,12 +19,6 @@ func needsCommand() command {
 		summary: "list the CUDA components that binaries use",
 		flags:   withCommon(repeated("forbid", "exit 1 if they use `WHAT`: a component, or monolithic for an all-in-one package")),
 		run:     runNeeds,
-		about: `Reads the ELF dependencies of files or whole directories, without running them.
-Libraries that are loaded at run time, or linked statically, are not seen.
-
-Examples:
-  cudapin needs build/solver
-  cudapin needs result/ --forbid monolithic`,
 	}
 }
 

@@ -29,26 +29,6 @@ func nodesCommand() command {
 			option("file", "add, remove: edit `FILE` instead of your own file"),
 			jsonFlag(),
 		},
-		about: `A node type is the driver and the GPUs of one kind of node, such as a partition.
-Once they are recorded, status, check, fix, fetch, versions and audit cover every
-type from the login node, and --on selects some.
-
-The site's file is $CUDAPIN_NODES, else /etc/cudapin/nodes.toml. Yours is
-$XDG_CONFIG_HOME/cudapin/nodes.toml, by default under ~/.config, and wins if both
-have a type of the same name. Each type is a table [nodes.NAME] with the keys driver, gpus, platform and
-offline, whose values are those of the flags. A missing driver or GPU is not checked. The
-default platform is the one that the GPU implies, else this machine's. There may be 256 types.
-
-nodes add records the node that it runs on, as its driver reports it, and never
-CUDAPIN_DRIVER or CUDAPIN_GPU. With --driver or --gpu it records only what the flags
-say. It replaces a type of the same name, keeps comments, and is safe to run many
-times at once. Exits 1 if there is no GPU to record, and 2 for a bad file.
-
-Examples:
-  srun -p v100 --gpus 1 cudapin nodes add v100 --offline
-  cudapin nodes add gh200 --driver 580.65.06 --gpu GH200 --file /etc/cudapin/nodes.toml
-  cudapin nodes
-  cudapin nodes remove v100`,
 	}
 }
 

@@ -16,12 +16,6 @@ func resetCommand() command {
 			toggle("no-inherit", "also ignore any pin inherited from a site or the default environment"),
 			toggle("compat", "also remove the setting of set --compat or --no-compat"),
 			dryRunFlag()),
-		about: `Afterwards the project inherits the pin of its site or default environment, if any.
-reset also removes what set --tests added, and LocalPreferences.toml if it is then empty.
-
-Examples:
-  cudapin reset
-  cudapin reset --no-inherit`,
 	}
 }
 

@@ -19,15 +19,6 @@ func setCommand() command {
 			toggle("export", "write into Project.toml, which is shared, and not LocalPreferences.toml"),
 			repeated("drop-key", "remove a misspelt `KEY` from the CUDA packages' tables"),
 			toggle("tests", "also make Pkg.test see the pin"))...),
-		about: `Changes only what is named, and leaves every other byte of the files as it is.
-The compiler gets the same pin as the runtime. It prints the errors and warnings
-that the new pin causes, and still exits 0.
-
-Examples:
-  cudapin set 12.6               # Julia downloads CUDA 12.6, driver or none
-  cudapin set --detect --local   # use the toolkit that is installed here
-  cudapin set --no-local         # opt out of a site's local mode
-  cudapin set --tests            # make Pkg.test see the pin that is there`,
 	}
 }
 

@@ -30,14 +30,6 @@ func siteCommand() command {
 			option("nodes", "make the scripts set CUDAPIN_NODES to this `FILE` of node types; later runs keep it, until --no-env CUDAPIN_NODES"),
 			toggle("force", "overwrite scripts that were edited"),
 			jsonFlag()),
-		about: `Writes DIR/Project.toml, modulefile.lua, modulefile.tcl and activate.sh. The scripts
-append DIR to JULIA_LOAD_PATH, so users' own projects still win. Make one site for
-each CUDA version: the one that is loaded last replaces the other.
-
-Examples:
-  cudapin site /apps/julia-cuda/12.4 12.4 --local --toolkit /apps/cuda/12.4
-  cudapin site /apps/julia-cuda/12.4 --env JULIA_CUDA_MEMORY_POOL=none --nodes /apps/nodes.toml
-  cudapin site /apps/julia-cuda/11.8 11.8 --legacy    # for CUDA.jl 4 too`,
 	}
 }
 

@@ -23,14 +23,6 @@ func statusCommand() command {
 		summary: "show which CUDA Julia will use, why, and what is wrong",
 		flags:   checkFlags(toggle("explain", "list every layer, the values that lost, and the files that Julia skips"), onFlag()),
 		run:     runStatus,
-		about: `The same report as check's, for people. It also says what could not be checked, and
-what a help desk asks for: the depots, the load path, the loaded modules, the host and
-cudapin's version. It has no token or password, so it can be mailed as it is.
-Exits 1 only if Julia would reject a file.
-
-Examples:
-  cudapin
-  cudapin status --explain --project ~/model`,
 	}
 }
 

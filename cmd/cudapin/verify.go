@@ -23,20 +23,6 @@ func verifyCommand() command {
 		summary: "start Julia and run a kernel on every GPU of this node",
 		flags:   checkFlags(option("timeout", "stop Julia after this `DURATION`, such as 90s or 2h; by default 30m")),
 		run:     runVerify,
-		about: `Every other command predicts; this one asks Julia. It runs the check, starts Julia in
-the project, and shows each step: load (using CUDA, which takes minutes the first
-time), functional, and on each visible GPU the steps gpu, kernel and cublas. It edits
-no project file, but Julia precompiles and may download artifacts, as in any job.
-
-Julia is not started where it would cache "no CUDA", as on a node with no GPU, where
-it would download in local mode or with --offline, or if CUDA is not a direct
-dependency. No other finding stops it. Exits 0 only if Julia did every step, and
---require and --strict are met. A time-out or an interrupt ends Julia and its children.
-
-Examples:
-  srun --gpus 1 cudapin verify
-  cudapin verify --timeout 1h -- julia +1.10
-  srun --label -p a100 -N 8 --gpus-per-node 4 cudapin verify --json 2>&1 | cudapin fleet`,
 	}
 }
 

@@ -18,14 +18,6 @@ func versionsCommand() command {
 		summary: "show which CUDA versions work on which node types",
 		flags:   checkFlags(onFlag()),
 		run:     runVersions,
-		about: `Tries each CUDA version that this project can use, on each node type, and writes
-nothing. "yes" means no error and no warning, "no" an error, and "?" a warning.
-Artifacts that are not downloaded yet do not count. "best" marks the version that
-fix would pin in a project that has no pin.
-
-Examples:
-  cudapin versions
-  cudapin versions --driver 535 --gpu V100`,
 	}
 }
 

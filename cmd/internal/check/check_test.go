@@ -116,8 +116,8 @@ func TestPreviewIsNeverTheJLLsOwnChoice(t *testing.T) {
 
 func TestEveryRuleIsDocumented(t *testing.T) {
 	for _, rule := range check.Rules {
-		if rule.Doc == "" || rule.Remedy == "" {
-			t.Errorf("%s lacks its Doc or its Remedy", rule.Code)
+		if cause, remedy := rule.Doc(); cause == "" || remedy == "" {
+			t.Errorf("%s is not in findings.md", rule.Code)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"slices"
 
@@ -16,9 +17,8 @@ type Rule struct {
 	// Run is nil for a finding that comes from elsewhere than one node's check.
 	Run func(*Pass)
 
-	// Usually is the effect that the manual gives. Doc says when the rule applies, and Remedy what to do. Both are Markdown.
-	Usually     Effect
-	Doc, Remedy string
+	// Usually is the effect that the manual gives.
+	Usually Effect
 	// IsForFix reports whether the remedy is mainly to run "cudapin fix".
 	IsForFix bool
 
@@ -77,6 +77,19 @@ func Codes() (codes []string) {
 // RuleOf returns the rule that has a code.
 func RuleOf(code string) Rule {
 	return Rules[slices.IndexFunc(Rules, func(rule Rule) bool { return rule.Code == code })]
+}
+
+//go:embed findings.md
+var manual string
+
+// Doc says when the rule applies, and what to do. Both are Markdown.
+func (r Rule) Doc() (cause, remedy string) {
+	for _, section := range wording.Sections(manual) {
+		if section.Title == r.Code {
+			return section.Paragraphs[0], section.Paragraphs[1]
+		}
+	}
+	return "", ""
 }
 
 // Pass is one run of a rule.

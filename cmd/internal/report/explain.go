@@ -84,7 +84,8 @@ func (s *Summary) adviceOn(f check.Finding) string {
 	case rule.IsForFix:
 		return "cudapin cannot fix this by itself; see cudapin help " + f.Code
 	}
-	advice := strings.TrimSuffix(strings.ReplaceAll(rule.Remedy, "`", ""), ".")
+	_, remedy := rule.Doc()
+	advice := strings.TrimSuffix(strings.ReplaceAll(remedy, "`", ""), ".")
 	advice = strings.ToLower(advice[:1]) + advice[1:]
 	if f.Code == check.ToolkitMissing {
 		advice = strings.TrimSuffix(advice+"; or, "+plan.InOtherMode(s.Plan.Check), "; or, ")
