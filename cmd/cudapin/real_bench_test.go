@@ -118,9 +118,8 @@ func BenchmarkVersions(b *testing.B) {
 func BenchmarkPlan(b *testing.B) {
 	s := onLoginNode(b)
 	commands := map[string][]string{
-		"no-search": {"cudapin", "check", "--ignore", "version-unpinned"},
-		"unpinned":  {"cudapin", "check"},
-		"declared":  {"cudapin", "check", "--driver", "535", "--gpu", "V100"},
+		"unpinned": {"cudapin", "check"},
+		"declared": {"cudapin", "check", "--driver", "535", "--gpu", "V100"},
 	}
 	s.want(s.run(commands["declared"]...), 0, "fix: cudapin set 12.")
 	race(b, s, commands, nothing)
