@@ -83,14 +83,20 @@ type Artifact struct {
 	Origin prefs.Origin `json:"-"`
 	// Dangling reports whether an override points to nothing. It still hides the artifact.
 	Dangling bool `json:"-"`
-	// Empty is a directory without files that Julia will take for this artifact.
-	// The artifact is then Missing.
+	// Empty is a directory that Julia will take for this artifact, although a purge
+	// has emptied it or taken a file that Julia loads. The artifact is then Missing.
 	Empty string `json:"-"`
 	// Denied is a path that Julia needs for this artifact and that this user may
 	// not read. The artifact is then never Present.
 	Denied string `json:"-"`
 
 	downloads []download
+	// source is the package's directory, and tags are those of the entry.
+	source string
+	tags   platform
+	// loads lists the files that Julia loads from it, and lacks is the first that Empty does not have.
+	loads []string
+	lacks string
 	// listedIn is the Artifacts.toml that has its entry.
 	listedIn string
 	// uuid is that of the package.

@@ -64,6 +64,7 @@ func (c *Catalog) placeInDepots(a *Artifact) error {
 		return nil
 	}
 	found := inspect(dir, c.thorough)
+	a.loads = loadedFiles(a.source, a.tags)
 	switch {
 	case found.err != nil:
 		return fmt.Errorf("cannot read the artifact %s: %w", a.Name, found.err)
@@ -74,6 +75,8 @@ func (c *Catalog) placeInDepots(a *Artifact) error {
 		}
 	case !found.hasFiles && a.Tree != emptyTree:
 		a.Empty = dir
+	case a.lackedIn(dir) != "":
+		a.Empty, a.lacks = dir, a.lackedIn(dir)
 	default:
 		a.State = Present
 		a.Path = dir

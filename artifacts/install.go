@@ -84,12 +84,12 @@ func (f *fetcher) installFrom(ctx context.Context, a Artifact, d download, r *re
 		return err
 	}
 
-	err = stage.publish(a.Path)
+	err = stage.publish(a)
 	if err == nil {
 		return nil
 	}
 	// If the rename failed because another fetch was quicker, that one's copy is as good.
-	if found := inspect(a.Path, false); !found.hasFiles || found.err != nil {
+	if found := inspect(a.Path, false); !found.hasFiles || found.err != nil || a.lackedIn(a.Path) != "" {
 		return cannotWrite(a.Path, err)
 	}
 	return nil

@@ -96,9 +96,10 @@ func removeContent(dir string) error {
 	return nil
 }
 
-// publish moves the directory to dest. Like Pkg, it gives it the mode of its
+// publish moves the directory to the artifact's path. Like Pkg, it gives it the mode of its
 // parent, so that a shared depot stays shared.
-func (s *staging) publish(dest string) error {
+func (s *staging) publish(a Artifact) error {
+	dest := a.Path
 	parent, err := os.Stat(filepath.Dir(dest))
 	if err != nil {
 		return err
@@ -107,9 +108,9 @@ func (s *staging) publish(dest string) error {
 		return err
 	}
 	safefile.GiveToDirOwner(s.dir)
-	// A copy with no files is moved away in one step. If another fetch has just
+	// A purged copy is moved away in one step. If another fetch has just
 	// put its own there, ours replaces that whole, and is as good.
-	if found := inspect(dest, false); !found.hasFiles && found.denied == "" {
+	if a.isHollow(dest) {
 		purged := s.dir + removingSuffix
 		if os.Rename(dest, purged) == nil {
 			defer os.RemoveAll(purged)

@@ -95,7 +95,7 @@ func (s *survey) selectAll(p *jll) error {
 			if err != nil {
 				return err
 			}
-			a.uuid = strings.ToLower(p.UUID)
+			a.uuid, a.source, a.tags = strings.ToLower(p.UUID), p.dir, e.tags
 			s.inventory.Artifacts = append(s.inventory.Artifacts, a)
 		}
 	}

@@ -39,6 +39,8 @@ type Driver struct {
 	Reason string
 	// Unchecked says what could not be found out, each as "subject: why".
 	Unchecked []string
+	// HasDevice reports whether this machine has a GPU's device, whatever the library makes of it.
+	HasDevice bool
 	// HidesWSL reports whether this is WSL and the loader takes a libcuda other than WSL's own.
 	HidesWSL bool
 	// Unreachable reports whether the loader does not search Dir, as on NixOS.
@@ -50,7 +52,7 @@ type DriverFault int
 
 // The faults that have a name. Any other failure of cuInit is a fault too, except "no GPU".
 const (
-	NoNVML         DriverFault = -1 // nvidia-smi cannot start its library
+	NoAnswer       DriverFault = -1 // it hangs, crashes or has lost a GPU, or nvidia-smi cannot reach it
 	NoFault        DriverFault = 0
 	KernelMismatch DriverFault = 803 // libcuda does not fit the kernel's module
 	GPUNotEligible DriverFault = 804 // libcuda is newer than the module, which only data-centre GPUs allow
@@ -79,7 +81,7 @@ func (m *Machine) Driver() *Driver {
 		return nil
 	}
 	library := m.disk.inspect(path)
-	d := &Driver{Path: library.resolved(), Dir: filepath.Dir(path), Unreachable: !reachable}
+	d := &Driver{Path: library.resolved(), Dir: filepath.Dir(path), Unreachable: !reachable, HasDevice: m.hasDeviceNode()}
 	if library.stub || inStubs(path) || inStubs(d.Path) {
 		d.Stub = true
 		return d
@@ -126,7 +128,7 @@ func (m *Machine) checkDriver(d *Driver, library *object) {
 
 	// A newer libcuda in the system's own place is an upgrade that awaits a reboot, unless it starts.
 	mismatches := isOlder || isNewer && !isForwardCompatible(d.Path)
-	if !isOlder && (wantsGPUs || isNewer && m.hasDeviceNode()) {
+	if !isOlder && (wantsGPUs || isNewer && d.HasDevice) {
 		answer, err := m.probe(library, Devices)
 		m.takeAnswer(d, answer, err)
 		hasAnswered := err == nil || answer.Status > 0
@@ -136,6 +138,8 @@ func (m *Machine) checkDriver(d *Driver, library *object) {
 		if isNewer && hasAnswered && answer.FromSMI {
 			d.Unchecked = append(d.Unchecked, fmt.Sprintf(
 				"whether libcuda %s starts on the kernel's driver %s (error 804): the static build cannot try it", d.Version, d.Kernel))
+		} else if answer.FromSMI && d.ListsGPU() {
+			d.Unchecked = append(d.Unchecked, "whether the driver starts: the static build cannot call cuInit")
 		}
 	}
 

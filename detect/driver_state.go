@@ -9,4 +9,6 @@ func (d *Driver) IsLoadable() bool { return d != nil && !d.Stub && !d.Unreachabl
 func (d *Driver) ListsGPU() bool { return d != nil && len(d.GPUs) > 0 }
 
 // MayHaveGPU is also true where there is a GPU's device, and the driver fails or cannot be asked.
-func (d *Driver) MayHaveGPU() bool { return d.ListsGPU() || (d != nil && !d.Stub && d.GPUs == nil) }
+func (d *Driver) MayHaveGPU() bool {
+	return d.ListsGPU() || (d != nil && d.GPUs == nil && (d.HasDevice || !d.Stub))
+}

@@ -45,7 +45,7 @@ func TestDriverFaults(t *testing.T) {
 		{name: "newer, and slow", dir: "lib", kernel: "535.54.03", status: slow, started: true},
 		{name: "newer, and sees no GPU", dir: "lib", kernel: "535.54.03", status: 100, started: true},
 		{name: "newer, and NVML does not start", dir: "lib", kernel: "535.54.03", status: -1, want: detect.KernelMismatch, started: true},
-		{name: "NVML does not start", dir: "lib", kernel: "550.54.14", status: -1, want: detect.NoNVML, started: true},
+		{name: "NVML does not start", dir: "lib", kernel: "550.54.14", status: -1, want: detect.NoAnswer, started: true},
 		{name: "no fabric manager", dir: "lib", kernel: "550.54.14", status: 802, want: 802, started: true},
 		{name: "no GPU is no fault", dir: "lib", kernel: "550.54.14", status: 100, started: true},
 	} {
@@ -88,7 +88,8 @@ func TestDriverAnswer(t *testing.T) {
 		{name: "error 802", answer: detect.Answer{Status: 802}, want: `nil [] "the fabric manager is not running" []`, calls: 1},
 		{name: "an error with no name", answer: detect.Answer{Status: 555}, want: `nil [] "a status that cudapin does not know" []`, calls: 1},
 		{name: "no answer", err: errors.New("crashed"), want: `nil [] "" [the GPUs: crashed]`, calls: 1},
-		{name: "nvidia-smi", kernel: "550.54.14", answer: detect.Answer{GPUs: gpus[:1], FromSMI: true}, want: `[8.9] [""] "" []`, calls: 1},
+		{name: "nvidia-smi", kernel: "550.54.14", answer: detect.Answer{GPUs: gpus[:1], FromSMI: true}, calls: 1,
+			want: `[8.9] [""] "" [whether the driver starts: the static build cannot call cuInit]`},
 		{name: "nvidia-smi and a newer libcuda", kernel: "535.54.03", answer: detect.Answer{GPUs: gpus[:1], FromSMI: true}, calls: 1,
 			want: `[8.9] [""] "" [whether libcuda 550.54.14 starts on the kernel's driver 535.54.03 (error 804): the static build cannot try it]`},
 	} {

@@ -27,9 +27,9 @@ type Answer struct {
 	// Names is parallel to GPUs, or shorter.
 	Names []string
 	// FromSMI reports whether nvidia-smi answered, so that the library was not tried.
-	// Status is then what cuInit would return, or [NoNVML].
+	// Status is then what cuInit would return, or [NoAnswer].
 	FromSMI bool
-	// Message is a failure in nvidia-smi's own words.
+	// Message is a failure in nvidia-smi's own words, or says that the driver hangs or crashed.
 	Message string
 	// Unchecked says what is missing from the answer, as in [Driver].
 	Unchecked []string

@@ -150,20 +150,16 @@ func isReactant(name string) bool { return name == "Reactant" || name == "Reacta
 
 // reachable returns the packages that have one of these names, and all that they depend on.
 func reachable(list []Package, names []string) (found []Package) {
-	wanted := map[string]bool{}
-	for len(names) > 0 {
-		name := names[0]
-		names = names[1:]
-		if wanted[name] {
-			continue
+	byName := map[string][]Package{}
+	for _, p := range list {
+		byName[p.Name] = append(byName[p.Name], p)
+	}
+	for i := 0; i < len(names); i++ {
+		for _, p := range byName[names[i]] {
+			found = append(found, p)
+			names = append(names, p.Deps...)
 		}
-		wanted[name] = true
-		for _, p := range list {
-			if p.Name == name {
-				found = append(found, p)
-				names = append(names, p.Deps...)
-			}
-		}
+		delete(byName, names[i])
 	}
 	return found
 }
@@ -185,6 +181,26 @@ func (c *Config) LoadsCUDA() bool {
 			return isOfCUDA(name) && (layer.Path == c.Project || UUID(name) == "")
 		})
 	})
+}
+
+// HasCUDAJL reports whether an environment on the load path has CUDA.jl or Reactant, and not only a pin or a JLL.
+func (c *Config) HasCUDAJL() bool {
+	isUser := func(name string) bool { return name == "CUDA" || name == "CUDACore" || isReactant(name) }
+	return slices.ContainsFunc(c.Layers, func(layer Layer) bool {
+		if !layer.Exists {
+			return false
+		}
+		_, list, _ := c.view.manifestOf(layer.Path)
+		return slices.ContainsFunc(c.view.depsOf(layer.Path), isUser) || slices.ContainsFunc(list, func(p Package) bool { return isUser(p.Name) })
+	})
+}
+
+// Deps names the direct dependencies of the project.
+func (c *Config) Deps() []string { return c.view.depsOf(c.Project) }
+
+// ForCUDA returns CUDA.jl and Reactant, with all that they depend on.
+func (r Releases) ForCUDA() []Package {
+	return reachable(r.Packages, []string{"CUDA", "CUDACore", "Reactant"})
 }
 
 // section returns a table of a project file, or nil.

@@ -88,7 +88,7 @@ func (c *call) detectOptions(prefer cuda.Version) detect.Options {
 		Roots:   roots,
 		Prefer:  prefer,
 		SysRoot: c.sysRoot,
-		Probe:   probe.New(c.environ),
+		Probe:   probe.New(c.environ, probe.Usual),
 	}
 }
 

@@ -270,10 +270,10 @@ func countOf(r *report.Report, code string) int {
 }
 
 func TestEveryRuleHasACase(t *testing.T) {
-	wanted := []string{"project-missed"}                                      // Only exec reports it; see that script.
-	wanted = append(wanted, "cache-stale", "cache-damaged", "cache-readonly") // See the scripts named cache*.
-	wanted = append(wanted, "node-unfit", "manifest-damaged")                 // See the scripts cluster and disagreements.
-	wanted = append(wanted, "verify-failed", "prediction-wrong")              // See the script verify.
+	wanted := []string{"project-missed"}                                                         // Only exec reports it; see that script.
+	wanted = append(wanted, "cache-stale", "cache-damaged", "cache-readonly", "not-precompiled") // See the scripts named cache*.
+	wanted = append(wanted, "node-unfit", "manifest-damaged")                                    // See the scripts cluster and disagreements.
+	wanted = append(wanted, "verify-failed", "prediction-wrong")                                 // See the script verify.
 	for _, c := range scenarios(t, findingFiles...) {
 		wanted = slices.AppendSeq(wanted, maps.Keys(c.Want))
 	}

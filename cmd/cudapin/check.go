@@ -10,6 +10,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/probe"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -29,7 +30,7 @@ func checkFlags(own ...flagSpec) []flagSpec {
 		toggle("certain", `fail unless the verdict is "works": no warning, and nothing unchecked [$CUDAPIN_CERTAIN]`),
 		repeated("ignore", "leave out the findings with this `CODE`; repeat it or use commas [$CUDAPIN_IGNORE]"),
 		option("require", "the CUDA version must be in `RANGE`, such as 12.4 or '>=12.2 <13' [$CUDAPIN_REQUIRE]"),
-		toggle("require-gpu", "fail unless a GPU works on this node, as in a container started without one [$CUDAPIN_REQUIRE_GPU]"),
+		toggle("require-gpu", "fail unless a GPU works on this node; exec does so unless it is false [$CUDAPIN_REQUIRE_GPU]"),
 		forFlag(),
 	})...)
 }
@@ -62,8 +63,16 @@ func (c *call) checkOptions() (opts checkOptions, err error) {
 	if opts.nodes, err = c.nodeRequest(); err != nil {
 		return opts, err
 	}
-	opts.nodes.NeedsGPU, err = c.switchedOn("require-gpu")
+	if opts.nodes.NeedsGPU, err = c.switchedOn("require-gpu"); opts.nodes.NeedsGPU {
+		c.startsJob(&opts)
+	}
 	return opts, err
+}
+
+// startsJob makes the options those for a node on which a job is about to start.
+func (c *call) startsJob(opts *checkOptions) {
+	opts.nodes.StartsJob = true
+	opts.search.Probe = probe.New(c.environ, probe.Patient)
 }
 
 func (c *call) policy() (policy report.Policy, err error) {
@@ -121,15 +130,23 @@ func runCheck(c *call) error {
 	if err := c.printCheck(summary); err != nil {
 		return err
 	}
-	// Suggest "cudapin fix" only on a terminal. In a job's log a pass stays silent.
-	if !c.Bool("json") && c.err.isTerminal() {
-		c.offerFix(c.err, summary)
-		printVerdict(c.err, summary)
+	if !c.Bool("json") {
+		c.conclude(summary)
 	}
 	if !summary.OK {
 		return errNo
 	}
 	return nil
+}
+
+// conclude ends a check with its verdict. A job's log stays silent if there is no doubt, and suggests no command.
+func (c *call) conclude(summary *report.Summary) {
+	if c.err.isTerminal() {
+		c.offerFix(c.err, summary)
+	} else if summary.Verdict == report.Works || summary.Verdict == report.NoCUDA {
+		return
+	}
+	printVerdict(c.err, summary)
 }
 
 // printCheck prints the findings and the plan, or the report.

@@ -77,8 +77,8 @@ var driverAnswers = []driverAnswer{
 	{name: "awaits a reboot", node: gpuNode{kernel: "535.54.03", status: 803, smi: nvmlFails}, plain: unusableError, required: unusableError, says: "803"},
 	{name: "804", node: gpuNode{kernel: "535.54.03", status: 804}, plain: unusableError, required: unusableError, says: "804", isStatic: new(false)},
 	{name: "804 unseen", node: gpuNode{kernel: "535.54.03", status: 804}, says: "804", isStatic: new(true)},
-	{name: "one GPU lost", node: gpuNode{smi: "echo 8.0; echo Unable to determine the device handle"}, says: "Unable to determine", isStatic: new(true)},
-	{name: "slow", node: gpuNode{kernel: "535.54.03", hangs: true, smi: "exec /bin/sleep 600"}, says: "limit of 5 seconds"},
+	{name: "one GPU lost", node: gpuNode{smi: "echo 8.0; echo Unable to determine the device handle"},
+		plain: unusableWarning, required: unusableError, says: "Unable to determine", isStatic: new(true)},
 }
 
 // testDriverAnswers runs each row. start returns the words that start cudapin on the sandbox's node.
@@ -104,13 +104,11 @@ func testDriverAnswers(t *testing.T, isStatic bool, start func(*sandbox) []strin
 					t.Errorf("with %v want %q, got status %d:\n%s", flags, want, o.status, o.stdout)
 				}
 			}
-			if !c.node.hangs {
-				check(c.plain)
-			}
+			check(c.plain)
 			check(c.required, "--require-gpu")
 			status := []byte(s.run(append(cudapin, "status", "--json", "--require-gpu")...).stdout)
 			said := query(status, []string{"findings", "*", "message"}) + query(status, []string{"unchecked"})
-			isAllKnown := c.says == "" && c.required == ""
+			isAllKnown := c.says == "" && c.required == "" && !isStatic
 			if !strings.Contains(said, c.says) || isAllKnown && (strings.Contains(said, "GPU") || strings.Contains(said, "driver")) {
 				t.Errorf("want %q, got %s", c.says, said)
 			}
@@ -131,7 +129,7 @@ func TestDriverAnswers(t *testing.T) {
 	testDriverAnswers(t, !probe.CanLoad, func(*sandbox) []string { return []string{"cudapin"} })
 }
 
-func TestSlowCheckSaysSoButNotWithJSON(t *testing.T) {
+func TestSlowDriverIsNotCheckedAndSaysSo(t *testing.T) {
 	t.Parallel()
 	for flag, want := range map[string]int{"--json=false": 1, "--json": 0} {
 		t.Run(flag, func(t *testing.T) {
@@ -139,8 +137,8 @@ func TestSlowCheckSaysSoButNotWithJSON(t *testing.T) {
 			s := newSandbox(t)
 			s.installGPU(gpuNode{hangs: true, smi: "exec /bin/sleep 600"})
 			s.write("Project.toml", fixture.Listing)
-			o := s.run("cudapin", "check", "--require-gpu", flag)
-			if strings.Count(o.stderr, "note: still waiting") != want {
+			o := s.run("cudapin", "status", flag)
+			if strings.Count(o.stderr, "note: still waiting") != want || !strings.Contains(o.stdout, "limit of 5 seconds") {
 				t.Errorf("want %d notes, got:\n%s", want, o.stderr)
 			}
 		})

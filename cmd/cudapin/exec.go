@@ -11,8 +11,10 @@ import (
 	"runtime"
 	"syscall"
 
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/julia"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -51,16 +53,20 @@ func (c *call) optionsFor(argv []string) (checkOptions, error) {
 	if err != nil {
 		return opts, err
 	}
-	if julia.IsJulia(argv[0]) {
+	words, env := julia.Behind(argv, c.env)
+	opts.project.MayInstall = words == nil || julia.MayInstall(c.dir, words)
+	if words != nil {
 		var expected *prefs.Options
-		opts.project.Options, expected = julia.View(opts.project.Options, argv)
+		opts.project.Env, opts.search.Env = env, env
+		opts.project.Options, expected = julia.View(opts.project.Options, words)
 		if expected != nil {
 			// If it cannot be loaded, the user cannot have meant it.
 			opts.project.Expected, _ = prefs.Load(*expected)
 		}
-		if julia.ActivatesUnknown(c.dir, argv) {
+		if julia.ActivatesUnknown(c.dir, words) {
 			opts.project.Doubt = "the script calls Pkg.activate, and cudapin cannot tell for which directory"
 		}
+		opts.project.NeedsNoCache = julia.NeedsNoCache(words)
 	}
 	if filepath.Base(argv[0]) != argv[0] {
 		opts.project.Command = argv[0]
@@ -79,11 +85,22 @@ func (c *call) checkBefore(argv []string, onlyWarns bool) (ok bool, err error) {
 	if err != nil || (onlyWarns && opts.project.For == nil && !config.LoadsCUDA()) {
 		return false, err
 	}
+	if !onlyWarns {
+		c.startsJob(&opts)
+		isDecided := c.IsSet("require-gpu") || c.variable("require-gpu") != ""
+		isForJulia := cmp.Or(opts.project.For, consumer.Julia) == consumer.Julia
+		opts.nodes.NeedsGPU = opts.nodes.NeedsGPU || (!isDecided && isForJulia && config.HasCUDAJL())
+	}
 	summary, err := opts.explain(config, predict.ReadMachine(opts.search))
 	if err != nil {
 		return false, err
 	}
-	return summary.OK, c.printCheck(summary)
+	err = c.printCheck(summary)
+	// --warn stands before every Julia of a site, where a node with no GPU is no news.
+	if summary.OK && summary.Verdict == report.Unknown && !c.Bool("json") && (!onlyWarns || summary.Troubles() != nil) {
+		printVerdict(c.err, summary)
+	}
+	return summary.OK, err
 }
 
 // warnBefore prints what check would. It cannot fail, since every start of Julia at a site goes through it.

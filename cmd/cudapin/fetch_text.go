@@ -88,7 +88,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 		case a.Dangling:
 			say(verifying, "%s overrides %s with %s, which does not exist", c.fileLine(a.Origin), a.Name, a.Path)
 		case a.Empty != "":
-			say(false, "%s has no files, but Julia takes it for %s and will not download that", a.Empty, name)
+			say(false, "%s, but Julia takes it for %s and will not download that", a.Damage(), name)
 		case a.State == artifacts.Corrupt:
 			say(true, "%s is corrupt: its files no longer give the tree hash %s", a.Name, a.Tree)
 			c.err.command(hintLabel, "remove it and fetch again: "+shell.Command("rm", "-rf", a.Path))

@@ -53,7 +53,7 @@ func TestWhereAGPUAnswersThisNodeDecides(t *testing.T) {
 	s := onGPU(t, gpuNode{}, on511, "12.4")
 	s.env["CUDAPIN_NODES"] = s.path("nodes.toml")
 	s.write("nodes.toml", "[nodes.k80]\ndriver = 470\ngpus = 'K80'\n[nodes.rtx]\ndriver = 570\ngpus = 'RTX 5090'\n")
-	r := s.report(s.want(s.run("cudapin", "check", "--strict", "--json"), 0))
+	r := s.report(s.want(s.run("cudapin", "check", "--json"), 0))
 	var names []string
 	for _, node := range r.Nodes {
 		names = append(names, node.Name)

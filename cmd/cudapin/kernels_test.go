@@ -28,6 +28,7 @@ func TestKernelCases(t *testing.T) {
 			s.env["JULIA_CUDA_USE_COMPAT"] = "false"
 			if c.Toolkit != "" {
 				fixture.Toolkit(t, s.path("cuda"), c.Toolkit)
+				fixture.Tree(t, s.path("cuda"), "bin/compute-sanitizer lib64/libnvToolsExt.so.1")
 				s.env["CUDA_HOME"] = s.path("cuda")
 			}
 			for status, nodes := range [][]string{c.Works, c.Fails} {

@@ -7,6 +7,7 @@ import (
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/release"
 )
 
 // The arguments that set and site share.
@@ -92,6 +93,11 @@ func parseVersion(text string) (cuda.Version, error) {
 	isPlausible := version.Major >= 1 && version.Major <= 99 && version.Minor <= 99
 	if err != nil || !isNumber || !isPlausible {
 		return version, usagef("%q is not a CUDA version, such as 12.4", text)
+	}
+	known := release.Toolkits()
+	mayBeNew := version.Exceeds(known[len(known)-1]) && version.Major < 20 && version.Minor < 10
+	if !release.ToolkitExists(version) && !mayBeNew {
+		return version, refusef("there is no CUDA %s", version).with("cudapin versions lists those that a project can use")
 	}
 	return version, nil
 }

@@ -39,7 +39,7 @@ func TestManifestOlderThanJulia(t *testing.T) {
 	fixture.Must(t, os.Chmod(s.path("julia/bin/julia"), 0o755))
 	s.write("julia/include/julia/julia_version.h", `#define JULIA_VERSION_STRING "1.12.5"`)
 	s.env["PATH"] = s.path("julia/bin") + ":" + s.env["PATH"]
-	s.want(s.run("cudapin", "check", "--json"), 0, `"package-unsupported"`)
+	s.want(s.run("cudapin", "check", "--json"), 1, `"package-unsupported"`)
 	s.want(s.run("cudapin", "exec", "--", "julia", "--project"), 125)
 }
 

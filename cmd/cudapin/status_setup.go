@@ -13,10 +13,12 @@ type setup struct {
 	Depots   []string `json:"depots"`
 	LoadPath []string `json:"load_path"`
 	Modules  []string `json:"modules"`
+	// Ignored lists the codes that --ignore or its variable leaves out.
+	Ignored []string `json:"ignored"`
 }
 
 func (c *call) setupOf(config *prefs.Config) setup {
-	s := setup{Cudapin: versionText(), Depots: append([]string{}, config.Depots...), LoadPath: []string{}}
+	s := setup{Cudapin: versionText(), Depots: append([]string{}, config.Depots...), LoadPath: []string{}, Ignored: c.words("ignore")}
 	for _, layer := range config.Layers {
 		if layer.Entry != "workspace" {
 			s.LoadPath = append(s.LoadPath, layer.Entry)
@@ -38,6 +40,7 @@ func (s setup) rows(isForJulia bool) (rows [][]styled) {
 		add("load path", s.LoadPath...)
 	}
 	add("modules", s.Modules...)
+	add("ignored", s.Ignored...)
 	add("host", hostName())
 	add("cudapin", s.Cudapin)
 	return rows

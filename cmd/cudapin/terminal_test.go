@@ -76,8 +76,8 @@ func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 		t.Errorf("no %q in\n%s", fix, shown)
 	}
 	const offer = "cudapin: hint: cudapin fix with the same flags does this for you"
-	const verdict = "\ncudapin: verdict: unknown"
-	if !slices.Equal(strings.Fields(shown), strings.Fields(piped+offer+verdict)) {
+	findings, verdict, _ := strings.Cut(piped, "cudapin: verdict:")
+	if !slices.Equal(strings.Fields(shown), strings.Fields(findings+offer+" cudapin: verdict:"+verdict)) {
 		t.Errorf("the words differ:\n%s\n%s", shown, piped)
 	}
 	for line := range strings.Lines(piped) {

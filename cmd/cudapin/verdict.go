@@ -1,22 +1,20 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
-// printVerdict says in one line what a check comes to.
+// printVerdict says what a check comes to.
 func printVerdict(out *stream, summary *report.Summary) {
 	verdict := summary.Verdict
-	detail := verdictDetail(summary, verdict)
-	if width := out.width(); width > 0 && wording.Width(out.prefix+"verdict: "+string(verdict)+detail) > width {
-		detail = ""
-	}
-	out.printf("%sverdict: %s%s\n", out.prefix, styledVerdict(verdict), detail)
+	out.printf("%sverdict: %s", out.prefix, styledVerdict(verdict))
+	column := len(out.prefix + "verdict: " + string(verdict))
+	out.fill(plain(verdictDetail(summary, verdict)), margins{cursor: column, first: column + 1, others: 2})
 }
 
 func styledVerdict(verdict report.Verdict) styled {
@@ -37,11 +35,11 @@ func verdictDetail(summary *report.Summary, verdict report.Verdict) string {
 
 	switch {
 	case verdict == report.NoCUDA:
-		return " (nothing here uses CUDA)"
+		return "(nothing here uses CUDA)"
 	case verdict == report.Works && summary.Nodes.HasTypes:
-		return " on " + nodes.List(names)
+		return "on " + nodes.List(names)
 	case verdict == report.Fails && summary.Nodes.HasTypes:
-		return " on " + nodes.List(failing)
+		return "on " + nodes.List(failing)
 	case verdict != report.Unknown:
 		return ""
 	}
@@ -52,10 +50,16 @@ func verdictDetail(summary *report.Summary, verdict report.Verdict) string {
 	} else if hasWarning {
 		doubts = append(doubts, "there are warnings")
 	}
-	if n := len(summary.Unchecked()); n > 0 {
-		doubts = append(doubts, count(n, "thing")+" not checked")
+	var subjects []string
+	for _, f := range summary.All().With(check.Unknown) {
+		if !slices.Contains(subjects, f.Subject) {
+			subjects = append(subjects, f.Subject)
+		}
 	}
-	return " (" + strings.Join(doubts, "; ") + ")"
+	if subjects != nil {
+		doubts = append(doubts, "not checked: "+strings.Join(subjects, "; "))
+	}
+	return "(" + strings.Join(doubts, "; ") + ")"
 }
 
 func printUnchecked(out *stream, unchecked []string) {

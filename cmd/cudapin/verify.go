@@ -90,10 +90,9 @@ func (c *call) checkForVerify(julia verify.Command) (*report.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Where no GPU answers, the findings are to say why.
-	machine := predict.ReadMachine(opts.search)
-	opts.nodes.NeedsGPU = opts.nodes.NeedsGPU || !machine.Driver.ListsGPU()
-	return opts.explain(config, machine)
+	c.startsJob(&opts)
+	opts.nodes.NeedsGPU = true
+	return opts.explain(config, predict.ReadMachine(opts.search))
 }
 
 // askJulia returns Julia's answer, or nil if it was not started, and the findings that follow.

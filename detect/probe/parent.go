@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"github.com/cudapin/cudapin/detect"
 )
@@ -25,21 +26,21 @@ type reply struct {
 	Error  string
 }
 
-// askChild has a child load the library and make the call.
-func askChild(environ []string, library string, call detect.Call) (detect.Answer, error) {
+// askLibrary has a child load the library and make the call.
+func askLibrary(environ []string, library string, call detect.Call, limit time.Duration) (detect.Answer, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return detect.Answer{}, err
 	}
 	var r reply
 	args := []string{self, childArgument, string(call), library}
-	err = run(args, environ, replyDescriptor, func(output io.Reader) error {
+	err = run(args, environ, replyDescriptor, limit, func(output io.Reader) error {
 		err := json.NewDecoder(output).Decode(&r)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return tooSlowError("the library")
+			return tooSlowError{what: "the library", limit: limit}
 		}
 		if err != nil {
-			return errors.New("the library crashed")
+			return errCrashed
 		}
 		return nil
 	})

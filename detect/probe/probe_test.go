@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 func TestTheDriverIsAskedOnce(t *testing.T) {
 	library := t.TempDir() + "/libcuda.so.1"
 	fixture.Write(t, library, fixture.Libcuda{Version: "12.4", GPU: "8.9", Name: "NVIDIA L4"}.Bytes())
-	ask := New(withSMI(t, `echo "8.9, NVIDIA L4"; rm "$0"`))
+	ask := New(withSMI(t, `echo "8.9, NVIDIA L4"; rm "$0"`), Usual)
 	wantL4 := func() {
 		if answer, err := ask(library, detect.Devices); err != nil || answer.Names[0] != "NVIDIA L4" {
 			t.Errorf("got %+v, %v", answer, err)

@@ -12,7 +12,7 @@ import (
 // returns, the program is killed with all that it started.
 //
 // os/exec is of no use here: it waits for the child, which may be stuck for good.
-func run(args, environ []string, descriptor int, read func(io.Reader) error) error {
+func run(args, environ []string, descriptor int, limit time.Duration, read func(io.Reader) error) error {
 	output, input, err := os.Pipe()
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func run(args, environ []string, descriptor int, read func(io.Reader) error) err
 	}
 	defer reap(child)
 
-	_ = output.SetReadDeadline(time.Now().Add(timeLimit))
+	_ = output.SetReadDeadline(time.Now().Add(limit))
 	return read(io.LimitReader(output, 64<<10))
 }
 

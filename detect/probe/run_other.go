@@ -5,6 +5,9 @@ package probe
 import (
 	"errors"
 	"io"
+	"time"
 )
 
-func run([]string, []string, int, func(io.Reader) error) error { return errors.ErrUnsupported }
+func run([]string, []string, int, time.Duration, func(io.Reader) error) error {
+	return errors.ErrUnsupported
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -16,7 +17,7 @@ import (
 const statusNoGPU = 100
 
 // askSMI lists the GPUs with the nvidia-smi on PATH.
-func askSMI(environ []string) (detect.Answer, error) {
+func askSMI(environ []string, limit time.Duration) (detect.Answer, error) {
 	env := map[string]string{}
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
@@ -30,12 +31,12 @@ func askSMI(environ []string) (detect.Answer, error) {
 	const standardOutput = 1
 	var text []byte
 	args := []string{program, "--query-gpu=compute_cap,name,uuid", "--format=csv,noheader"}
-	err := run(args, environ, standardOutput, func(output io.Reader) (err error) {
+	err := run(args, environ, standardOutput, limit, func(output io.Reader) (err error) {
 		text, err = io.ReadAll(output)
 		return err
 	})
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return detect.Answer{}, tooSlowError("nvidia-smi")
+		return detect.Answer{}, tooSlowError{what: "nvidia-smi", limit: limit}
 	}
 	if err != nil {
 		return detect.Answer{}, err
@@ -43,8 +44,8 @@ func askSMI(environ []string) (detect.Answer, error) {
 	return parseSMI(string(text), env)
 }
 
-// nvmlFailures start the lines with which nvidia-smi says that it cannot reach the driver.
-var nvmlFailures = []string{"Failed to initialize NVML", "NVIDIA-SMI has failed", "NVIDIA-SMI couldn't find"}
+// nvmlFailures start the lines with which nvidia-smi says that it cannot reach the driver, or has lost a GPU.
+var nvmlFailures = []string{"Failed to initialize NVML", "NVIDIA-SMI has failed", "NVIDIA-SMI couldn't find", "Unable to determine the device handle"}
 
 // listedGPU is one line of nvidia-smi.
 type listedGPU struct {
@@ -67,7 +68,7 @@ func parseSMI(text string, env map[string]string) (detect.Answer, error) {
 			answer.Status = statusNoGPU
 			return answer, nil
 		case slices.ContainsFunc(nvmlFailures, func(start string) bool { return strings.HasPrefix(line, start) }):
-			answer.Status, answer.Message = int(detect.NoNVML), fmt.Sprintf("nvidia-smi said %q", line)
+			answer.Status, answer.Message = int(detect.NoAnswer), fmt.Sprintf("nvidia-smi said %q", line)
 			return answer, nil
 		case line != "":
 			unread = append(unread, fmt.Sprintf("nvidia-smi said %q, which is not a compute capability", line))

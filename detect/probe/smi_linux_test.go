@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
@@ -19,18 +20,18 @@ func withSMI(t *testing.T, script string) []string {
 }
 
 func TestSMIIsAskedForCapabilities(t *testing.T) {
-	answer, err := askSMI(withSMI(t, `echo chatter >&2; [ "$*" = "--query-gpu=compute_cap,name,uuid --format=csv,noheader" ] && echo 9.0`))
+	answer, err := askSMI(withSMI(t, `echo chatter >&2; [ "$*" = "--query-gpu=compute_cap,name,uuid --format=csv,noheader" ] && echo 9.0`), Usual)
 	if err != nil || fmt.Sprint(answer.GPUs) != "[9.0]" {
 		t.Errorf("got %v, %v", answer, err)
 	}
-	if _, err := askSMI(nil); err == nil || !strings.Contains(err.Error(), "not on PATH") {
+	if _, err := askSMI(nil, Usual); err == nil || !strings.Contains(err.Error(), "not on PATH") {
 		t.Errorf("with no nvidia-smi: %v", err)
 	}
 }
 
 func TestSMIThatHangs(t *testing.T) {
-	answer, err := askSMI(withSMI(t, "echo 9.0; sleep 600"))
-	if !errors.Is(err, os.ErrDeadlineExceeded) || !strings.Contains(err.Error(), "limit of 5 seconds") || answer.GPUs != nil {
+	answer, err := askSMI(withSMI(t, "echo 9.0; sleep 600"), time.Second)
+	if !errors.Is(err, os.ErrDeadlineExceeded) || !strings.Contains(err.Error(), "limit of 1 seconds") || answer.GPUs != nil {
 		t.Errorf("got %v, %v", answer, err)
 	}
 }

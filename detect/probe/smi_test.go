@@ -17,11 +17,11 @@ func TestParseSMI(t *testing.T) {
 		{name: "two GPUs", text: k40 + a100, want: `status 0, [3.5 8.0] ["Tesla K40m" "NVIDIA A100-SXM4-80GB"] []`},
 		{name: "no names", text: "8.6\r\n12.0, [N/A], [N/A]\r\n", want: `status 0, [8.6 12.0] ["" ""] []`},
 		{name: "none", text: "No devices were found\n", want: noGPU},
-		{name: "the only one is lost", text: lost + "No devices were found\n", want: noGPU},
+		{name: "the only one is lost", text: lost + "No devices were found\n", want: "status -1, []"},
 		{name: "nothing at all", want: "error: nvidia-smi printed nothing"},
 		{name: "an old driver", text: "Field \"compute_cap\" is not a valid field to query.\n\n", want: `error: nvidia-smi said "Field`},
 		{name: "more than a number", text: "550.54.14\n", want: `error: nvidia-smi said "550.54.14"`},
-		{name: "one fell off the bus", text: lost + a100, want: `status 0, [8.0] ["NVIDIA A100-SXM4-80GB"] [one of the GPUs: nvidia-smi said "Unable`},
+		{name: "one fell off the bus", text: lost + a100, want: "status -1, []"},
 		{name: "one has no capability", text: "8.0\n[N/A]\n", want: `status 0, [8.0] [""] [one of the GPUs: nvidia-smi said "[N/A]"`},
 		{name: "no NVML", text: "Failed to initialize NVML: Driver/library version mismatch\nNVML library version: 550.54\n", want: "status -1, []"},
 		{name: "no module", text: "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.\n", want: "status -1, []"},
@@ -37,7 +37,7 @@ func TestParseSMI(t *testing.T) {
 		{name: "one of two that differ", text: k40 + a100, env: "CUDA_VISIBLE_DEVICES=1", want: "error: they differ"},
 		{name: "both of two that differ", text: k40 + a100, env: "CUDA_VISIBLE_DEVICES=0,1", want: "status 0, [3.5 8.0] "},
 		{name: "in the order of the bus", text: k40 + a100, env: "CUDA_VISIBLE_DEVICES=1 CUDA_DEVICE_ORDER=PCI_BUS_ID", want: "status 0, [8.0] "},
-		{name: "perhaps the lost one", text: a100 + lost, env: "CUDA_VISIBLE_DEVICES=1", want: `error: nvidia-smi said "Unable`},
+		{name: "perhaps the lost one", text: a100 + lost, env: "CUDA_VISIBLE_DEVICES=1", want: "status -1, []"},
 	} {
 		env := map[string]string{}
 		for pair := range strings.FieldsSeq(c.env) {

@@ -16,8 +16,8 @@ type Fit int
 const (
 	// Unknown is for a file that cannot be read or checked.
 	Unknown Fit = iota
-	// Fits means that Julia will reuse the file, unless its flags, its system
-	// image or the CPU make it recompile. Those are not known here.
+	// Fits means that Julia will reuse the file, unless its flags or its system image
+	// make it recompile, which is not known here, or the CPU does: see [File.RunsHere].
 	Fits
 	// Unused means that Julia will not take the file for this project.
 	Unused

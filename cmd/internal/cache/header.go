@@ -49,6 +49,8 @@ type header struct {
 	required []requirement
 	// hasImage reports whether the heap is in a native image beside the .ji file.
 	hasImage bool
+	// targets lists what each version of the code in that image needs of the CPU.
+	targets []features
 }
 
 // buildID tells one precompilation of a package from all others.
@@ -146,11 +148,12 @@ func parseHeader(data []byte) (*header, error) {
 		r.build.low = c.number(8)
 		h.required = append(h.required, r)
 	}
-	cpuTargetsSize := c.number(4)
-	h.hasImage = cpuTargetsSize != 0
+	targetsSize := c.number(4)
 	if c.short {
 		return h, errCutOff
 	}
+	// Julia does not throw on a file that ends within the targets.
+	h.hasImage, h.targets = targetsSize > 0, parseTargets(c.bytes(targetsSize), p.arch)
 	return h, nil
 }
 

@@ -79,7 +79,7 @@ func TestRules(t *testing.T) {
 		{trial{version: "12.9", manifest: "CUDA=7.0.0", driver: "650", gpu: "V100"}, "gpu-unsupported!"},
 		{trial{version: "14.0", manifest: "CUDA=6.5.99", driver: "14.0"}, "artifact-unavailable!"},
 
-		{trial{version: "12.9", manifest: "CUDA=5.9.6 CUDA_Driver_jll=13.2.1+0", driver: "580", gpu: "V100,A100"}, "known-fault"},
+		{trial{version: "12.9", manifest: "CUDA=5.9.6 CUDA_Driver_jll=13.2.1+0", driver: "580", gpu: "V100,A100"}, "known-fault!"},
 		{trial{version: "12.9", manifest: "CUDA=5.9.6 CUDA_Driver_jll=13.2.1+0", driver: "580", gpu: "GTX 1080"}, ""},
 		{trial{version: "12.9", manifest: "CUDA=5.9.6", driver: "580", gpu: "V100"}, ""},
 		{trial{manifest: "CUDA=5.4.3", driver: "550", platform: "powerpc64le-linux-gnu"}, "version-unpinned artifact-unavailable!"},

@@ -52,9 +52,7 @@ func (p *Pass) useToolkit() string {
 
 // useWanted returns the command that points it to the pinned toolkit. It is "" if that would work less well than the one in effect.
 func (p *Pass) useWanted() string {
-	version := p.Wanted.Version
-	isUnfit := p.gpuProblems(version) != "" || p.Node.Driver.NeededFor(version) != "" || p.versionRefusal(p.CUDAJL, version) != ""
-	if !p.WantedServes || (p.Wanted != p.Toolkit && isUnfit) {
+	if !p.WantedServes || (p.Wanted != p.Toolkit && p.isUnfit(p.Wanted.Version)) {
 		return ""
 	}
 	return p.commands().useToolkit(p.rootsOf(p.Wanted))

@@ -52,6 +52,7 @@ const (
 	ArtifactMissing     = "artifact-missing"
 	CacheStale          = "cache-stale"
 	CacheReadOnly       = "cache-readonly"
+	CacheDamaged        = "cache-damaged"
 	NodeUnfit           = "node-unfit"
 	VerifyFailed        = "verify-failed"
 	PredictionWrong     = "prediction-wrong"
@@ -132,6 +133,14 @@ func failsIf(isCertain bool) Effect {
 		return Fails
 	}
 	return Risk
+}
+
+// riskIf returns the effect of a leftover, which is harmless if it asks for what is so anyway.
+func riskIf(wouldChange bool) Effect {
+	if wouldChange {
+		return Risk
+	}
+	return Note
 }
 
 // nowhere is the place of a finding that is about no file.

@@ -10,6 +10,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // The rules about what Julia will download.
@@ -26,11 +27,24 @@ func Downloads(p *predict.Prediction) (packages []string) {
 }
 
 func artifactMissing(p *Pass) {
-	effect := failsIf(p.Node.Offline)
+	isNeededNow := p.Node.Offline || (p.Node.StartsJob && !p.Options.MayInstall)
+	names := slices.Clone(p.NotInstalled)
+	if i := slices.Index(names, "CUDA"); i >= 0 {
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, "CUDA.jl")
+	}
+	switch {
+	case len(names) > 3:
+		p.Report(Finding{Effect: failsIf(isNeededNow), Subject: "packages", Fix: Fix{Fetch: true}}, "%s and %d more packages are not installed", names[0], len(names)-1)
+	case len(names) > 0:
+		p.Report(Finding{Effect: failsIf(isNeededNow), Subject: "packages", Fix: Fix{Fetch: true}}, "%s not installed", wording.Are(names))
+	}
+
 	// fetch refuses without a pinned version, and whenever the files ask for local mode.
 	canFetch := !p.Pin.Written.IsZero() && !p.Config.Runtime.Local.Value && !p.Pin.Local
-
-	if absent := Downloads(p.Prediction); absent != nil && p.Outcome.Source == predict.FromArtifact {
+	absent := slices.DeleteFunc(Downloads(p.Prediction), func(name string) bool { return slices.Contains(p.NotInstalled, name) })
+	if len(absent) > 0 && p.Outcome.Source == predict.FromArtifact {
+		// Julia downloads an artifact when it needs it, but never a package.
+		effect := failsIf(p.Node.Offline || (isNeededNow && len(p.Inventory.Sources) > 0))
 		fix, platform := Fix{Fetch: canFetch}, p.Node.OtherPlatform()
 		if p.Pin.Written.IsZero() {
 			fix.Advice = "cudapin fetch needs a pinned version"
@@ -41,7 +55,7 @@ func artifactMissing(p *Pass) {
 	}
 
 	for _, a := range slices.Concat(p.Inventory.Sources, p.Inventory.Artifacts) {
-		finding := Finding{Effect: effect, Subject: a.Tree, At: a.Origin, Fix: Fix{Fetch: canFetch && a.State == artifacts.Missing}}
+		finding := Finding{Effect: Fails, Subject: a.Tree, At: a.Origin, Fix: Fix{Fetch: canFetch && a.State == artifacts.Missing}}
 		switch {
 		case a.Denied != "":
 			finding.Fix.Advice = "its owner can open it with chmod -R go+rX"
@@ -50,7 +64,7 @@ func artifactMissing(p *Pass) {
 			if !finding.Fix.Fetch {
 				finding.Fix.Run = shell.Command("rm", "-r", a.Empty)
 			}
-			p.Report(finding, "%s has no files, but Julia takes it for an installed part of %s, and will fail to load it", a.Empty, a.Package)
+			p.Report(finding, "%s, but Julia takes it for an installed part of %s, and will fail to load it", a.Damage(), a.Package)
 		case a.Dangling:
 			p.Report(finding, "%s is overridden with %s, which does not exist", a.Name, a.Path)
 		}
@@ -81,11 +95,20 @@ func localStarvesJLL(p *Pass) {
 	for _, gap := range p.Inventory.Gaps {
 		if problem := consumer.WhyNoLibrary(gap.Package, p.Releases.Packages); gap.Local && problem != "" {
 			fix := Fix{Advice: "no module, link or variable can help, only " + p.commands().Cudapin("set", "--no-local")}
-			p.Report(Finding{Effect: Risk, Subject: gap.Package, At: gap.Origin, Fix: fix}, "%s", problem)
+			p.Report(Finding{Effect: failsIf(p.Toolkit != nil && p.directlyNeeds(gap.Package)), Subject: gap.Package, At: gap.Origin, Fix: fix}, "%s", problem)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Addons)) {
 		problem := p.Addons[name]
-		p.Report(Finding{Effect: Risk, Subject: name, At: p.originOf(name), Fix: p.fixFor(*problem)}, "%s", problem.Message)
+		effect := failsIf(p.Toolkit != nil && slices.Contains(p.Deps, name) && !problem.MayWork)
+		p.Report(Finding{Effect: effect, Subject: name, At: p.originOf(name), Fix: p.fixFor(*problem)}, "%s", problem.Message)
 	}
+}
+
+// directlyNeeds reports whether the project depends on a JLL, or on a package that has no library without it.
+func (p *Pass) directlyNeeds(jll string) bool {
+	return slices.ContainsFunc(p.Deps, func(name string) bool {
+		dep := p.Package(name)
+		return name == jll || (dep != nil && slices.Contains(dep.Deps, jll) && consumer.WhyNoLibrary(jll, []prefs.Package{*dep}) != "")
+	})
 }

@@ -35,10 +35,23 @@ func cacheStale(p *Pass) {
 		if len(stale) > 1 {
 			more = fmt.Sprintf(" in %d caches", len(stale))
 		}
-		p.Report(Finding{Effect: Risk, Subject: pkg, At: prefs.Origin{File: first.Path}, Fix: fix},
-			"%s was precompiled with %q%s, but %s, and Julia will reuse that unless it has to recompile for another reason",
+		p.Report(Finding{Effect: failsIf(slices.ContainsFunc(stale, p.cannotWork)), Subject: pkg, At: prefs.Origin{File: first.Path}, Fix: fix},
+			"%s was precompiled with %q%s, but %s, and Julia will reuse that",
 			pkg, predict.Content(first.Tags), more, first.Why)
 	}
+}
+
+// cannotWork reports whether a cache holds no CUDA, or a version that would be an error as a pin.
+func (p *Pass) cannotWork(c predict.Cache) bool {
+	// A cache that is stale in local mode names a version, and Julia loads the toolkit that is there all the same.
+	isArtifact := c.Tags.Kind != cache.MajorOnly && !c.Tags.Local
+	return c.Tags.Kind == cache.None || (isArtifact && p.isUnfit(c.Tags.Version) && !p.BundledDriverMayServe(c.Tags.Version.Major))
+}
+
+// mayLoad reports whether the project may load a package.
+func (p *Pass) mayLoad(pkg string) bool {
+	_, isListed := p.Releases.Own[pkg]
+	return isListed || p.Releases.Manifest == ""
 }
 
 // removable returns the paths of those caches that lie in the user's own depot.
@@ -53,34 +66,65 @@ func (p *Pass) removable(caches ...predict.Cache) (paths []string) {
 
 func cacheDamaged(p *Pass) {
 	for _, c := range p.Caches {
-		if c.Fit != cache.Damaged {
+		if c.Fit != cache.Damaged || !p.mayLoad(c.Package) {
 			continue
 		}
 		fix := Fix{Remove: p.removable(c)}
 		if fix.Remove == nil {
 			fix = Fix{Run: shell.Command("rm", "-f", c.Path), Advice: "that is for the owner of its depot to do"}
 		}
-		p.Report(Finding{Effect: Risk, Subject: c.Path, At: prefs.Origin{File: c.Path}, Fix: fix}, "%s, so Julia will throw until this file is removed", c.Why)
+		p.Report(Finding{Effect: Fails, Subject: c.Path, At: prefs.Origin{File: c.Path}, Fix: fix}, "%s, so Julia will throw until this file is removed", c.Why)
 	}
 }
 
-func cacheReadOnly(p *Pass) {
-	var failing []string
-	for _, pkg := range p.Unwritable {
-		_, isListed := p.Releases.Own[pkg]
+// uncached lists the installed packages that Julia has to precompile on this node. Of
+// those in doubtful, it has to only if the node's CPU is older than that of their caches.
+func (p *Pass) uncached() (sure, doubtful []string) {
+	if p.Outcome == nil || p.Node.IsForeign || p.Options.DepotsUnknown || p.Options.NeedsNoCache {
+		return nil, nil
+	}
+	for _, pkg := range predict.CachedPackages {
 		caches := p.Caches.Of(pkg)
-		mayFit := slices.ContainsFunc(caches, func(c predict.Cache) bool { return c.Fit == cache.Fits || c.Fit == cache.Unknown })
-		if (isListed || p.Releases.Manifest == "") && len(caches) > 0 && !mayFit {
-			failing = append(failing, pkg)
+		usable := slices.DeleteFunc(slices.Clone(caches), func(c predict.Cache) bool { return c.Fit == cache.Unused })
+		switch {
+		case !p.mayLoad(pkg) || (len(caches) == 0 && !slices.Contains(p.InstalledJLLs, pkg)):
+		case len(usable) == 0:
+			sure = append(sure, pkg)
+		case !p.Node.IsHere && !slices.ContainsFunc(usable, func(c predict.Cache) bool { return c.RunsOnHaswell() }):
+			doubtful = append(doubtful, pkg)
 		}
 	}
-	if failing == nil {
+	return sure, doubtful
+}
+
+func cacheReadOnly(p *Pass) {
+	isWritable := func(pkg string) bool { return !slices.Contains(p.Unwritable, pkg) }
+	sure, doubtful := p.uncached()
+	sure, doubtful = slices.DeleteFunc(sure, isWritable), slices.DeleteFunc(doubtful, isWritable)
+	if len(sure)+len(doubtful) == 0 || len(p.Config.Depots) == 0 {
 		return
 	}
 	// The empty entry at the end keeps the depots that come with Julia.
 	separator := string(filepath.ListSeparator)
-	depots := separator + strings.Join(p.Config.Depots, separator) + separator
-	p.Report(Finding{Effect: Risk, Fix: Fix{Run: `export JULIA_DEPOT_PATH="$(mktemp -d)"` + shell.Command(depots)}},
-		"no precompile cache of %s fits this project and pin, and the first depot (%s) cannot be written, so Julia will fail to precompile",
-		wording.List(failing), p.Config.Depots[0])
+	fix := Fix{Run: `export JULIA_DEPOT_PATH="$(mktemp -d)"` + shell.Command(separator+strings.Join(p.Config.Depots, separator)+separator)}
+	if len(sure) > 0 {
+		p.Report(Finding{Effect: Fails, Fix: fix},
+			"no precompile cache of %s fits this project, pin and CPU, and the first depot (%s) cannot be written, so Julia will fail to precompile",
+			wording.List(sure), p.Config.Depots[0])
+	} else {
+		p.Report(Finding{Effect: Risk, Fix: fix},
+			"%s precompiled for a newer CPU than Haswell, and the first depot (%s) cannot be written, so Julia will fail if this node's is older",
+			wording.Are(doubtful), p.Config.Depots[0])
+	}
+}
+
+func notPrecompiled(p *Pass) {
+	isOther := func(pkg string) bool { return slices.Contains(p.Unwritable, pkg) || len(p.Caches.Of(pkg)) == 0 }
+	sure, doubtful := p.uncached()
+	switch sure, doubtful = slices.DeleteFunc(sure, isOther), slices.DeleteFunc(doubtful, isOther); {
+	case len(sure) > 0:
+		p.Report(Finding{Effect: Note}, "no precompile cache of %s fits this project, pin and CPU, so the first job will precompile", wording.List(sure))
+	case len(doubtful) > 0:
+		p.Report(Finding{Effect: Note}, "%s precompiled for a newer CPU than Haswell, so the first job on an older one will precompile again", wording.Are(doubtful))
+	}
 }

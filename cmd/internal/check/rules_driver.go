@@ -21,7 +21,7 @@ func driverMissing(p *Pass) {
 		p.Report(noGPU, "a GPU is required, but the only driver here is a stub (%s)", driver.Path)
 	case driver.Unreachable && p.IsForJulia():
 		p.Report(Finding{Effect: Fails, Fix: p.reachDriver()}, "a GPU is required, but Julia will not find the driver in %s", driver.Dir)
-	case driver.MayHaveGPU():
+	case driver.GPUs == nil || driver.ListsGPU():
 	case driver.Fault != detect.NoFault:
 		// The reason is then the fault's, which driver-unusable gives.
 		p.Report(noGPU, "a GPU is required, but none is visible")
@@ -30,14 +30,18 @@ func driverMissing(p *Pass) {
 	}
 }
 
+// needsOwnDriver reports whether CUDA.jl is to use this machine's GPU. Elsewhere a job may run well without the driver.
+func (p *Pass) needsOwnDriver() bool {
+	return p.HasCUDAJL && p.Node.UsesOwnDriver && p.Machine.Driver.HasDevice
+}
+
 func driverUnusable(p *Pass) {
 	driver := p.Machine.Driver
 	if driver == nil || !p.Node.UsesOwnDriver || (p.UsesNoCUDA() && !p.Node.NeedsGPU) {
 		return
 	}
 	fix := Fix{Env: p.withoutEntries(func(entry predict.LoaderEntry) bool { return entry.Dir == driver.Dir })}
-	// A node whose driver is down may still run a job that needs no GPU.
-	effect := failsIf(p.Node.NeedsGPU && driver.Fault != detect.NoFault)
+	effect := failsIf(p.needsOwnDriver() || (p.Node.NeedsGPU && driver.Fault != detect.NoFault))
 	switch {
 	case driver.Fault == detect.GPUNotEligible:
 		p.Report(Finding{Effect: Fails, Fix: fix}, "%s is a forward-compatible driver library, which cannot run on this GPU (error 804)", driver.Path)
@@ -48,7 +52,7 @@ func driverUnusable(p *Pass) {
 		p.Report(Finding{Effect: Fails, Fix: fix}, "%s does not fit %s (error 803)", driver.Path, strings.TrimSpace("the kernel's driver "+driver.Kernel))
 	case driver.HidesWSL:
 		p.Report(Finding{Effect: effect, Fix: fix}, "this is WSL, where only the driver in /usr/lib/wsl/lib works, but the loader takes %s", driver.Path)
-	case driver.Fault == detect.NoNVML:
+	case driver.Fault == detect.NoAnswer:
 		p.Report(Finding{Effect: effect}, "the driver does not work on this node: %s", driver.Reason)
 	case driver.Fault != detect.NoFault:
 		p.Report(Finding{Effect: effect}, "the driver does not work on this node: cuInit fails with error %d (%s)", driver.Fault, driver.Reason)
@@ -57,7 +61,7 @@ func driverUnusable(p *Pass) {
 
 func driverUnreachable(p *Pass) {
 	if driver := p.Machine.Driver; driver != nil && driver.Unreachable {
-		p.Report(Finding{Effect: Risk, Fix: p.reachDriver()}, "the driver is in %s, where Julia's loader does not look", driver.Dir)
+		p.Report(Finding{Effect: failsIf(p.needsOwnDriver()), Fix: p.reachDriver()}, "the driver is in %s, where Julia's loader does not look", driver.Dir)
 	}
 }
 
@@ -70,6 +74,6 @@ func (p *Pass) reachDriver() Fix {
 func driverStub(p *Pass) {
 	if driver := p.Machine.Driver; driver != nil && driver.Stub {
 		fix := Fix{Env: p.withoutEntries(func(entry predict.LoaderEntry) bool { return entry.HasDriver })}
-		p.Report(Finding{Effect: Risk, Fix: fix}, "the loader would take %s for the driver, but it is only a stub for linking", driver.Path)
+		p.Report(Finding{Effect: failsIf(p.needsOwnDriver()), Fix: fix}, "the loader would take %s for the driver, but it is only a stub for linking", driver.Path)
 	}
 }

@@ -18,8 +18,10 @@ func loadPathDefaults(p *Pass) {
 	if !isSet {
 		return
 	}
+	// Julia cannot load the CUDA.jl of a project that it does not see.
+	effect := failsIf(slices.Contains(p.Deps, "CUDA") && !p.Config.OnLoadPath() && !p.HasCUDAJL)
 	if list == "" {
-		finding := Finding{Effect: Risk, Subject: TheProject, Fix: Fix{Run: "unset JULIA_LOAD_PATH"}}
+		finding := Finding{Effect: effect, Subject: TheProject, Fix: Fix{Run: "unset JULIA_LOAD_PATH"}}
 		p.Report(finding, "JULIA_LOAD_PATH is empty, which leaves out the project and the standard library")
 		return
 	}
@@ -36,7 +38,7 @@ func loadPathDefaults(p *Pass) {
 	}
 	if lacks != nil {
 		fix := Fix{Run: prependToLoadPath(""), Advice: "an empty entry brings Julia's defaults"}
-		p.Report(Finding{Effect: Risk, Subject: lacks[0], Fix: fix}, "JULIA_LOAD_PATH=%s leaves out %s", list, wording.List(lacks))
+		p.Report(Finding{Effect: effect, Subject: lacks[0], Fix: fix}, "JULIA_LOAD_PATH=%s leaves out %s", list, wording.List(lacks))
 	}
 }
 
@@ -56,13 +58,13 @@ func envRetired(p *Pass) {
 		if p.Pin.Written.IsZero() && !p.Pin.Local {
 			fix.Edit = p.setVersion(guessVersion(text))
 		}
-		p.Report(Finding{Effect: Risk, Subject: versionVariable, Fix: fix}, retired, versionVariable, text)
+		p.Report(Finding{Effect: riskIf(p.Pin.Written.IsZero() || guessVersion(text) != p.Pin.Written), Subject: versionVariable, Fix: fix}, retired, versionVariable, text)
 	}
 
 	switch text := p.env(modeVariable); {
 	case text == "" || p.Pin.Local:
 	case guessBool(text):
-		p.Report(Finding{Effect: Risk, Fix: Fix{Run: "unset " + modeVariable}}, retired, modeVariable, text)
+		p.Report(Finding{Effect: Note, Fix: Fix{Run: "unset " + modeVariable}}, retired, modeVariable, text)
 	default:
 		// Only the user can say whether the wish still holds. Unsetting the variable would merely hide it.
 		advice := "to use the system's, run " + p.commands().Cudapin("set", "--local") + ", and otherwise unset the variable"

@@ -35,7 +35,8 @@ func knownFault(p *Pass) {
 			if p.Config.OnLoadPath() {
 				fix.Edit = &prefs.Change{Compat: new(false)}
 			}
-			p.reportFault(Risk, fault, fix)
+			// That driver starts only on data-centre GPUs.
+			p.reportFault(failsIf(len(p.Node.GPUs) > 0), fault, fix)
 		case fault.Kind == release.SomeKernels && !predict.HasFault(faults, release.NoLibraryCode):
 			p.reportFault(Risk, fault, Fix{Advice: fmt.Sprintf("use an older Julia, or CUDA.jl %s or later", fault.FixedIn)})
 		case fault.Kind == release.SomeKernels, fault.Kind == release.NoLibraryCode:
@@ -63,7 +64,7 @@ func (p *Pass) reportFatalFaults() {
 	}
 }
 
-// reportOlderThanJulia is as severe as it is certain that this Julia will be used.
+// reportOlderThanJulia says nothing of a Julia that is only guessed.
 func (p *Pass) reportOlderThanJulia(fault release.Fault) {
 	julia := p.Config.Julia
 	if julia.Certainty == prefs.Guessed {
@@ -77,12 +78,11 @@ func (p *Pass) reportOlderThanJulia(fault release.Fault) {
 
 	fix := Fix{Get: fmt.Sprintf("Julia %d.%d or older, or newer packages", older.Major, older.Minor)}
 	fix.Advice = "use " + fix.Get + "; see " + fault.Source
-	if julia.Certainty == prefs.Named {
-		fix.Run = p.commands().pkg("Pkg.update()")
-	} else {
+	fix.Run = p.commands().pkg("Pkg.update()")
+	if julia.Certainty == prefs.OnPath {
 		fix.Advice += ". That is the julia on PATH; --julia names another"
 	}
-	finding := Finding{Effect: failsIf(julia.Certainty == prefs.Named), Subject: "Julia", At: p.originOf(fault.Package), Fix: fix}
+	finding := Finding{Effect: Fails, Subject: "Julia", At: p.originOf(fault.Package), Fix: fix}
 	p.Report(finding, "the Manifest is too old for Julia %s: %s", julia.Version, p.describe(fault))
 }
 

@@ -135,9 +135,9 @@ func projectMissing(p *Pass) {
 	switch dir := filepath.Dir(config.Project); {
 	case !wasNamed || isRead:
 	case slices.Contains(p.Absent, dir):
-		p.Report(Finding{Effect: Risk, Subject: dir}, "%s names %s, which does not exist", config.ProjectFrom, dir)
+		p.Report(Finding{Effect: Fails, Subject: dir}, "%s names %s, which does not exist", config.ProjectFrom, dir)
 	case slices.Contains(p.Absent, config.Project):
-		p.Report(Finding{Effect: Risk}, "%s names %s, which has no Project.toml", config.ProjectFrom, dir)
+		p.Report(Finding{Effect: Fails}, "%s names %s, which has no Project.toml", config.ProjectFrom, dir)
 	}
 	for _, layer := range config.Layers {
 		if filepath.IsAbs(layer.Entry) && !layer.Exists && slices.Contains(p.Absent, layer.Path) {

@@ -74,6 +74,7 @@ func gpuUnsupported(p *Pass) {
 	if problem := p.gpuProblems(p.VersionInUse()); problem != "" {
 		p.reportVersion(Finding{Effect: Fails}, problem)
 	}
+	p.checkDisplays()
 	if compiler, fix := p.separateCompiler(); !compiler.IsZero() && compiler != p.VersionInUse() {
 		for _, gpu := range p.Node.GPUs {
 			if !cuda.SupportOf(gpu).Compiles(compiler) {
@@ -85,6 +86,22 @@ func gpuUnsupported(p *Pass) {
 	if problem := p.gpuProblems(p.ReactantBuild()); problem != "" {
 		p.reportReactant(Finding{Effect: Fails, Fix: p.otherReactantBuild()}, problem)
 	}
+}
+
+// checkDisplays only warns, since CUDA takes the fastest GPU first.
+func (p *Pass) checkDisplays() {
+	for _, gpu := range p.Node.Displays {
+		row, version := cuda.SupportOf(gpu), p.VersionInUse()
+		if !version.IsZero() && (row.ToolkitProblem(version) != "" || p.Node.DriverCUDA().Exceeds(row.LastDriver) || gpuRefusal(p.CUDAJL, gpu) != "") {
+			p.Report(Finding{Effect: Risk, Subject: gpu.SM(), Fix: Fix{Advice: "CUDA_VISIBLE_DEVICES can hide it"}},
+				"CUDA %s will not run on this machine's older card (%s), so a program that uses every GPU will fail", version, gpu.SM())
+		}
+	}
+}
+
+// isUnfit reports whether a version would not go with the node's driver, its GPUs or CUDA.jl.
+func (p *Pass) isUnfit(version cuda.Version) bool {
+	return p.gpuProblems(version) != "" || p.Node.Driver.NeededFor(version) != "" || p.versionRefusal(p.CUDAJL, version) != ""
 }
 
 // gpuProblems says on which of the node's GPUs a toolkit cannot run, or is "".

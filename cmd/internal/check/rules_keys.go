@@ -36,7 +36,9 @@ func realKeysOf(pkg string) []string {
 func (p *Pass) checkKey(layer prefs.Layer, value prefs.Value) {
 	report := func(fix Fix, format string, args ...any) {
 		subject := value.Origin.File + ": " + value.Package + "." + value.Key
-		p.Report(Finding{Effect: Risk, Subject: subject, At: value.Origin, Fix: fix}, format, args...)
+		corrected, isSlip := correctKey(value, nil)
+		isLeftover := isSlip && corrected.Key != value.Key && p.restates(corrected)
+		p.Report(Finding{Effect: riskIf(!isLeftover), Subject: subject, At: value.Origin, Fix: fix}, format, args...)
 	}
 	switch {
 	case value.Key == "__clear__":
@@ -52,6 +54,12 @@ func (p *Pass) checkKey(layer prefs.Layer, value prefs.Value) {
 	case value.Key == "actual_version" && value.Package == prefs.Runtime && p.Config.Runtime.Version.State == prefs.Unset:
 		report(Fix{Edit: p.setVersion(guessVersion(value.Text)), Advice: `the key is "version"`}, `actual_version is read only beside version = "local"`)
 	}
+}
+
+// restates reports whether a value asks for the version or the mode that is in effect.
+func (p *Pass) restates(value prefs.Value) bool {
+	meant := intentOf(value)
+	return (meant.version == p.Pin.Written && !meant.version.IsZero()) || (meant.local != nil && *meant.local == p.Pin.Local)
 }
 
 // keyOwners names the package that reads a key, for one that stands in another's table.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
@@ -76,7 +77,10 @@ func compatInvalid(p *Pass) {
 
 func localBoolean(p *Pass) {
 	if local := p.Config.Runtime.Local; local.Text == "true" || local.Text == "false" {
-		p.Report(Finding{Effect: Risk, At: local.Origin, Fix: Fix{Edit: p.setMode(local.Value)}},
+		hasHook := slices.ContainsFunc(p.Releases.Packages, func(jll prefs.Package) bool {
+			return strings.HasSuffix(jll.Name, "_jll") && prefs.UUID(jll.Name) == "" && slices.Contains(jll.Deps, prefs.Runtime)
+		})
+		p.Report(Finding{Effect: failsIf(hasHook), At: local.Origin, Fix: Fix{Edit: p.setMode(local.Value)}},
 			"local = %s is not quoted, which crashes the JLLs that depend on CUDA", local.Text)
 	}
 }

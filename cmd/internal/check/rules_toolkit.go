@@ -34,11 +34,14 @@ func (p *Pass) reportDenial() (isDenied bool) {
 	return p.Denied != ""
 }
 
+// loadsToolkit reports whether there is a CUDA.jl that will load the system's toolkit.
+func (p *Pass) loadsToolkit() bool { return p.Pin.Local && p.HasCUDAJL }
+
 func toolkitDamaged(p *Pass) {
 	switch t := p.Toolkit; {
 	case t == nil || t.Libcudart == "" || !p.UsesSystem:
 	case t.Defect != nil:
-		p.Report(Finding{Effect: Risk}, "%s cannot be loaded: %v", t.Libcudart, t.Defect)
+		p.Report(Finding{Effect: failsIf(p.loadsToolkit())}, "%s cannot be loaded: %v", t.Libcudart, t.Defect)
 	case t.Version.IsZero():
 		p.Report(Finding{Effect: Risk}, "the version of %s is unknown, so it cannot be compared with the pin", t.Libcudart)
 	}
@@ -80,7 +83,7 @@ func toolkitUnreachable(p *Pass) {
 	if other := p.Audit.Instead; other != nil {
 		instead = fmt.Sprintf("; it will use the %s at %s", other.Version, other.Root)
 	}
-	p.Report(Finding{Effect: failsIf(p.Node.NeedsToolkit && instead == ""), Fix: fix},
+	p.Report(Finding{Effect: failsIf((p.Node.NeedsToolkit || p.loadsToolkit()) && instead == ""), Fix: fix},
 		"%s will not find the toolkit at %s, which cudapin found through %s%s", p.Consumer.Title, p.Toolkit.Root, p.Toolkit.FoundVia, instead)
 }
 
@@ -128,9 +131,9 @@ func componentMisplaced(p *Pass) {
 }
 
 // lacking returns the finding for components that the consumer does not get. It is
-// an error if the user asked about this consumer, or demands a working toolkit.
+// an error if CUDA.jl is to load them, if the user asked about this consumer, or demands a working toolkit.
 func (p *Pass) lacking(subject string, components []string, fix Fix) Finding {
-	finding := Finding{Effect: failsIf(p.Options.For != nil || p.Node.NeedsToolkit), Subject: subject, Components: components, Fix: fix}
+	finding := Finding{Effect: failsIf(p.Options.For != nil || p.Node.NeedsToolkit || p.loadsToolkit()), Subject: subject, Components: components, Fix: fix}
 	return guessIf(p.IsForJulia() && p.SearchIsGuess(), "the project's CUDA_Runtime_Discovery", finding)
 }
 

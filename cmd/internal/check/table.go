@@ -7,7 +7,7 @@ var fileRules = []Rule{
 	{Code: FileInvalid, Run: fileInvalid, Usually: Fails, holdsForAnyPin: true},
 	{Code: "manifest-damaged", Run: manifestDamaged, Usually: Fails, holdsForAnyPin: true, onlyForJulia: true},
 	{Code: PrefsIgnored, Run: prefsIgnored, Usually: Fails, IsForFix: true},
-	{Code: ProjectMissing, Run: projectMissing, Usually: Risk, holdsForAnyPin: true},
+	{Code: ProjectMissing, Run: projectMissing, Usually: Fails, holdsForAnyPin: true},
 	{Code: ProjectMissed, Run: projectMissed, Usually: Risk},
 	{Code: "key-unknown", Run: keyUnknown, Usually: Risk, IsForFix: true},
 	{Code: LoadPathDefaults, Run: loadPathDefaults, Usually: Risk, holdsForAnyPin: true},
@@ -44,18 +44,18 @@ var toolkitRules = []Rule{
 	{Code: ToolkitMissing, Run: toolkitMissing, Usually: Risk},
 	{Code: "toolkit-damaged", Run: toolkitDamaged, Usually: Risk},
 	{Code: "toolkit-conflict", Run: toolkitConflict, Usually: Risk},
-	{Code: ToolkitUnreachable, Run: toolkitUnreachable, Usually: Risk},
-	{Code: ComponentMissing, Run: componentMissing, Usually: Risk},
-	{Code: ComponentMisplaced, Run: componentMisplaced, Usually: Risk},
+	{Code: ToolkitUnreachable, Run: toolkitUnreachable, Usually: Fails},
+	{Code: ComponentMissing, Run: componentMissing, Usually: Fails},
+	{Code: ComponentMisplaced, Run: componentMisplaced, Usually: Fails},
 	{Code: "library-shadowed", Run: libraryShadowed, Usually: Risk},
 }
 
 // driverRules are about whether the driver starts, and goes with the version and the GPUs.
 var driverRules = []Rule{
 	{Code: DriverMissing, Run: driverMissing, Usually: Fails, holdsForAnyPin: true, holdsWithoutCUDA: true},
-	{Code: "driver-stub", Run: driverStub, Usually: Risk, holdsForAnyPin: true},
+	{Code: "driver-stub", Run: driverStub, Usually: Fails, holdsForAnyPin: true},
 	{Code: "driver-unusable", Run: driverUnusable, Usually: Fails, holdsForAnyPin: true, holdsWithoutCUDA: true},
-	{Code: "driver-unreachable", Run: driverUnreachable, Usually: Risk, holdsForAnyPin: true, onlyForJulia: true},
+	{Code: "driver-unreachable", Run: driverUnreachable, Usually: Fails, holdsForAnyPin: true, onlyForJulia: true},
 	{Code: "driver-too-old", Run: driverTooOld, Usually: Fails, IsForFix: true, isAboutFit: true},
 	{Code: GPUUnsupported, Run: gpuUnsupported, Usually: Fails, IsForFix: true, isAboutFit: true},
 }
@@ -70,15 +70,16 @@ var artifactRules = []Rule{
 
 // cacheRules are about what Julia has already precompiled.
 var cacheRules = []Rule{
-	{Code: CacheStale, Run: cacheStale, Usually: Risk, IsForFix: true},
-	{Code: "cache-damaged", Run: cacheDamaged, Usually: Risk, IsForFix: true, holdsForAnyPin: true},
-	{Code: CacheReadOnly, Run: cacheReadOnly, Usually: Risk},
+	{Code: CacheStale, Run: cacheStale, Usually: Fails, IsForFix: true},
+	{Code: CacheDamaged, Run: cacheDamaged, Usually: Fails, IsForFix: true, holdsForAnyPin: true},
+	{Code: CacheReadOnly, Run: cacheReadOnly, Usually: Fails},
+	{Code: "not-precompiled", Run: notPrecompiled, Usually: Note},
 }
 
 // otherRules have findings that --require, several nodes together, or Julia itself give.
 var otherRules = []Rule{
 	{Code: RequireUnmet, Usually: Fails, IsForFix: true, isAboutFit: true},
-	{Code: NodeUnfit, Usually: Note},
+	{Code: NodeUnfit, Usually: Risk},
 	{Code: VerifyFailed, Usually: Fails},
 	{Code: PredictionWrong, Usually: Risk},
 }

@@ -19,12 +19,11 @@ import (
 const (
 	theOutcome     = "the outcome"
 	unusedReleases = "the Manifest's releases"
-	theLoading     = "whether Julia can load its packages"
 )
 
 // IsCaveat reports something unchecked that the user must hear of even where all else is silent.
 func (f Finding) IsCaveat() bool {
-	return f.Effect == Unknown && slices.Contains([]string{theOutcome, unusedReleases, theLoading}, f.Subject)
+	return f.Effect == Unknown && (f.Subject == theOutcome || f.Subject == unusedReleases)
 }
 
 func (p *Pass) unknown(code, subject, format string, args ...any) {
@@ -115,7 +114,7 @@ func (p *Pass) uncheckedReactant() {
 }
 
 func (p *Pass) uncheckedDepots() {
-	var notInstalled, uncached []string
+	var notInstalled []string
 	for _, source := range p.Inventory.Sources {
 		notInstalled = append(notInstalled, source.Package)
 	}
@@ -126,20 +125,8 @@ func (p *Pass) uncheckedDepots() {
 		p.unknown(CacheStale, "a precompile cache of "+c.Package, "%s", c.Why)
 	}
 	// The Julia that was checked may be a wrong guess, as it is when julia is a wrapper script.
-	if len(p.Caches) == 0 && len(p.Julias) > 0 {
+	if len(p.Caches) == 0 && len(p.Julias) > 0 && p.Config.Julia.Certainty == prefs.Guessed {
 		p.unknown(CacheStale, "the precompile caches of Julia "+wording.List(p.Julias), "this is Julia %s; --julia names another", p.Config.Julia.Version)
-	}
-
-	// An installed JLL that has no cache and can get none may still be built into a system image.
-	for _, pkg := range p.Unwritable {
-		if _, isListed := p.Releases.Own[pkg]; isListed && !slices.Contains(notInstalled, pkg) && len(p.Caches.Of(pkg)) == 0 {
-			uncached = append(uncached, pkg)
-		}
-	}
-	if uncached != nil && p.Inventory.Platform != "" && len(p.Config.Depots) > 0 {
-		p.unknown(CacheReadOnly, theLoading,
-			"Julia %s has not precompiled %s, and the first depot (%s) cannot be written, so it will fail unless that is in its system image",
-			p.Config.Julia.Version, wording.List(uncached), p.Config.Depots[0])
 	}
 }
 

@@ -127,7 +127,7 @@ func (a addonSearch) problem() *Problem {
 func (a addonSearch) mismatch(path string) *Problem {
 	if !a.fits(path) {
 		have := strings.Join(a.numbersOf(path), ".")
-		return &Problem{Message: fmt.Sprintf("%s is written for %s, but in local mode it will load %s, which is version %s; %s",
+		return &Problem{MayWork: true, Message: fmt.Sprintf("%s is written for %s, but in local mode it will load %s, which is version %s; %s",
 			a.title, a.wantedName(), path, have, loadAnother)}
 	}
 	if t := a.toolkit; t != nil && !t.Version.IsZero() && !a.Machine.FitsMajor(path, t.Version.Major) {

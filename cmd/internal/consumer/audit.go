@@ -61,7 +61,9 @@ type Problem struct {
 	Message string
 	// Components names the components that Message lists, if there may be many.
 	Components []string
-	Fix        Fix
+	// MayWork reports that the library is found, and is only of another version.
+	MayWork bool
+	Fix     Fix
 	// Install is the command for FixByInstall.
 	Install string
 	// Prefix, for FixByLink, is a prefix that the tree needs besides the toolkit, or "".

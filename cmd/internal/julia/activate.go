@@ -22,13 +22,18 @@ type activation struct {
 	dir string
 }
 
-// activation reads the code of -e, or else the script, for a Julia that starts in dir.
-func (line commandLine) activation(dir string) activation {
+// source reads the code of -e, or else the script, for a Julia that starts in dir.
+func (line commandLine) source(dir string) *source {
 	code := &source{dir: dir, rest: strings.Join(line.code, "\n")}
 	if len(line.code) == 0 && line.script != "" && line.script != "-" {
 		code.file = code.abs(line.script)
 		code.rest = readScript(code.file)
 	}
+	return code
+}
+
+func (line commandLine) activation(dir string) activation {
+	code := line.source(dir)
 	if !anyActivation.MatchString(code.rest) {
 		return activation{}
 	}

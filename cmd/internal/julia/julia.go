@@ -71,7 +71,7 @@ func scriptProject(script, suffix, home string) string {
 		return ""
 	}
 	for dir := parent(script) + suffix; ; dir = parent(dir) {
-		for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
+		for _, name := range prefs.ProjectNames {
 			path := filepath.Join(dir, name)
 			if _, err := os.Stat(path); err == nil {
 				return path
@@ -113,6 +113,8 @@ type commandLine struct {
 	code []string
 	// loadsFile says that -L runs code that is not read here.
 	loadsFile bool
+	// needsNoCache says that it has a system image of its own, or writes no precompile caches.
+	needsNoCache bool
 }
 
 // parse reads Julia's own options, which end at the script.
@@ -173,7 +175,10 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 	if !hasValue {
 		value = next
 	}
-	for whole, short := range map[string]byte{"eval": 'e', "print": 'E', "load": 'L'} {
+	if name == "compiled-modules" && (value == "no" || value == "existing") {
+		line.needsNoCache = true
+	}
+	for whole, short := range map[string]byte{"eval": 'e', "print": 'E', "load": 'L', "sysimage": 'J'} {
 		if len(name) >= len("pri") && strings.HasPrefix(whole, name) {
 			line.addCode(short, value)
 		}
@@ -182,12 +187,14 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 	return !hasValue && !slices.ContainsFunc(strings.Fields(longWithoutValue), isMeant)
 }
 
-// addCode notes an option, by its short name, if it makes Julia run code.
+// addCode notes an option, by its short name, if it makes Julia run or load code.
 func (line *commandLine) addCode(option byte, value string) {
 	switch option {
 	case 'e', 'E':
 		line.code = append(line.code, value)
 	case 'L':
 		line.loadsFile = true
+	case 'J':
+		line.needsNoCache = true
 	}
 }

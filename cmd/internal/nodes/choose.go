@@ -21,8 +21,8 @@ type Request struct {
 	OnIsInherited bool
 	// Types reads the node types. It is nil for a command that looks at this node alone.
 	Types func() ([]Type, error)
-	// NeedsGPU says that a job starts here.
-	NeedsGPU bool
+	// StartsJob says that a job starts here. NeedsGPU does too, and that it must have a GPU.
+	StartsJob, NeedsGPU bool
 }
 
 // Set is the nodes that a command takes.
@@ -48,7 +48,7 @@ func Alone(n *Node) Set { return Set{Taken: []*Node{n}, Here: n} }
 func Choose(r Request, own *detect.Driver) (Set, error) {
 	set, err := r.choose(own)
 	for _, n := range slices.Concat(set.Taken, set.Others) {
-		n.NeedsGPU, n.NeedsToolkit = r.NeedsGPU, r.NeedsGPU
+		n.StartsJob, n.NeedsGPU, n.NeedsToolkit = r.StartsJob || r.NeedsGPU, r.NeedsGPU, r.NeedsGPU
 	}
 	return set, err
 }

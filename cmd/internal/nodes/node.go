@@ -28,6 +28,8 @@ type Node struct {
 	Driver *detect.Driver
 	// GPUs holds the compute capabilities, oldest first and each once.
 	GPUs []cuda.Version
+	// Displays holds those of this machine's GPUs that are desktop cards beside a newer GPU. They are not among GPUs, since a job may well pass them over.
+	Displays []cuda.Version
 	// HasDesktopGPU reports a product that is known not to be of the data-centre line.
 	HasDesktopGPU bool
 	// Platform is a Julia triplet. IsForeign reports that it is not this
@@ -37,8 +39,8 @@ type Node struct {
 	// UsesOwnDriver reports that Driver is this machine's, and IsHere that the GPUs are too.
 	UsesOwnDriver, IsHere bool
 	Offline               bool
-	// NeedsGPU and NeedsToolkit say what must be there, as it must when a job starts.
-	NeedsGPU, NeedsToolkit bool
+	// StartsJob reports that a job is about to start. NeedsGPU and NeedsToolkit say what must be there.
+	StartsJob, NeedsGPU, NeedsToolkit bool
 }
 
 // DriverCUDA returns the CUDA version of the node's driver, or zero.
@@ -86,7 +88,7 @@ func (d Declared) over(name string, own *detect.Driver) *Node {
 	}
 	driver := *own
 	if n.IsHere {
-		n.GPUs = distinct(own.GPUs)
+		n.GPUs, n.Displays = splitDisplays(own)
 		n.HasDesktopGPU = slices.ContainsFunc(own.GPUNames, isDesktopProduct)
 	} else {
 		driver.GPUs = n.Driver.GPUs
@@ -95,9 +97,20 @@ func (d Declared) over(name string, own *detect.Driver) *Node {
 	return n
 }
 
+func splitDisplays(driver *detect.Driver) (gpus, displays []cuda.Version) {
+	for i, gpu := range driver.GPUs {
+		if slices.ContainsFunc(driver.GPUs, gpu.Before) && isDesktopProduct(driver.GPUNames[i]) {
+			displays = append(displays, gpu)
+		} else {
+			gpus = append(gpus, gpu)
+		}
+	}
+	return distinct(gpus), distinct(displays)
+}
+
 func isDesktopProduct(name string) bool {
 	product, _ := cuda.ProductOf(name)
-	return product.IsDesktop || strings.Contains(name, "GeForce")
+	return product.IsDesktop || strings.Contains(name, "GeForce") || strings.Contains(name, "Quadro") || strings.Contains(name, "NVS")
 }
 
 func distinct(gpus []cuda.Version) []cuda.Version {

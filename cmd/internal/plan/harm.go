@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -31,12 +33,15 @@ func isProtected(c *check.Check, result *check.Result) bool {
 
 func harmOn(before, after *check.Result) string {
 	added := after.Findings.Since(before.Findings)
-	switch errors := added.With(check.Fails); {
-	case added.Has(check.CacheReadOnly) && !before.HasError():
+	// A depot that cannot be written is the lesser evil where the pin cannot work. With a stale cache, Julia at least starts.
+	wasBroken := before.Findings.With(check.Fails).Any(func(f check.Finding) bool { return f.Code != check.CacheStale })
+	errors := slices.DeleteFunc(added.With(check.Fails), func(f check.Finding) bool { return f.Code == check.CacheReadOnly })
+	switch {
+	case added.With(check.Fails).Has(check.CacheReadOnly) && !wasBroken:
 		return "makes Julia precompile into a depot that cannot be written"
 	case len(before.Config.Invalid) > 0:
 		return "" // The errors that were waiting behind an invalid file are not new.
-	case errors != nil:
+	case len(errors) > 0:
 		return "causes another error: " + errors[0].Problem
 	case after.NeedsCompatDriver() && after.VersionInUse() != before.VersionInUse():
 		return "needs the forward-compatible driver"

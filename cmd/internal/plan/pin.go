@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
@@ -27,13 +28,33 @@ func draftPin(c *check.Check) (draft, error) {
 		return start.withJuliasPin(c)
 	}
 	// Nothing can be downloaded ahead until there is a version.
-	mustPin := c.All().Has(check.ArtifactMissing)
+	mustPin := c.All().Has(check.ArtifactMissing) && !c.Results[0].Pin.Local
 	best, err := start.withEditsAndVersion(start.Check, mustPin)
-	if err != nil || best.why == "" {
+	if err == nil && best.why != "" {
+		// An edit that needs a version, such as one for local mode, may do no harm now.
+		best, err = best.withEditsAndVersion(start.Check, false)
+	}
+	if err != nil {
 		return best, err
 	}
-	// An edit that needs a version, such as one for local mode, may do no harm now.
-	return best.withEditsAndVersion(start.Check, false)
+	return best.withMode()
+}
+
+// withMode adds local = "false" to a new version for artifacts, so that a site which is loaded later cannot
+// turn it local. It does not if that would silence a finding, which is then the user's to settle.
+func (d draft) withMode() (draft, error) {
+	if d.edit == nil || d.edit.Version == nil || d.edit.Local != nil {
+		return d, nil
+	}
+	local := d.Config.Runtime.Local
+	if local.Value || (local.State == prefs.Set && filepath.Dir(local.Origin.File) == filepath.Dir(d.Config.Project)) {
+		return d, nil
+	}
+	explicit, err := d.with(prefs.Change{Local: new(false)})
+	if err != nil || d.All().Since(explicit.All()).Main() != nil {
+		return d, err
+	}
+	return explicit, nil
 }
 
 // withEditsAndVersion takes each edit that a finding proposes, if it helps and does no harm. What

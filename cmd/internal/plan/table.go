@@ -36,9 +36,9 @@ func NewTable(c *check.Check, versions []cuda.Version) (*Table, error) {
 	return table, nil
 }
 
-// Blames reports whether some version is without a finding of a node. The table may be nil.
+// Blames reports whether some version is without a finding of a node. A damaged cache is in no row, since fix removes it. The table may be nil.
 func (t *Table) Blames(n *nodes.Node, f check.Finding) bool {
-	return t != nil && slices.ContainsFunc(t.Rows, func(row *Row) bool { return row.resultOf(n).Findings.Find(f.ID()) == nil })
+	return t != nil && f.Code != check.CacheDamaged && slices.ContainsFunc(t.Rows, func(row *Row) bool { return row.resultOf(n).Findings.Find(f.ID()) == nil })
 }
 
 func (r *Row) resultOf(n *nodes.Node) *check.Result { return r.Results[slices.Index(r.Nodes.Taken, n)] }
@@ -60,9 +60,10 @@ func (t *Table) Serves(result *check.Result) bool {
 }
 
 // isAtFault reports an error on a node that another version cures, or that no version can. A stray
-// setting in the project's files is neither, although it stops mattering once the pin equals it.
+// setting in the project's files is neither, although it stops mattering once the pin equals it. Nor is a missing cache.
 func (t *Table) isAtFault(result *check.Result) bool {
-	return result.IsUnfit() || t.blamed(result).Any(func(f check.Finding) bool { return f.Effect == check.Fails && !f.IsAboutProject() })
+	counts := func(f check.Finding) bool { return !f.IsAboutProject() && f.Code != check.CacheReadOnly }
+	return result.IsUnfit() || t.blamed(result).With(check.Fails).Any(counts)
 }
 
 // Best returns the row that serves the most nodes and does no harm to today's check, or nil.

@@ -39,11 +39,11 @@ func candidates(c *check.Check) []cuda.Version {
 	return slices.Compact(list)
 }
 
-// isGuess reports a major beyond CUDA 12 and the pin's, where a node has no driver to
-// go by. CUDA 12 runs on drivers from 525 on, and on every GPU from sm_50 on.
+// isGuess reports a major beyond CUDA 12 and the pin's, where a node has no driver or no
+// GPU to go by. CUDA 12 runs on drivers from 525 on, and on every GPU from sm_50 on.
 func isGuess(c *check.Check, version cuda.Version) bool {
-	lacksDriver := slices.ContainsFunc(c.Nodes.Taken, func(n *nodes.Node) bool { return n.DriverCUDA().IsZero() })
-	return lacksDriver && version.Major > 12 && version.Major != c.Config.Runtime.Version.Value.Major
+	isUnknown := slices.ContainsFunc(c.Nodes.Taken, func(n *nodes.Node) bool { return n.DriverCUDA().IsZero() || len(n.GPUs) == 0 })
+	return isUnknown && version.Major > 12 && version.Major != c.Config.Runtime.Version.Value.Major
 }
 
 // whyCandidate gives the reason for a row against which nothing stood.
@@ -56,7 +56,7 @@ func whyCandidate(row *Row) string {
 	}
 	for _, version := range first.Offer.Versions {
 		if row.Version.Before(version) && isGuess(row.Check, version) {
-			return fmt.Sprintf("no driver is known, and CUDA %d needs a recent one; --driver names a compute node's", version.Major)
+			return fmt.Sprintf("CUDA %d needs a recent driver and GPU, and not both are known; --driver and --gpu name a compute node's", version.Major)
 		}
 	}
 	return "it is the newest that " + first.RuntimeName() + " has"
@@ -85,7 +85,9 @@ func Versions(c *check.Check) (table *Table, best *Row, err error) {
 	if first := c.Results[0]; first.UsesNoCUDA() || !first.ReadsPin() {
 		return &Table{}, nil, nil
 	}
-	unpinned, err := c.Downloaded().Edited(prefs.Change{NoVersion: true})
+	// Each row has the other edits that fix would make. What keeps it from pinning shows below.
+	edited, _ := draftPin(c)
+	unpinned, err := cmp.Or(edited.Check, c.Downloaded()).Edited(prefs.Change{NoVersion: true})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -80,6 +80,9 @@ func (c cacheCheck) one(file *cache.File) Cache {
 	if len(c.Config.Invalid) > 0 && checked.Fit != cache.Damaged {
 		checked.Fit, checked.Why = cache.Unknown, "the preferences cannot be read"
 	}
+	if checked.Fit == cache.Fits && c.Node.IsHere && !file.RunsHere() {
+		checked.Fit, checked.Why = cache.Unused, "it was made for a CPU with more features"
+	}
 	if checked.Fit == cache.Unused {
 		checked.State = CacheUnused
 	}

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
@@ -11,8 +12,10 @@ import (
 
 // Depots is what Julia has installed and precompiled. It alone is read on demand, since the pin says where to look.
 type Depots struct {
-	// Unwritable lists those of [CachedPackages] whose cache Julia cannot write into the first depot.
-	Unwritable []string
+	// NotInstalled names CUDA.jl, Reactant and the packages that they depend on, as far as no depot has their source.
+	NotInstalled []string
+	// InstalledJLLs lists those of [CachedPackages] whose source is there, and Unwritable those whose cache Julia cannot write into the first depot.
+	InstalledJLLs, Unwritable []string
 	// Julias lists the versions of Julia that have precompiled the runtime's JLL.
 	Julias []string
 
@@ -24,6 +27,9 @@ type Depots struct {
 }
 
 func (f *Facts) openDepots() {
+	if f.IsForJulia() && !f.Options.DepotsUnknown && f.Unreadable == nil {
+		f.NotInstalled = f.notInstalled()
+	}
 	if !f.IsForJulia() || !f.ReadsPin() {
 		return
 	}
@@ -42,15 +48,40 @@ func (f *Facts) openDepots() {
 	f.caches = cache.Open(f.Prefs)
 	f.Julias = f.caches.Julias(prefs.Runtime)
 	for _, pkg := range CachedPackages {
+		if entry := f.Package(pkg); entry != nil && f.isInstalled(*entry) {
+			f.InstalledJLLs = append(f.InstalledJLLs, pkg)
+		}
 		if !f.caches.Writable(pkg) {
 			f.Unwritable = append(f.Unwritable, pkg)
 		}
 	}
 }
 
+func (f *Facts) notInstalled() (names []string) {
+	if slices.Contains(f.Deps, "CUDA") && f.Package("CUDA") == nil {
+		return []string{"CUDA"}
+	}
+	for _, p := range f.Releases.ForCUDA() {
+		if !f.isInstalled(p) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+func (f *Facts) isInstalled(p prefs.Package) bool {
+	switch {
+	case p.Path != "":
+		return !isAbsent(p.Path)
+	case p.Tree == "":
+		return true // It is a standard library.
+	}
+	return slices.ContainsFunc(f.Prefs.Depots, func(depot string) bool { return !isAbsent(filepath.Join(depot, "packages", p.Name, p.Slug())) })
+}
+
 // Downloaded returns the facts as they are once all that a pin needs is downloaded.
 func (f Facts) Downloaded() *Facts {
-	f.isDownloaded = true
+	f.isDownloaded, f.NotInstalled = true, nil
 	return &f
 }
 

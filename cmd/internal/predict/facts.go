@@ -24,6 +24,8 @@ type Options struct {
 	Expected *prefs.Config
 	// Doubt, if not empty, says why Julia may have another project than this one.
 	Doubt string
+	// MayInstall reports that the job may install what is missing, and NeedsNoCache that its Julia can do without precompiling.
+	MayInstall, NeedsNoCache bool
 	// DepotsUnknown leaves out artifacts and caches, for a project of another user.
 	DepotsUnknown bool
 }
@@ -51,6 +53,9 @@ type Facts struct {
 
 // Gather reads what there is to know about a project whose preferences have been loaded with opts.
 func Gather(config *prefs.Config, machine *Machine, opts Options) *Facts {
+	if opts.For == consumer.Julia && config.Runtime.Local.Value && config.HasCUDAJL() {
+		opts.For = nil // That is what local mode is checked for anyway.
+	}
 	f := &Facts{Options: opts, Machine: machine, Consumer: cmp.Or(opts.For, consumer.Julia), Prefs: config, Try: (*prefs.Config).Try}
 	if f.IsForJulia() {
 		f.Releases, f.Unreadable = config.Releases()

@@ -26,6 +26,10 @@ type Files struct {
 	CompatAllows []release.Version
 	// DependsOnCUDA is about the project itself, and LoadsCUDA about the whole load path.
 	DependsOnCUDA, LoadsCUDA bool
+	// HasCUDAJL reports whether the load path has CUDA.jl or Reactant, and not only a pin.
+	HasCUDAJL bool
+	// Deps names the project's direct dependencies.
+	Deps []string
 	// WantsLocalCompiler is CUDA.jl's key local_compiler.
 	WantsLocalCompiler bool
 	// Reactant is nil unless the Manifest has Reactant_jll.
@@ -48,6 +52,8 @@ func (f *Facts) readFiles() {
 	f.CompatAllows = config.AllowedReleases()
 	f.DependsOnCUDA, _ = config.UsesCUDA()
 	f.LoadsCUDA = config.LoadsCUDA()
+	f.HasCUDAJL = f.IsForJulia() && config.HasCUDAJL()
+	f.Deps = config.Deps()
 	if owner := f.Package("CUDACore", "CUDA"); owner != nil {
 		f.WantsLocalCompiler, _ = prefs.ParseBool(config.Preference(owner.UUID, "local_compiler").Value)
 	}

@@ -45,6 +45,8 @@ func (s *Summary) addFixes(findings []Finding) {
 			findings[i].Fix = &step.Command
 		} else if edit := f.Of.Fix.Edit; edit != nil && f.Of.Effect == check.Note {
 			findings[i].Fix = new(s.Commands().Set(*edit, ""))
+		} else if f.Of.Effect == check.Note {
+			findings[i].Fix = Known(f.Of.Fix.Run)
 		}
 	}
 }
@@ -56,7 +58,7 @@ func (s *Summary) adviceOnLeftovers() string {
 	}
 	var unfixed check.Findings
 	for _, f := range s.Findings {
-		if f.Fix == nil && f.Severity != Note {
+		if f.Fix == nil && f.Severity != Note && f.Code != check.NodeUnfit {
 			unfixed = append(unfixed, f.Of)
 		}
 	}
@@ -65,6 +67,8 @@ func (s *Summary) adviceOnLeftovers() string {
 		return ""
 	case f != nil:
 		return s.adviceOn(*f)
+	case s.Policy.Strict && !s.Policy.Certain:
+		return "name the types that must work with --on, or say --ignore node-unfit"
 	case s.Verdict == NoCUDA:
 		return "nothing here uses CUDA; run cudapin in the project's directory, or name it with --project"
 	}
@@ -78,7 +82,7 @@ func (s *Summary) adviceOn(f check.Finding) string {
 		advice := "the files seem to mean " + s.Commands().Set(*f.Fix.Edit, f.Fix.In) + ", but that is left to you"
 		return strings.TrimSuffix(advice+", since it "+s.Plan.WhyNotEdit(f), ", since it ")
 	case f.Code == check.DriverMissing:
-		return "ask for a GPU, or leave out --require-gpu"
+		return "ask for a GPU, or say --require-gpu=false"
 	case f.Fix.Get != "":
 		return "no version can be chosen here; it needs " + f.Fix.Get
 	case rule.IsForFix:

@@ -47,7 +47,7 @@ type Summary struct {
 	Policy  Policy
 	Verdict Verdict
 	OK      bool
-	// Findings has each once. Where the project need not work on every type, those of a type that fails become the note node-unfit.
+	// Findings has each once. Where the project need not work on every type, those of a type that fails become node-unfit.
 	Findings []Finding
 
 	// The rest is set by [Explain].
@@ -78,7 +78,7 @@ func Sum(all *check.Check, policy Policy) *Summary {
 	}
 	s.Findings = s.merge(counted)
 	if !policy.Ignores(check.NodeUnfit) {
-		s.Findings = append(s.Findings, s.unfitNotes(excused)...)
+		s.Findings = append(s.Findings, s.unfitTypes(excused)...)
 	}
 	s.Verdict = verdictOfAll(counted, excused)
 	s.OK = s.passes(counted)
@@ -90,7 +90,12 @@ func (s *Summary) isExcused(result *check.Result) bool {
 	if s.Nodes.AllMustPass() || result.Node == s.Nodes.Here || !result.HasError() {
 		return false
 	}
-	return s.Nodes.TakesHere() || slices.ContainsFunc(s.Results, func(other *check.Result) bool { return !other.HasError() })
+	return s.Nodes.TakesHere() || s.worksOnAType()
+}
+
+// worksOnAType leaves out a type of which nothing is known, since that passes whatever the pin.
+func (s *Summary) worksOnAType() bool {
+	return slices.ContainsFunc(s.Results, func(r *check.Result) bool { return r.Node != s.Nodes.Here && r.Node.Driver != nil && !r.HasError() })
 }
 
 // verdictOfAll is "works" or "no-cuda" only if it is so for every node.
@@ -113,6 +118,8 @@ func (s *Summary) passes(counted []*check.Result) bool {
 	switch {
 	case s.Policy.Certain:
 		return s.Verdict == Works
+	case s.Policy.Strict && slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Code == check.NodeUnfit && f.Severity == Warning }):
+		return false
 	case s.Nodes.TakesHere() && !s.Nodes.AllMustPass():
 		return s.Policy.passes(s.Here())
 	}
@@ -166,12 +173,16 @@ func (s *Summary) findingsOf(result *check.Result) []Finding {
 	return findings
 }
 
-// unfitNotes returns one note for each cause for which types fail.
-func (s *Summary) unfitNotes(excused []*check.Result) (notes []Finding) {
+// unfitTypes returns one finding for each cause for which types fail. Where a GPU answers here, the user is at work on this node, and it is only a note.
+func (s *Summary) unfitTypes(excused []*check.Result) (notes []Finding) {
+	severity := Warning
+	if s.Nodes.TakesHere() && s.worksOnAType() {
+		severity = Note
+	}
 	for _, group := range check.ByCause(excused) {
 		note := FindingOf(group.Cause, s.dir())
 		note.node = group.Results[0].Node
-		note.Code, note.Severity = check.NodeUnfit, Note
+		note.Code, note.Severity = check.NodeUnfit, severity
 		note.Message = "the project does not work on " + nodes.List(check.Names(group.Results)) + ": " + note.Message
 		notes = append(notes, note)
 	}
@@ -211,10 +222,10 @@ func (s *Summary) Caveat() string {
 	return ""
 }
 
-// Troubles returns the errors and warnings among the findings.
+// Troubles returns the errors and warnings among the findings, but for those of the types that are excused.
 func (s *Summary) Troubles() (troubles check.Findings) {
 	for _, f := range s.Findings {
-		if f.Severity != Note {
+		if f.Severity != Note && f.Code != check.NodeUnfit {
 			troubles = append(troubles, f.Of)
 		}
 	}

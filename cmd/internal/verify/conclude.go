@@ -9,6 +9,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/detect"
 )
 
 // NotStarted returns the finding for a Julia that was not started.
@@ -39,8 +40,8 @@ func Obstacles(checked *check.Check) (findings check.Findings) {
 func harmOfStarting(p *predict.Prediction) string {
 	const cachesNone = `would cache "no CUDA", and later jobs would reuse that`
 	const advice = "; where there is a network, run Pkg.instantiate() and `using CUDA` once"
-	switch downloads := check.Downloads(p); {
-	case !p.Machine.Driver.ListsGPU():
+	switch driver, downloads := p.Machine.Driver, check.Downloads(p); {
+	case !driver.IsLoadable() || !driver.MayHaveGPU() || driver.Fault != detect.NoFault:
 		return "no GPU answers here, so it " + cachesNone + ". Run verify on a GPU node, as in srun --gpus 1 cudapin verify"
 	case findsNoCUDA(p.Outcome):
 		return "it " + cachesNone + " (" + p.Outcome.Why + ")"
