@@ -76,6 +76,10 @@ func (c *twoNodes) predicts() (tags string, stale bool) {
 		c.Fatalf("check changed the depot")
 	}
 
+	if r.Outcome.Version == nil && r.OK == slices.Contains(codes(r), "cache-stale") {
+		c.Errorf("with no CUDA the check must fail just if the cache is stale, but it gives %s", severities(r))
+	}
+
 	tags = "none"
 	if r.Outcome.Version != nil {
 		tags = fmt.Sprint(*r.Outcome.Version, " ", r.Outcome.Source)
@@ -220,11 +224,62 @@ func TestRealJuliaThrowsOnADamagedCacheUntilFixed(t *testing.T) {
 			cache := c.report(c.run("cudapin", "status", "--json")).Caches[0]
 			fixture.Must(t, os.Truncate(cache.File, 400))
 
-			c.want(c.run("cudapin", "check"), 0, "[cache-damaged]")
+			c.want(c.run("cudapin", "check"), 1, "[cache-damaged]")
 			c.want(c.run(append(c.julia, "-e", "using CUDA_Runtime_jll")...), 1, "EOFError")
 			if said := c.must("cudapin", "fix"); !strings.Contains(c.loads(), "12.4") {
 				t.Errorf("fix did not mend it:\n%s", said)
 			}
+			c.want(c.run("cudapin", "check"), 0)
+		})
+	}
+}
+
+func TestRealJuliaFailsWithoutItsPackageAndSoDoesExec(t *testing.T) {
+	c := newCluster(t, "1.12", "no")
+	c.pin("version = '12.4'")
+	load := append(c.julia, "-e", "using CUDA_Runtime_jll")
+	job := append([]string{"cudapin", "exec", "--"}, load...)
+	c.must(job...)
+
+	c.remove("home/.julia/packages")
+	c.want(c.run(load...), 1, "does not seem to be installed")
+	c.want(c.run(job...), exitGate, "[artifact-missing]")
+}
+
+// The emulator plays an older node for Julia and cudapin alike.
+func TestRealJuliaFailsInAReadOnlyDepotJustWhereCheckDoes(t *testing.T) {
+	for _, julia := range julias {
+		t.Run(julia, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t, julia, "yes")
+			c.loadToolkit("12.4")
+			c.pin("version = '12.4'\nlocal = 'true'")
+			c.write("plain-file", "") // Even root cannot write below a file.
+			readOnly := "JULIA_DEPOT_PATH=" + c.path("plain-file/depot") + ":" + c.path("home/.julia") + ":"
+			cudapin := build(t, c.path("cudapin"), "nodlopen")
+			agree := func(step string, status int, emulator ...string) {
+				start := append([]string{"env", readOnly}, emulator...)
+				loaded := c.run(append(start, tool(t, "julia-"+julia+"/bin/julia"), "--startup-file=no", "--project", "-e", "using CUDA_Runtime_jll")...)
+				checked := c.run(append(start, cudapin, "check")...)
+				if loaded.status != status || checked.status != status || strings.Contains(checked.stderr, "[cache-readonly]") != (status == 1) {
+					t.Errorf("%s: want status %d, got from Julia %+v\nand from check %+v", step, status, loaded, checked)
+				}
+			}
+			haswell := []string{"qemu-x86_64", "-cpu", "Haswell"}
+
+			agree("never precompiled", 1)
+			c.env["JULIA_CPU_TARGET"] = "skylake" // It has a few features more.
+			c.loads()
+			agree("precompiled", 0)
+			agree("for a newer CPU", 1, haswell...)
+
+			c.remove("home/.julia/compiled")
+			c.env["JULIA_CPU_TARGET"] = "haswell"
+			c.loads()
+			agree("for Haswell", 0, haswell...)
+			c.loadToolkit("12.6")
+			c.pin("version = '12.6'\nlocal = 'true'")
+			agree("for another pin", 1)
 		})
 	}
 }

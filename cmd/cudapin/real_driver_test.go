@@ -30,6 +30,15 @@ func TestRealBuildsAskTheDriver(t *testing.T) {
 				return s.inNamespace(cudapin)
 			})
 
+			t.Run("a driver that hangs", func(t *testing.T) {
+				t.Parallel()
+				s := newSandbox(t)
+				s.installGPU(gpuNode{hangs: true, smi: "exec /bin/sleep 600"})
+				s.env["LD_LIBRARY_PATH"] = s.path("sys/usr/lib")
+				fixture.Uses(t, s.root, "", on511)
+				s.want(s.run(append(s.inNamespace(cudapin), "exec", "true")...), exitGate, "limit of 60 seconds [driver-unusable]")
+			})
+
 			t.Run("NVIDIA's libcuda with no GPU", func(t *testing.T) {
 				s := newSandbox(t)
 				s.env["LD_LIBRARY_PATH"] = tool(t, "compat-12.9/cuda-compat")

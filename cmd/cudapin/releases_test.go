@@ -35,10 +35,7 @@ func TestManifestOlderThanJulia(t *testing.T) {
 	fixture.Uses(t, s.dir, "", map[string]string{"CUDA": "5.4.3", "GPUCompiler": "0.26.7"})
 	s.want(s.run("cudapin", "check", "--strict"), 0)
 
-	s.write("julia/bin/julia", "#!/bin/sh\n")
-	fixture.Must(t, os.Chmod(s.path("julia/bin/julia"), 0o755))
-	s.write("julia/include/julia/julia_version.h", `#define JULIA_VERSION_STRING "1.12.5"`)
-	s.env["PATH"] = s.path("julia/bin") + ":" + s.env["PATH"]
+	s.installJulia("1.12.5")
 	s.want(s.run("cudapin", "check", "--json"), 1, `"package-unsupported"`)
 	s.want(s.run("cudapin", "exec", "--", "julia", "--project"), 125)
 }

@@ -14,7 +14,8 @@ import (
 type Depots struct {
 	// NotInstalled names CUDA.jl, Reactant and the packages that they depend on, as far as no depot has their source.
 	NotInstalled []string
-	// InstalledJLLs lists those of [CachedPackages] whose source is there, and Unwritable those whose cache Julia cannot write into the first depot.
+	// InstalledJLLs lists those of [CachedPackages] that the project loads and whose source is there.
+	// Unwritable lists those whose cache Julia cannot write into the first depot.
 	InstalledJLLs, Unwritable []string
 	// Julias lists the versions of Julia that have precompiled the runtime's JLL.
 	Julias []string
@@ -48,7 +49,9 @@ func (f *Facts) openDepots() {
 	f.caches = cache.Open(f.Prefs)
 	f.Julias = f.caches.Julias(prefs.Runtime)
 	for _, pkg := range CachedPackages {
-		if entry := f.Package(pkg); entry != nil && f.isInstalled(*entry) {
+		needsIt := func(other prefs.Package) bool { return slices.Contains(other.Deps, pkg) }
+		isLoaded := pkg == prefs.Runtime || slices.Contains(f.Deps, pkg) || slices.ContainsFunc(f.Releases.Packages, needsIt)
+		if entry := f.Package(pkg); entry != nil && isLoaded && f.isInstalled(*entry) {
 			f.InstalledJLLs = append(f.InstalledJLLs, pkg)
 		}
 		if !f.caches.Writable(pkg) {

@@ -1,0 +1,156 @@
+//go:build linux && amd64
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/cudapin/cudapin/detect/probe"
+	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/testdata/fixture"
+)
+
+// These tests hold that no flag is needed for a true answer. Each has a twin that works and must pass.
+
+// installJulia puts a julia on PATH that says it has started.
+func (s *sandbox) installJulia(version string) {
+	s.write("julia/bin/julia", "#!/bin/sh\necho started\n")
+	fixture.Must(s, os.Chmod(s.path("julia/bin/julia"), 0o755))
+	s.write("julia/include/julia/julia_version.h", `#define JULIA_VERSION_STRING "`+version+`"`)
+	s.env["PATH"] = s.path("julia/bin") + ":" + s.env["PATH"]
+}
+
+// readyForJob returns a GPU node with a project that works on it.
+func readyForJob(t *testing.T, gpu gpuNode) *sandbox {
+	s := onGPU(t, gpu, on511, "12.4")
+	s.installJulia("1.10.4")
+	s.write("main.jl", "using CUDA\n")
+	return s
+}
+
+// job runs a job's usual line, and wants it to start or to be stopped by a finding with the code.
+func (s *sandbox) job(code string, flags ...string) {
+	s.Helper()
+	o := s.run(append(append([]string{"cudapin", "exec"}, flags...), "--", "julia", "--project", "main.jl")...)
+	if code == "" {
+		s.want(o, 0, "started")
+	} else if s.want(o, exitGate, "error: ", "["+code+"]"); o.stdout != "" {
+		s.Errorf("the job started: %s", o.stdout)
+	}
+}
+
+func TestJobNeedsAGPU(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	s.job("")
+	fixture.Must(t, os.Remove(s.path("sys/dev/nvidiactl")))
+	s.job("driver-missing")
+	s.job("", "--require-gpu=false")
+	s.job("", "--warn")
+	s.want(s.run("cudapin", "check"), 0)
+
+	// A project with no CUDA.jl needs none.
+	fixture.Uses(t, s.root, "", map[string]string{"JSON": "0.21.4"})
+	s.job("")
+}
+
+func TestSickDriverFailsWithCUDAJL(t *testing.T) {
+	for name, gpu := range map[string]gpuNode{
+		"no fabric manager": {status: 802, smi: nvmlFails},
+		"a lost GPU":        {status: 999, smi: "echo 8.0; echo Unable to determine the device handle for GPU1: Unknown Error"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := readyForJob(t, gpu)
+			s.want(s.run("cudapin", "check"), 1, "[driver-unusable]")
+			s.job("driver-unusable")
+		})
+	}
+}
+
+func TestJobWaitsForASlowDriver(t *testing.T) {
+	if probe.CanLoad {
+		t.Skip("only the static build asks nvidia-smi")
+	}
+	s := onGPU(t, gpuNode{smi: "/bin/sleep 6; echo 7.0, Tesla V100-SXM2-32GB, GPU-0a"}, on511, "13.0")
+	s.installJulia("1.10.4")
+	s.job("gpu-unsupported")
+}
+
+func TestJobNeedsItsPackages(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	s.job("")
+	s.write("Manifest.toml", strings.Replace(fixture.Manifest(on511), `path = "."`, `git-tree-sha1 = "`+strings.Repeat("1", 40)+`"`, 1))
+	s.job("artifact-missing")
+	s.want(s.run("cudapin", "check"), 0, "warning: CUDA.jl is not installed", "verdict: unknown")
+	s.want(s.run("cudapin", "check", "--offline"), 1, "error: CUDA.jl is not installed")
+
+	// These commands may install them.
+	s.want(s.run("cudapin", "exec", "--", "sh", "-c", "echo started"), 0, "started")
+	s.write("main.jl", "using Pkg; Pkg.instantiate(); using CUDA\n")
+	s.job("")
+
+	s.write("main.jl", "using CUDA\n")
+	fixture.Must(t, os.Remove(s.path("Manifest.toml")))
+	s.job("artifact-missing")
+}
+
+func TestJobBehindALauncherIsCheckedInItsOwnProject(t *testing.T) {
+	s := readyForJob(t, realV100)
+	fixture.Uses(t, s.path("bad"), "", on511)
+	s.write("bad/LocalPreferences.toml", fixture.Pin("13.0", false))
+	s.want(s.run("cudapin", "exec", "--", "env", "julia", "--project"), 0, "started")
+	for _, launch := range []string{"mpiexec -n 4 julia --project=bad", "srun -N 2 time julia --project=bad", "env JULIA_PROJECT=bad julia"} {
+		s.want(s.run(strings.Fields("cudapin exec -- "+launch)...), exitGate, "[gpu-unsupported]")
+	}
+}
+
+func TestDisplayCardOnlyWarns(t *testing.T) {
+	if probe.CanLoad {
+		t.Skip("the stand-in for libcuda has only GPUs that are alike")
+	}
+	s := readyForJob(t, gpuNode{smi: "echo 3.5, NVIDIA GeForce GT 710, GPU-0a; echo 8.0, NVIDIA A100-SXM4-80GB, GPU-1b"})
+	s.want(s.run("cudapin", "check"), 0, "warning: ", "older card (sm_35)")
+	s.job("")
+}
+
+func TestLaterSiteCannotTurnAPinLocal(t *testing.T) {
+	s := onGPU(t, gpuNode{noDevice: true}, on511, "")
+	s.must("cudapin", "fix", "--driver", "580")
+	fixture.Toolkit(t, s.path("cuda"), "12.4")
+	s.must("cudapin", "site", s.path("site"), "12.4", "--local", "--toolkit", s.path("cuda"))
+	s.want(s.run("sh", "-c", ". site/activate.sh && cudapin status"), 0, "CUDA 12.9, artifacts")
+}
+
+func TestCacheForANewerCPU(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.dir = s.path("app")
+	fixture.Standin(t, s.dir, s.path("depot"))
+	s.write("app/Project.toml", fmt.Sprintf("[deps]\nCUDA_Runtime_jll = %q\n", prefs.UUID(prefs.Runtime)))
+	s.write("app/LocalPreferences.toml", "[CUDA_Runtime_jll]\nversion = '12.4'\nlocal = 'true'\n")
+	s.write("plain-file", "")
+	fixture.Toolkit(t, s.path("cuda"), "12.4")
+	s.env["CUDAPIN_JULIA"], s.env["CUDA_HOME"], s.env["CUDAPIN_IGNORE"] = "1.12.5", s.path("cuda"), "download-remains"
+	ji := fixture.Cache(t, s.path("depot"), "1.12/pinned-12.4")[0]
+	findings := func(depots string, flags ...string) string {
+		s.env["JULIA_DEPOT_PATH"] = depots
+		return severities(s.report(s.run(append([]string{"cudapin", "check", "--json"}, flags...)...)))
+	}
+	writable, readOnly := s.path("depot"), s.path("plain-file/depot")+":"+s.path("depot")
+	if got := findings(readOnly) + findings(readOnly, "--driver", "550"); got != "" {
+		t.Errorf("a cache for any CPU gives %s", got)
+	}
+
+	fixture.Write(t, ji, fixture.WithCPU([]byte(fixture.Read(t, ji)), fixture.NoCPU))
+	for _, c := range [][2]string{
+		{findings(readOnly), "cache-readonly error"},
+		{findings(readOnly, "--driver", "550"), "cache-readonly warning"},
+		{findings(writable), "not-precompiled note"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
