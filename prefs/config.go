@@ -115,12 +115,13 @@ type Layer struct {
 
 // Value is one key of a CUDA package's table.
 type Value struct {
-	Package, Key string
+	Package string `json:"package"`
+	Key     string `json:"key"`
 	// Text is the value in TOML syntax: strings have their quotes.
-	Text   string
-	Origin Origin
+	Text string `json:"toml"`
+	Origin
 	// Lost reports whether a stronger layer replaces or clears it.
-	Lost bool
+	Lost bool `json:"lost"`
 }
 
 // Origin is a place in a file. Line is 0 where the whole file is meant.

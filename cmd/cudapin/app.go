@@ -78,12 +78,12 @@ func namesOf(table []command) []string {
 	return names
 }
 
-func findCommand(table []command, name string) (command, bool) {
-	i := slices.IndexFunc(table, func(c command) bool { return c.name == name })
-	if i < 0 {
-		return command{}, false
+// findCommand returns the command of a name, or nil.
+func findCommand(table []command, name string) *command {
+	if i := slices.IndexFunc(table, func(c command) bool { return c.name == name }); i >= 0 {
+		return &table[i]
 	}
-	return table[i], true
+	return nil
 }
 
 // dispatch runs a command line, and returns the command's name as far as it is known.
@@ -100,7 +100,7 @@ func (p *process) dispatch(args []string) (string, error) {
 		return "", p.printHelp(table, line.name, line.args)
 	}
 
-	cmd, _ := findCommand(table, cmp.Or(line.name, table[0].name))
+	cmd := *findCommand(table, cmp.Or(line.name, table[0].name))
 	if err := line.validate(cmd); err != nil {
 		return cmd.name, err
 	}
@@ -129,12 +129,7 @@ func (p *process) runCommand(cmd command, line commandLine) error {
 		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usagef("%v", err) },
 		ExitErrHandler:            func(*cli.Context, error) {}, // only main exits
 	}
-	words := []string{cmd.name}
-	for _, flag := range line.flags {
-		words = append(words, "--"+flag)
-	}
-	words = append(words, "--")
-	return app.Run(append(words, line.args...))
+	return app.Run(slices.Concat([]string{cmd.name}, line.flags, []string{"--"}, line.args))
 }
 
 func versionText() string {

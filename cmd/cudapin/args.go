@@ -13,7 +13,7 @@ import (
 type commandLine struct {
 	// name is the command, or the topic of the help. It is "" if none was given.
 	name string
-	// flags holds NAME or NAME=VALUE, without dashes.
+	// flags holds --NAME or --NAME=VALUE.
 	flags        []string
 	args         []string
 	wantsHelp    bool
@@ -51,13 +51,12 @@ func sortWords(table []command, words []string) (commandLine, error) {
 
 // addName takes the first word that is no flag.
 func (line *commandLine) addName(table []command, word string) error {
-	_, isCommand := findCommand(table, word)
 	switch {
 	case word == "help":
 		line.wantsHelp = true
 	case word == "version":
 		line.wantsVersion = true
-	case isCommand || line.wantsHelp:
+	case findCommand(table, word) != nil || line.wantsHelp:
 		line.name = word
 	case slices.Contains(check.Codes(), word):
 		return usagef("%s is a finding, not a command", word).with("see cudapin help " + word)
@@ -73,7 +72,7 @@ func (line *commandLine) addFlag(table []command, flag string, next []string) (r
 	// A flag may come before its command, and takes a value in all commands or in none.
 	needsValue := slices.ContainsFunc(table, func(c command) bool {
 		flag := lookup(c.flags, name)
-		return flag != nil && flag.takesValue
+		return flag != nil && flag.takesValue()
 	})
 	switch {
 	case name == "help" || name == "h":
@@ -81,11 +80,11 @@ func (line *commandLine) addFlag(table []command, flag string, next []string) (r
 	case line.name == "" && (name == "version" || name == "V"):
 		line.wantsVersion = true
 	case hasValue || !needsValue:
-		line.flags = append(line.flags, flag)
+		line.flags = append(line.flags, "--"+flag)
 	case len(next) == 0 || strings.HasPrefix(next[0], "--"):
 		return nil, usagef("--%s needs a value", name)
 	default:
-		line.flags = append(line.flags, name+"="+next[0])
+		line.flags = append(line.flags, "--"+name+"="+next[0])
 		return next[1:], nil
 	}
 	return next, nil
@@ -114,14 +113,14 @@ func (line *commandLine) validate(c command) error {
 }
 
 func validateFlag(c command, word string) error {
-	name, value, hasValue := strings.Cut(word, "=")
+	name, value, hasValue := strings.Cut(strings.TrimPrefix(word, "--"), "=")
 	flag := lookup(c.flags, name)
 	switch {
 	case flag == nil:
 		return unknownFlag(c, name)
-	case flag.takesValue && value == "":
+	case flag.takesValue() && value == "":
 		return usagef("--%s needs a value", name)
-	case !flag.takesValue && hasValue:
+	case !flag.takesValue() && hasValue:
 		if _, err := strconv.ParseBool(value); err != nil {
 			return usagef("--%s takes true or false, not %q", name, value)
 		}

@@ -42,9 +42,9 @@ func runCompletion(c *call) error {
 
 func completionOf(cmd command) completion.Command {
 	described := completion.Command{Name: cmd.name, Summary: cmd.summary, LastArgRepeats: cmd.most < 0}
-	for _, flag := range cmd.advertisedFlags() {
+	for _, flag := range cmd.flags {
 		entry := completion.Flag{Name: flag.name, Usage: flag.usage}
-		if flag.value != "" {
+		if flag.takesValue() {
 			entry.Values = new(flagValues(flag))
 		}
 		described.Flags = append(described.Flags, entry)
@@ -63,7 +63,7 @@ func completionOf(cmd command) completion.Command {
 }
 
 // flagValues relies on the flag's name where the word for its value does not tell enough.
-func flagValues(flag flagHelp) completion.Values {
+func flagValues(flag flagSpec) completion.Values {
 	switch flag.name {
 	case "driver":
 		return completion.Values{} // its VERSION is not one of CUDA

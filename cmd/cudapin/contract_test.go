@@ -22,7 +22,7 @@ func TestCommandLineContract(t *testing.T) {
 	for _, c := range commands() {
 		for _, f := range c.flags {
 			flag := f.name
-			if f.takesValue {
+			if f.takesValue() {
 				flag += "="
 			}
 			fmt.Fprintf(&text, "%s --%s\n", c.name, flag)

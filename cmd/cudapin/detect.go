@@ -71,8 +71,11 @@ func runDetect(c *call) error {
 			return err
 		}
 	} else {
-		c.printDetected(result)
-		c.printDriverAnswer(driver)
+		c.printSearch(result.Searched)
+		for i, d := range result.Toolkits {
+			c.printToolkit(d, i == 0 && c.Bool("all"))
+		}
+		c.printDriver(driver)
 	}
 	if len(toolkits) == 0 {
 		return noToolkit(world.Options)
@@ -115,18 +118,11 @@ func (c *call) callLibcudart(t *detect.Toolkit) *callResult {
 	return &callResult{Version: new(v.String()), Agrees: new(v == t.Version)}
 }
 
-func (c *call) printDetected(result detectResult) {
-	c.printSearch(result.Searched)
-	for i, d := range result.Toolkits {
-		c.printToolkit(d, i == 0 && c.Bool("all"))
-	}
-	row := driverRow(result.Driver)
+// printDriver also names the GPUs, or says why there are none to name.
+func (c *call) printDriver(driver *detect.Driver) {
+	row := driverRow(report.DriverOf(driver))
 	row[0] = toolkitLabel("driver")
 	c.out.table("", [][]styled{row})
-}
-
-// printDriverAnswer names the GPUs, or says why there are none to name.
-func (c *call) printDriverAnswer(driver *detect.Driver) {
 	if driver == nil {
 		return
 	}

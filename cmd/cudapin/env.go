@@ -73,19 +73,27 @@ func runEnv(c *call) error {
 	return err
 }
 
-// pinnedToolkit returns the toolkit that fits the pin, or says what there is instead.
+// pinnedToolkit returns the toolkit that was named, else the first of the pinned version, or
+// with no pin the one in effect. If there is none such, the error says what there is instead.
 func (c *call) pinnedToolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
-	toolkit, err := pinnedToolkit(world, config)
+	inEffect := world.Machine.Toolkit()
+	pin := config.Runtime.Version
 	switch {
-	case toolkit != nil || err != nil:
-		return toolkit, err
-	case world.Machine.Toolkit() == nil:
+	case inEffect == nil:
 		return nil, noToolkit(world.Options)
+	case len(world.Options.Roots) > 0:
+		return inEffect, nil
+	case len(config.Invalid) > 0:
+		return nil, config.Invalid[0]
+	case pin.State != prefs.Set || inEffect.Version == pin.Value:
+		return inEffect, nil
 	}
 
-	pin := config.Runtime.Version
 	var others []string
 	for _, toolkit := range world.Machine.Toolkits() {
+		if toolkit.Version == pin.Value {
+			return toolkit, nil
+		}
 		others = append(others, or(report.ToolkitOf(toolkit).Version, "an unknown version")+" at "+toolkit.Root)
 	}
 	return nil, refusef("pinned to %s (%s), but here there is only %s", pin.Value, c.fileLine(pin.Origin), wording.List(others)).
@@ -114,21 +122,4 @@ func (c *call) warnOtherVersion(pin prefs.Pin, toolkit *detect.Toolkit) {
 
 func (c *call) noteLibrariesLeftOut() {
 	c.say(noteLabel, "the pin is not local, so Julia uses its own libraries; LD_LIBRARY_PATH is left alone, or the toolkit's would hide them")
-}
-
-// pinnedToolkit returns the toolkit that was named, else the first of the pinned
-// version. With no pin it returns the one in effect. It returns nil if there is
-// none such, and an error if the pin cannot be read.
-func pinnedToolkit(world consumer.World, config *prefs.Config) (*detect.Toolkit, error) {
-	inEffect := world.Machine.Toolkit()
-	pin := config.Runtime.Version
-	switch {
-	case inEffect == nil || len(world.Options.Roots) > 0:
-		return inEffect, nil
-	case len(config.Invalid) > 0:
-		return nil, config.Invalid[0]
-	case pin.State != prefs.Set || inEffect.Version == pin.Value:
-		return inEffect, nil
-	}
-	return world.FirstToolkit(pin.Value), nil
 }

@@ -15,24 +15,16 @@ type explanation struct {
 }
 
 type explainedLayer struct {
-	Entry  string           `json:"entry"`
-	Path   *string          `json:"path"`
-	Exists bool             `json:"exists"`
-	Values []explainedValue `json:"values"`
+	Entry  string        `json:"entry"`
+	Path   *string       `json:"path"`
+	Exists bool          `json:"exists"`
+	Values []prefs.Value `json:"values"`
 }
 
 type explainedSkip struct {
 	prefs.Origin
-	Reason string           `json:"reason"`
-	Values []explainedValue `json:"values"`
-}
-
-type explainedValue struct {
-	Package string `json:"package"`
-	Key     string `json:"key"`
-	TOML    string `json:"toml"`
-	prefs.Origin
-	Lost bool `json:"lost"`
+	Reason string        `json:"reason"`
+	Values []prefs.Value `json:"values"`
 }
 
 func explanationOf(config *prefs.Config) *explanation {
@@ -42,27 +34,14 @@ func explanationOf(config *prefs.Config) *explanation {
 			Entry:  layer.Entry,
 			Path:   report.Known(layer.Path),
 			Exists: layer.Exists,
-			Values: explainedValues(layer.Values),
+			Values: append([]prefs.Value{}, layer.Values...),
 		})
 	}
 	for _, skip := range config.Skipped {
-		e.Skipped = append(e.Skipped, explainedSkip{Origin: skip.Origin, Reason: skip.Reason, Values: explainedValues(skip.Values)})
+		values := append([]prefs.Value{}, skip.Values...)
+		e.Skipped = append(e.Skipped, explainedSkip{Origin: skip.Origin, Reason: skip.Reason, Values: values})
 	}
 	return e
-}
-
-func explainedValues(values []prefs.Value) []explainedValue {
-	list := []explainedValue{}
-	for _, value := range values {
-		list = append(list, explainedValue{
-			Package: value.Package,
-			Key:     value.Key,
-			TOML:    value.Text,
-			Origin:  value.Origin,
-			Lost:    value.Lost,
-		})
-	}
-	return list
 }
 
 func (c *call) printExplanation(e *explanation) {
@@ -99,10 +78,10 @@ func (l explainedLayer) title() string {
 	return text
 }
 
-func (c *call) printValues(values []explainedValue) {
+func (c *call) printValues(values []prefs.Value) {
 	var rows [][]styled
 	for _, value := range values {
-		row := cells(value.Package, value.Key+" = "+value.TOML)
+		row := cells(value.Package, value.Key+" = "+value.Text)
 		row = append(row, styled{text: c.fileLine(value.Origin), colour: faint})
 		if value.Lost {
 			row = append(row, styled{text: "lost: overridden or cleared", colour: yellow})

@@ -10,29 +10,39 @@ import (
 
 // flagSpec declares a flag.
 type flagSpec struct {
-	name string
-	// usage names the value, for the help, with its word in backquotes.
-	usage      string
-	takesValue bool
-	repeats    bool
+	name, usage string
+	// value is the word in capitals that stands for the value, or "" for a switch.
+	value   string
+	repeats bool
 }
 
 // toggle declares a flag that takes no value.
 func toggle(name, usage string) flagSpec { return flagSpec{name: name, usage: usage} }
 
-// option declares a flag that takes one value.
-func option(name, usage string) flagSpec { return flagSpec{name: name, usage: usage, takesValue: true} }
-
-// repeated declares a flag that may be given several times.
-func repeated(name, usage string) flagSpec {
-	return flagSpec{name: name, usage: usage, takesValue: true, repeats: true}
+// option declares a flag that takes one value. The usage has the word for that value in backquotes.
+func option(name, usage string) flagSpec {
+	_, rest, _ := strings.Cut(usage, "`")
+	value, _, _ := strings.Cut(rest, "`")
+	return flagSpec{name: name, usage: strings.ReplaceAll(usage, "`", ""), value: cmp.Or(value, "VALUE")}
 }
+
+// repeated declares an option that may be given several times.
+func repeated(name, usage string) flagSpec {
+	flag := option(name, usage)
+	flag.repeats = true
+	return flag
+}
+
+func (f flagSpec) takesValue() bool { return f.value != "" }
+
+// spelling returns the flag as it is typed, such as "--project P".
+func (f flagSpec) spelling() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
 
 func (f flagSpec) forParser() cli.Flag {
 	switch {
 	case f.repeats:
 		return &cli.StringSliceFlag{Name: f.name, KeepSpace: true}
-	case f.takesValue:
+	case f.takesValue():
 		return &cli.StringFlag{Name: f.name}
 	}
 	return &cli.BoolFlag{Name: f.name}
@@ -65,44 +75,15 @@ func projectFlags() []flagSpec {
 	}
 }
 
-// flagHelp is a flag as the help, the manual and completion show it.
-type flagHelp struct {
-	name string
-	// value is the word in capitals that stands for the value, or "" for a switch.
-	value string
-	usage string
-}
-
-// spelling returns the flag as it is typed, such as "--project P".
-func (f flagHelp) spelling() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
-
-// advertisedFlags lists the flags as the help shows them.
-func (c command) advertisedFlags() []flagHelp {
-	var list []flagHelp
-	for _, flag := range c.flags {
-		pieces := strings.Split(flag.usage, "`")
-		help := flagHelp{name: flag.name, usage: strings.Join(pieces, "")}
-		if flag.takesValue {
-			help.value = "VALUE"
-		}
-		if flag.takesValue && len(pieces) > 1 {
-			help.value = pieces[1]
-		}
-		list = append(list, help)
-	}
-	return list
-}
-
 // splitFlags separates a command's own flags from those that it shares: the
 // flags that choose the project and the toolkit, and those that it takes over from check.
-func (c command) splitFlags() (own, shared []flagHelp) {
+func (c command) splitFlags() (own, shared []flagSpec) {
 	common := withCommon()
 	if c.name != "check" && lookup(c.flags, "strict") != nil {
 		common = checkFlags(onFlag())
 	}
-	commonHelp := command{flags: common}.advertisedFlags()
-	for _, flag := range c.advertisedFlags() {
-		if slices.Contains(commonHelp, flag) {
+	for _, flag := range c.flags {
+		if slices.Contains(common, flag) {
 			shared = append(shared, flag)
 		} else {
 			own = append(own, flag)

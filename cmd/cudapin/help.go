@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // The help is laid out here and not by urfave/cli's templates, which know
@@ -41,26 +43,24 @@ func (p *process) printHelp(table []command, topic string, more []string) error 
 	// A code may be copied from a message with its brackets.
 	code := strings.Trim(topic, "[]")
 	rule := slices.IndexFunc(check.Rules, func(rule check.Rule) bool { return rule.Code == code })
-	cmd, isCommand := findCommand(table, topic)
+	cmd := findCommand(table, topic)
 	phrase := strings.Join(append([]string{topic}, more...), " ")
-	meaning, isTerm := findTerm(phrase)
-	if !isTerm {
-		meaning, isTerm = findTerm(topic)
-	}
+	term := cmp.Or(findTerm(phrase), findTerm(topic))
 
 	switch {
 	case topic == "":
 		printOverview(p.out)
-	case isCommand:
-		printCommandHelp(p.out, cmd)
+	case cmd != nil:
+		printCommandHelp(p.out, *cmd)
 	case rule >= 0:
 		printFindingHelp(p.out, check.Rules[rule])
 	case strings.EqualFold(topic, "findings"):
 		printFindingList(p.out)
 	case termKey(topic) == "term" || termKey(topic) == "glossary":
 		printTermList(p.out)
-	case isTerm:
-		printTerm(p.out, meaning)
+	case term != nil:
+		p.out.paragraph(plain(term.name + ": " + term.brief))
+		printParagraphs(p.out, []string{term.detail})
 	default:
 		unknown := usagef("there is no command, finding or term %q", phrase)
 		if meant := nearest(code, helpTopics()); meant != "" {
@@ -74,8 +74,8 @@ func (p *process) printHelp(table []command, topic string, more []string) error 
 func helpTopics() []string {
 	topics := slices.Concat(namesOf(commands()), check.Codes(), []string{"findings", "terms"})
 	for _, t := range glossary() {
-		if !slices.Contains(topics, t.topic()) {
-			topics = append(topics, t.topic())
+		if topic := strings.ReplaceAll(t.name, " ", "-"); !slices.Contains(topics, topic) {
+			topics = append(topics, topic)
 		}
 	}
 	return topics
@@ -116,7 +116,7 @@ func printCommandHelp(out *stream, cmd command) {
 	printFlags(out, "Shared flags", shared)
 }
 
-func printFlags(out *stream, title string, flags []flagHelp) {
+func printFlags(out *stream, title string, flags []flagSpec) {
 	if len(flags) == 0 {
 		return
 	}
@@ -185,4 +185,51 @@ func printParagraphs(out *stream, paragraphs []string) {
 			out.paragraph(plain(line))
 		}
 	}
+}
+
+// definition is a term of the messages that "cudapin help" explains.
+type definition struct {
+	name string
+	// aliases are other names for it.
+	aliases []string
+	// brief is the meaning in a few words, and detail the sentences that follow it.
+	brief, detail string
+}
+
+// glossary lists the terms, each after those that it builds on.
+func glossary() (terms []definition) {
+	for _, section := range wording.Sections(helpText("terms")) {
+		names := strings.Split(section.Title, ", ")
+		terms = append(terms, definition{name: names[0], aliases: names[1:], brief: section.Paragraphs[0], detail: section.Paragraphs[1]})
+	}
+	return terms
+}
+
+// findTerm looks up a term in any case, singular or plural, with or without hyphens. It returns nil if there is none.
+func findTerm(text string) *definition {
+	for _, t := range glossary() {
+		for _, name := range append([]string{t.name}, t.aliases...) {
+			if termKey(name) == termKey(text) {
+				return &t
+			}
+		}
+	}
+	return nil
+}
+
+func termKey(text string) string {
+	key := strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(text))
+	if stem, found := strings.CutSuffix(key, "ies"); found {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(key, "s")
+}
+
+func printTermList(out *stream) {
+	var rows [][]styled
+	for _, t := range glossary() {
+		rows = append(rows, cells(t.name, t.brief))
+	}
+	out.table("", rows)
+	printParagraphs(out, []string{"cudapin help TERM says more about one."})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/needs"
@@ -28,9 +29,11 @@ type needsResult struct {
 }
 
 func runNeeds(c *call) error {
-	forbidden, err := c.forbiddenNames()
-	if err != nil {
-		return err
+	forbidden := c.words("forbid")
+	for _, name := range forbidden {
+		if err := choice("component", name, forbiddableNames()); err != nil {
+			return err
+		}
 	}
 	world, _, err := c.world()
 	if err != nil {
@@ -53,60 +56,41 @@ func runNeeds(c *call) error {
 	} else {
 		c.printNeeds(result)
 	}
+	return c.judgeNeeds(result, forbidden)
+}
 
-	readFailed := c.saySkipped(result.Skipped)
-	usesForbidden := c.sayForbidden(result, forbidden)
-	nothingWasELF := result.Files == 0 && len(result.Skipped) > 0
-	switch {
-	case usesForbidden:
-		return errNo
-	case readFailed:
-		return &failure{status: exitIO}
-	case nothingWasELF:
-		return errNo
+// judgeNeeds tells of the files that were skipped and of what is forbidden. The latter decides the status first.
+func (c *call) judgeNeeds(result *needs.Result, forbidden []string) (err error) {
+	if result.Files == 0 && len(result.Skipped) > 0 {
+		err = errNo
 	}
-	return nil
-}
-
-func forbiddableNames() []string {
-	return append([]string{needs.MonolithicName}, wording.Names(detect.Catalog())...)
-}
-
-// forbiddenNames reads --forbid.
-func (c *call) forbiddenNames() ([]string, error) {
-	known := forbiddableNames()
-	names := c.words("forbid")
-	for _, name := range names {
-		if err := choice("component", name, known); err != nil {
-			return nil, err
-		}
-	}
-	return names, nil
-}
-
-// saySkipped reports whether any of the files could not be read.
-func (c *call) saySkipped(skipped []needs.Skip) (readFailed bool) {
-	for _, skip := range skipped {
+	for _, skip := range result.Skipped {
 		label := warningLabel
 		if skip.Failed {
-			label = errorLabel
-			readFailed = true
+			label, err = errorLabel, &failure{status: exitIO}
 		}
 		c.say(label, "%s: %s", c.short(skip.Path), skip.Reason)
 	}
-	return readFailed
+	for _, lead := range result.MonolithicPaths {
+		if slices.Contains(forbidden, monolithic) {
+			c.say(errorLabel, "%s points into a monolithic package: %s", c.short(lead.From), lead.Path)
+			err = errNo
+		}
+	}
+	for _, component := range slices.Concat(result.Components, result.MissingComponents()) {
+		if slices.Contains(forbidden, component.Name) {
+			c.say(errorLabel, "%s is forbidden, but needed: %s", component.Name, component.Path)
+			err = errNo
+		}
+	}
+	return err
 }
 
-// sayForbidden reports whether there was anything to say.
-func (c *call) sayForbidden(result *needs.Result, names []string) bool {
-	leads, components := result.Forbidden(names)
-	for _, lead := range leads {
-		c.say(errorLabel, "%s points into a monolithic package: %s", c.short(lead.From), lead.Path)
-	}
-	for _, component := range components {
-		c.say(errorLabel, "%s is forbidden, but needed: %s", component.Name, component.Path)
-	}
-	return len(leads) > 0 || len(components) > 0
+// monolithic stands for any all-in-one package among the values of --forbid.
+const monolithic = "monolithic"
+
+func forbiddableNames() []string {
+	return append([]string{monolithic}, wording.Names(detect.Catalog())...)
 }
 
 func (c *call) printNeeds(result *needs.Result) {

@@ -29,7 +29,6 @@ func (s *stream) printRows(indent string, rows [][]styled, widestCell int) {
 		shown[i] = s.shownCells(row)
 	}
 	starts := columnStarts(len(indent), shown, widestCell)
-
 	for _, row := range shown {
 		s.printRow(row, starts)
 	}

@@ -3,9 +3,17 @@
 package needs
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/dynamic"
 )
 
 // Result is what a set of files needs. Libraries that they load at run time are not seen.
@@ -44,9 +52,6 @@ type Skip struct {
 	Failed bool `json:"-"`
 }
 
-// MonolithicName is what stands for any all-in-one package among the names that are forbidden.
-const MonolithicName = "monolithic"
-
 // MissingComponents returns the components of Missing, each with its SONAME for a path.
 func (r *Result) MissingComponents() []detect.Component {
 	var components []detect.Component
@@ -58,15 +63,225 @@ func (r *Result) MissingComponents() []detect.Component {
 	return components
 }
 
-// Forbidden returns what the files use although names forbids it.
-func (r *Result) Forbidden(names []string) (leads []Lead, components []detect.Component) {
-	if slices.Contains(names, MonolithicName) {
-		leads = r.MonolithicPaths
+// scan gathers a Result.
+type scan struct {
+	loader
+	result Result
+	// components is keyed by resolved path.
+	components map[string]detect.Component
+	// absent holds the names that were needed and not found.
+	absent map[string]bool
+	// monolithic maps each directory in an all-in-one package to the first file that points there.
+	monolithic map[string]string
+	// examined holds the directories that have been tested for that.
+	examined map[string]bool
+}
+
+// Scan reads files and whole directories, whose paths are absolute.
+func Scan(opts detect.Options, paths []string) *Result {
+	s := &scan{
+		loader:     newLoader(opts),
+		components: map[string]detect.Component{},
+		absent:     map[string]bool{},
+		monolithic: map[string]string{},
+		examined:   map[string]bool{},
+		// The lists are empty and not nil, so that the JSON has no nulls for them.
+		result: Result{
+			Components:      []detect.Component{},
+			Missing:         []string{},
+			Unresolved:      []string{},
+			MonolithicPaths: []Lead{},
+			Skipped:         []Skip{},
+		},
 	}
-	for _, component := range slices.Concat(r.Components, r.MissingComponents()) {
-		if slices.Contains(names, component.Name) {
-			components = append(components, component)
+	for _, path := range paths {
+		s.walk(path)
+	}
+	return s.finish()
+}
+
+func (s *scan) walk(named string) {
+	top, err := filepath.EvalSymlinks(named)
+	if err != nil {
+		s.skip(named, err)
+		return
+	}
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		isNamed := path == top
+		switch {
+		case err != nil:
+			s.skip(path, err)
+		case entry.Type()&fs.ModeSymlink != 0:
+			// Nix's and Spack's views are all links. Those to directories are not followed.
+			if target := resolveFile(path); target != "" {
+				s.readFile(target, isNamed)
+			}
+		case entry.Type().IsRegular():
+			s.readFile(path, isNamed)
+		case isNamed && !entry.IsDir():
+			s.skip(path, dynamic.ErrNotELF)
+		}
+		return nil
+	})
+}
+
+// resolveFile returns the regular file that a link points to, or "".
+func resolveFile(link string) string {
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil {
+		return ""
+	}
+	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return target
+}
+
+// readFile says nothing of a file that is not ELF, unless the user named it.
+func (s *scan) readFile(path string, isNamed bool) {
+	object, err := readObject(path)
+	switch {
+	case err == nil:
+		s.result.Files++
+		s.load(&dynamic.Loaded{Object: object, Path: path})
+	case isNamed || !errors.Is(err, dynamic.ErrNotELF):
+		s.skip(path, err)
+	}
+}
+
+func (s *scan) skip(path string, err error) {
+	cause := cmp.Or(errors.Unwrap(err), err) // a PathError would repeat the path
+	wrongKind := errors.Is(err, dynamic.ErrNotELF) || errors.Is(err, dynamic.ErrDamaged)
+	s.result.Skipped = append(s.result.Skipped, Skip{Path: path, Reason: cause.Error(), Failed: !wrongKind})
+}
+
+// load goes breadth first and loads each name once, as one process would.
+func (s *scan) load(first *dynamic.Loaded) {
+	seen := map[string]bool{}
+	for queue := []*dynamic.Loaded{first}; len(queue) > 0; queue = queue[1:] {
+		current := queue[0]
+		for _, dir := range current.Expand(slices.Concat(current.Rpath, current.Runpath)) {
+			s.examineDir(dir, current.Path)
+		}
+		for _, name := range current.Needed {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			if strings.HasPrefix(name, "libcuda.so") {
+				s.result.Driver = true // it belongs to the machine that runs the program
+				continue
+			}
+			next := s.find(current, name)
+			if next == nil {
+				s.absent[filepath.Base(name)] = true
+				continue
+			}
+			s.record(next)
+			queue = append(queue, next)
 		}
 	}
-	return leads, components
+}
+
+// record notes a dependency, the first time that any file needs it.
+func (s *scan) record(dependency *dynamic.Loaded) {
+	file := s.libraryAt(dependency.Path)
+	if file.used {
+		return
+	}
+	file.used = true
+	dir, neededBy := filepath.Dir(dependency.Path), dependency.Parent.Path
+	resolved, _ := filepath.EvalSymlinks(dependency.Path)
+	s.examineDir(dir, neededBy)
+	s.examineDir(filepath.Dir(resolved), neededBy)
+
+	component, isCUDA := detect.Identify(filepath.Base(dependency.Path))
+	if !isCUDA {
+		return
+	}
+	if _, known := s.components[resolved]; !known {
+		component.Path = dependency.Path
+		component.Size = file.size
+		s.components[resolved] = component
+	}
+	// conda's all-in-one package does not show in the path.
+	if t := s.system.At(dir); t != nil && t.Layout == "conda-cudatoolkit" && s.monolithic[dir] == "" {
+		s.monolithic[dir] = neededBy
+	}
+}
+
+// examineDir notes dir if it is in an all-in-one package. The file from points there.
+func (s *scan) examineDir(dir, from string) {
+	dir = filepath.Clean(dir)
+	if s.examined[dir] {
+		return
+	}
+	s.examined[dir] = true
+	resolved, _ := filepath.EvalSymlinks(dir)
+	if isMonolithic(dir) || isMonolithic(resolved) {
+		s.monolithic[dir] = from
+	}
+}
+
+// isMonolithic reports whether a path goes through HASH-cudatoolkit-11.8.0, HASH-cuda-merged-12.4 or the like.
+func isMonolithic(path string) bool {
+	for element := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		for _, name := range []string{"-cudatoolkit-", "-cuda-merged-"} {
+			_, rest, found := strings.Cut("-"+element+"-", name)
+			startsWithDigit := rest != "" && rest[0] >= '0' && rest[0] <= '9'
+			if found && (rest == "" || startsWithDigit) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *scan) finish() *Result {
+	r := &s.result
+	r.Components = slices.AppendSeq(r.Components, maps.Values(s.components))
+	slices.SortFunc(r.Components, func(a, b detect.Component) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path))
+	})
+	r.Size = totalSize(r.Components)
+	if toolkit := s.toolkitOf(r.Components); toolkit != nil {
+		r.ToolkitSize = new(totalSize(toolkit.Components()))
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(s.absent)) {
+		if _, isCUDA := detect.Identify(name); isCUDA {
+			r.Missing = append(r.Missing, name)
+		} else {
+			r.Unresolved = append(r.Unresolved, name)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(s.monolithic)) {
+		r.MonolithicPaths = append(r.MonolithicPaths, Lead{Path: dir, From: s.monolithic[dir]})
+	}
+	r.Monolithic = len(r.MonolithicPaths) > 0
+	return r
+}
+
+// toolkitOf returns the toolkit to compare the components with, or nil: the one
+// that the user named, else the one that they lie in, else the one in effect.
+func (s *scan) toolkitOf(components []detect.Component) *detect.Toolkit {
+	if len(s.opts.Roots) > 0 {
+		return s.toolkit()
+	}
+	if len(components) == 0 {
+		return nil
+	}
+	for _, c := range components {
+		if toolkit := s.system.At(filepath.Dir(c.Path)); toolkit != nil {
+			return toolkit
+		}
+	}
+	return s.toolkit()
+}
+
+func totalSize(components []detect.Component) (size int64) {
+	for _, c := range components {
+		size += c.Size
+	}
+	return size
 }
