@@ -38,7 +38,7 @@ func (o *object) readELF(r io.ReaderAt, size int64, filename string) {
 		o.defect = errCutShort
 		return
 	}
-	o.dynamic = header
+	o.dynamic = *header
 	o.foreign = header.Machine != host.machine || header.Class != elf.ELFCLASS64
 	switch {
 	case header.End > uint64(size):

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 )
@@ -25,20 +26,13 @@ var sonameMajors = map[string]map[int][]int{
 // CUDA. Its SONAME shows that, or the SONAMEs that it needs: those of cusparse and of
 // the add-on libraries do not change with CUDA's. If unknown, it is true.
 func (m *Machine) FitsMajor(path string, major int) bool {
-	name := filepath.Base(path)
-	var needed []string
-	if o := m.disk.inspect(path); o.dynamic != nil {
-		needed = o.dynamic.Needed
-		if o.dynamic.Soname != "" {
-			name = o.dynamic.Soname
-		}
-	}
-	for _, dependency := range needed {
+	library := m.disk.inspect(path).dynamic
+	for _, dependency := range library.Needed {
 		if !nameFitsMajor(dependency, major) {
 			return false
 		}
 	}
-	return nameFitsMajor(name, major)
+	return nameFitsMajor(cmp.Or(library.Soname, filepath.Base(path)), major)
 }
 
 func nameFitsMajor(filename string, major int) bool {

@@ -19,11 +19,11 @@ type object struct {
 	path    string
 	real    string // the resolved path, once it is known
 	info    fs.FileInfo
-	dynamic *dynamic.Object // nil unless the file is ELF
-	version cuda.Version    // the constant in libcudart
-	stub    bool            // a libcuda whose functions only say that they are stubs
-	foreign bool            // for another processor, so the loader passes it over
-	defect  error           // why it must not be loaded
+	dynamic dynamic.Object // zero unless the file is ELF
+	version cuda.Version   // the constant in libcudart
+	stub    bool           // a libcuda whose functions only say that they are stubs
+	foreign bool           // for another processor, so the loader passes it over
+	defect  error          // why it must not be loaded
 	answers map[Call]outcome
 }
 
@@ -82,13 +82,8 @@ func isRuntime(filename string) bool { return strings.HasPrefix(filename, "libcu
 
 func isDriver(filename string) bool { return strings.HasPrefix(filename, "libcuda.") }
 
-// soname returns "" for a file that has none, or is not ELF.
-func (o *object) soname() string {
-	if o.dynamic == nil {
-		return ""
-	}
-	return o.dynamic.Soname
-}
+// Soname returns the SONAME of the library at path. It is "" for a file that has none or cannot be read.
+func (m *Machine) Soname(path string) string { return m.disk.inspect(path).dynamic.Soname }
 
 func (o *object) resolved() string {
 	if o.real == "" {

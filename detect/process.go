@@ -87,9 +87,7 @@ func (p *Process) open(path string, parent *dynamic.Loaded) (*dynamic.Loaded, er
 	if o.defect != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(path), o.defect)
 	}
-	if o.dynamic != nil {
-		library.Object = o.dynamic
-	}
+	library.Object = &o.dynamic
 	return library, nil
 }
 

@@ -177,7 +177,7 @@ func (t *Toolkit) version() (cuda.Version, string) {
 			return t.object.version, "library"
 		}
 		filename := filepath.Base(t.Libcudart)
-		major = cmp.Or(sonameMajor(t.object.soname()), sonameMajor(filename))
+		major = cmp.Or(sonameMajor(t.object.dynamic.Soname), sonameMajor(filename))
 		// Before CUDA 12 the call starts the driver, which as root creates device nodes.
 		if major >= 12 {
 			if v, err := t.Call(); err == nil {

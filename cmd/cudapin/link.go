@@ -49,7 +49,9 @@ type linkRun struct {
 	dryRun   bool
 	consumer *consumer.Consumer // nil without --for
 
-	*link.Build
+	*link.Plan
+	*link.Changes
+	link.Outcome
 }
 
 func runLink(c *call) error {
@@ -94,42 +96,46 @@ func (c *call) makeTree(r *linkRun) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := tree.Choose(world.Options, func(opts detect.Options) (*detect.Toolkit, error) {
+	r.Plan, err = tree.Plan(world.Options, func(opts detect.Options) (*detect.Toolkit, error) {
 		return c.pinnedToolkit(consumer.NewWorld(opts), config)
 	})
 	if err != nil {
 		return err
 	}
-	r.Build = tree.NewBuild(world, chosen, r.consumer)
 	if r.dryRun {
-		return r.Try()
+		r.Changes, err = tree.Compare(r.Plan)
+	} else {
+		ctx, stop := interruptible()
+		defer stop()
+		r.Changes, err = tree.Update(ctx, r.Plan)
 	}
-	ctx, stop := interruptible()
-	defer stop()
-	return r.Apply(ctx)
+	if err == nil {
+		r.Outcome = tree.Inspect(r.Plan, world, r.consumer, r.dryRun)
+	}
+	return err
 }
 
 func (r *linkRun) result() linkResult {
 	result := linkResult{
 		Schema:   report.Schema,
 		Toolkit:  report.ToolkitOf(r.Toolkit),
-		Links:    r.Changes.Total,
-		Written:  len(r.Changes.Write),
-		Removed:  len(r.Changes.Remove),
-		Missing:  wording.Names(r.Shortfall.Missing),
-		Lost:     wording.Names(r.Changes.Lost),
+		Links:    r.Total,
+		Written:  len(r.Write),
+		Removed:  len(r.Remove),
+		Missing:  wording.Names(r.Missing),
+		Lost:     wording.Names(r.Lost),
 		Warnings: append([]string{}, r.Warnings...),
 	}
 	if r.dryRun {
-		result.WouldWrite = r.Changes.Write
-		result.WouldRemove = r.Changes.Remove
+		result.WouldWrite = r.Write
+		result.WouldRemove = r.Remove
 	}
 	return result
 }
 
 func (c *call) printTree(r *linkRun) {
 	c.out.printf("%s has %s: %d written, %d removed\n",
-		c.short(r.dir), count(r.Changes.Total, "link"), len(r.Changes.Write), len(r.Changes.Remove))
+		c.short(r.dir), count(r.Total, "link"), len(r.Write), len(r.Remove))
 	use := []string{"cudapin", "env", "--toolkit", r.dir}
 	if r.consumer != nil {
 		use = append(use, "--for", r.consumer.Name)
@@ -153,26 +159,26 @@ func (c *call) printLinkPlan(r *linkRun) {
 		}
 	}
 	var links []string
-	for _, l := range r.Changes.Write {
+	for _, l := range r.Write {
 		links = append(links, l.Name+" -> "+c.out.paths.ShortIn(l.Target))
 	}
 	printLines("would link", links)
-	printLines("would remove", r.Changes.Remove)
+	printLines("would remove", r.Remove)
 	c.out.printf("%s would have %s: %d to write, %d to remove\n",
-		c.short(r.dir), count(r.Changes.Total, "link"), len(r.Changes.Write), len(r.Changes.Remove))
+		c.short(r.dir), count(r.Total, "link"), len(r.Write), len(r.Remove))
 }
 
 func (c *call) warnOfTree(r *linkRun) {
 	for _, warning := range r.Warnings {
 		c.say(warningLabel, "%s", warning)
 	}
-	if len(r.Changes.Lost) > 0 {
+	if len(r.Lost) > 0 {
 		verb := "no longer has"
 		if r.dryRun {
 			verb = "would no longer have"
 		}
-		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, someComponents(r.Changes.Lost))
-		if both := r.Choice.WithPrevious(); both != nil {
+		c.say(warningLabel, "%s %s %s", c.short(r.dir), verb, someComponents(r.Lost))
+		if both := r.WithPrevious(); both != nil {
 			words := []string{"cudapin", "link", wording.ShortPath(c.dir, r.dir)}
 			for _, root := range both {
 				words = append(words, "--toolkit", root)
@@ -193,9 +199,9 @@ func someComponents(components []detect.Component) string {
 
 // refusal returns nil if the consumer can work with the tree.
 func (r *linkRun) refusal() error {
-	reasons := slices.Clone(r.Shortfall.Unloadable)
+	reasons := slices.Clone(r.Unloadable)
 	advice := ""
-	if missing := r.Shortfall.Missing; len(missing) > 0 {
+	if missing := r.Missing; len(missing) > 0 {
 		reasons = append(reasons, fmt.Sprintf("%s also needs %s, which none of the given toolkits has", r.consumer.Title, someComponents(missing)))
 		advice, _ = consumer.Supply(nil, missing)
 	}

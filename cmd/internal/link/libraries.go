@@ -3,14 +3,12 @@ package link
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/detect/dynamic"
 )
 
 func isSharedLibrary(path string) bool { return strings.Contains(filepath.Base(path), ".so") }
@@ -32,24 +30,10 @@ func (p *Plan) addLibrary(m *detect.Machine, c detect.Component) {
 	// Wheels and runtime packages lack the unversioned name, which linkers and Julia ask for.
 	p.add(into+"lib"+c.Name+".so", c.Path)
 	// Other libraries ask for the SONAME, whose link a copy of a toolkit may have lost.
-	soname := sonameOf(c.Path)
+	soname := m.Soname(c.Path)
 	if named, _ := detect.Identify(soname); named.Name == c.Name && soname == filepath.Base(soname) {
 		p.add(into+soname, c.Path)
 	}
-}
-
-// sonameOf returns "" for a file that has none or cannot be read.
-func sonameOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	object, err := dynamic.Read(file)
-	if err != nil {
-		return ""
-	}
-	return object.Soname
 }
 
 // addDependencies links what the libraries need under a name that the tree lacks.

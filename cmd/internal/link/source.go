@@ -21,27 +21,16 @@ type Source struct {
 	Searched bool `json:"searched"`
 }
 
-// Choice is the toolkit that a tree is to be made from.
-type Choice struct {
-	Toolkit *detect.Toolkit
-	Source  Source
-	// Warnings says what is odd about the toolkits.
-	Warnings []string
-
-	// previous is the source of the last run. It is zero for a new tree.
-	previous Source
-}
-
 // WithPrevious returns the toolkits of this run, followed by those of the last
 // run that it leaves out. It returns nil if it leaves out none.
-func (c *Choice) WithPrevious() []string {
-	both := slices.Clone(c.Source.Toolkits)
-	for _, root := range c.previous.Toolkits {
+func (p *Plan) WithPrevious() []string {
+	both := slices.Clone(p.source.Toolkits)
+	for _, root := range p.previous.Toolkits {
 		if !slices.Contains(both, root) {
 			both = append(both, root)
 		}
 	}
-	if len(both) == len(c.Source.Toolkits) {
+	if len(both) == len(p.source.Toolkits) {
 		return nil
 	}
 	return both
@@ -50,40 +39,38 @@ func (c *Choice) WithPrevious() []string {
 // Picker returns the toolkit that the options point to, or an error for the user.
 type Picker func(detect.Options) (*detect.Toolkit, error)
 
-// Choose takes the toolkits of opts.Roots. With none it chooses as the last run
-// did: the toolkits that were named then, or a new search. Where that search finds
-// only the tree itself, or nothing, its last result stands.
-func (t *Tree) Choose(opts detect.Options, pick Picker) (*Choice, error) {
+// choose returns the toolkit of opts.Roots, and gives p its source. With no roots it chooses
+// as the last run did: the toolkits that were named then, or a new search. Where that search
+// finds only the tree itself, or nothing, its last result stands.
+func (t *Tree) choose(p *Plan, opts detect.Options, pick Picker) (*detect.Toolkit, error) {
 	// The search comes first: if it finds a tree that another run is making, the record is there by now.
 	anyToolkit := detect.New(opts).Toolkit() != nil
 	last, _, err := t.readRecord()
 	if err != nil {
 		return nil, err
 	}
-	choice := &Choice{Source: Source{Toolkits: opts.Roots}, previous: last.Source}
+	p.source, p.previous = Source{Toolkits: opts.Roots}, last.Source
 	if len(opts.Roots) == 0 {
-		choice.Source = last.Source
+		p.source = last.Source
 	}
 
-	if len(choice.Source.Toolkits) == 0 || (choice.Source.Searched && anyToolkit) {
+	if len(p.source.Toolkits) == 0 || (p.source.Searched && anyToolkit) {
 		found, err := pick(opts)
 		if err != nil {
 			return nil, err
 		}
 		if !t.isAt(found.Root) {
-			choice.Toolkit = found
-			choice.Source = searchedSource(found)
-			return choice, nil
+			p.source = searchedSource(found)
+			return found, nil
 		}
 	}
 
-	opts.Roots = choice.Source.Toolkits
-	choice.Warnings, err = t.examineRoots(opts, pick)
+	opts.Roots = p.source.Toolkits
+	p.Warnings, err = t.examineRoots(opts, pick)
 	if err != nil {
 		return nil, err
 	}
-	choice.Toolkit, err = pick(opts)
-	return choice, err
+	return pick(opts)
 }
 
 func searchedSource(found *detect.Toolkit) Source {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -58,6 +59,8 @@ type Changes struct {
 	Remove []string
 	// Lost lists the components that go with them.
 	Lost []detect.Component
+	// ClosedDir is a directory of the updated tree that other users cannot enter, or "".
+	ClosedDir string
 }
 
 // Link is a slash-separated path in a tree, and its target.
@@ -161,6 +164,40 @@ func (t *Tree) closedToOthers(plan *Plan) string {
 		}
 	}
 	return ""
+}
+
+// Outcome is a tree as a machine with no other toolkit sees it.
+type Outcome struct {
+	// Toolkit is the tree, or in a dry run the toolkit that it would be made from.
+	Toolkit *detect.Toolkit
+	// Missing is what the consumer, if one was named, cannot find in it.
+	Missing []detect.Component
+	// Unloadable has a message for each cause that keeps the consumer's libraries from loading.
+	Unloadable []string
+}
+
+// Inspect looks at the tree, or in a dry run at the plan's toolkits. The consumer may be nil.
+func (t *Tree) Inspect(plan *Plan, w consumer.World, c *consumer.Consumer, dryRun bool) Outcome {
+	w.Options = t.isolate(w.Options)
+	w.Options.Roots = []string{t.dir}
+	if dryRun {
+		w.Options.Roots = plan.source.Toolkits
+	}
+	w.Machine = detect.New(w.Options)
+
+	outcome := Outcome{Toolkit: w.Machine.Toolkit()}
+	if c == nil || outcome.Toolkit == nil {
+		return outcome
+	}
+	audit := c.Audit(c.After(w, outcome.Toolkit), outcome.Toolkit)
+	outcome.Missing = audit.Missing
+	// Linking fixes some libraries that cannot load where they are.
+	if !plan.allLoad {
+		for _, problem := range audit.Unloadable {
+			outcome.Unloadable = append(outcome.Unloadable, problem.Message)
+		}
+	}
+	return outcome
 }
 
 // union returns the names of all the lists, sorted and without repeats.

@@ -34,14 +34,14 @@ func (p *Plan) needsProfile() bool { return p.has("bin/nvcc") || p.has("bin/nvcc
 //
 // Any number of runs may make the same tree at once, as the jobs of an array do.
 // They lock only the record, since each step on a link does no harm if done twice.
-func (t *Tree) Update(ctx context.Context, plan *Plan, source Source) (*Changes, error) {
+func (t *Tree) Update(ctx context.Context, plan *Plan) (*Changes, error) {
 	changes, err := t.Compare(plan)
 	if err != nil {
 		return nil, err
 	}
 	names := plan.names()
 	// This also makes the directory.
-	err = t.editRecord(ctx, source, func(files []string) []string { return union(files, names) })
+	err = t.editRecord(ctx, plan.source, func(files []string) []string { return union(files, names) })
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,11 @@ func (t *Tree) Update(ctx context.Context, plan *Plan, source Source) (*Changes,
 	if err := t.apply(ctx, plan, changes); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.dir, err)
 	}
+	if len(changes.Write) > 0 {
+		changes.ClosedDir = t.closedToOthers(plan)
+	}
 
-	err = t.editRecord(ctx, source, func(files []string) []string {
+	err = t.editRecord(ctx, plan.source, func(files []string) []string {
 		isGone := func(name string) bool { return !contains(names, name) && !t.holds(name) }
 		return union(slices.DeleteFunc(files, isGone), names)
 	})
