@@ -16,12 +16,6 @@ const (
 	header
 )
 
-// spec is all that the catalog knows of one component.
-type spec struct {
-	Component
-	kind kind
-}
-
 // row describes components that differ only in their names.
 type row struct {
 	names           string // separated by blanks
@@ -324,27 +318,22 @@ var catalog = []row{
 	},
 }
 
-// specs maps each component's name to its spec.
-var specs = specsByName()
-
-func specsByName() map[string]*spec {
-	byName := map[string]*spec{}
-	for _, r := range catalog {
-		for name := range strings.FieldsSeq(r.names) {
-			component := Component{Name: name, Group: r.group, Redistributable: r.redistributable, Packages: r.packages}
-			byName[name] = &spec{Component: component, kind: r.kind}
-		}
-	}
-	return byName
-}
-
 // Catalog returns every component known, without Path and Size, in the order of their groups.
 func Catalog() []Component {
 	var list []Component
 	for _, r := range catalog {
 		for name := range strings.FieldsSeq(r.names) {
-			list = append(list, specs[name].Component)
+			list = append(list, Component{Name: name, Group: r.group, Redistributable: r.redistributable, Packages: r.packages, kind: r.kind})
 		}
 	}
 	return list
 }
+
+// componentsByName indexes the catalog.
+var componentsByName = func() map[string]Component {
+	byName := map[string]Component{}
+	for _, c := range Catalog() {
+		byName[c.Name] = c
+	}
+	return byName
+}()

@@ -19,6 +19,8 @@ type Component struct {
 	// Redistributable reports whether NVIDIA's licence lists it as such.
 	Redistributable bool     `json:"redistributable"`
 	Packages        Packages `json:"packages"`
+
+	kind kind
 }
 
 // Packages names the split packages that hold a component, where there is one.
@@ -30,12 +32,8 @@ type Packages struct {
 
 // Find returns the path of a component in the first of dirs that holds it, or "".
 func (m *Machine) Find(component string, dirs ...string) string {
-	s := specs[component]
-	if s == nil {
-		return ""
-	}
 	isUsable := m.disk.isFile
-	if s.kind == program {
+	if componentsByName[component].kind == program {
 		isUsable = m.disk.isProgram
 	}
 	for _, dir := range dirs {
@@ -74,18 +72,11 @@ func (m *Machine) Glob(root string, patterns ...string) []string {
 
 // Find returns the path of a component in the toolkit, or "".
 func (t *Toolkit) Find(component string) string {
-	s := specs[component]
-	if s == nil {
-		return ""
-	}
-	return t.machine.findUnder(t.Prefixes, component, s.dirPatterns(t.Version))
+	return t.machine.FindUnder(t.Prefixes, component, componentsByName[component].dirPatterns(t.Version)...)
 }
 
-func (m *Machine) findCudart(prefixes []string) string {
-	return m.findUnder(prefixes, "cudart", sharedPlaces)
-}
-
-func (m *Machine) findUnder(prefixes []string, component string, dirPatterns []string) string {
+// FindUnder returns the first path of a component in the directories that the patterns name beneath each prefix, or "".
+func (m *Machine) FindUnder(prefixes []string, component string, dirPatterns ...string) string {
 	for _, prefix := range prefixes {
 		for _, pattern := range dirPatterns {
 			if path := m.Find(component, m.disk.glob(prefix, pattern)...); path != "" {

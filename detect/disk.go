@@ -22,10 +22,6 @@ type disk struct {
 	denied  []string // the paths that gave "permission denied", in order
 }
 
-func newDisk() *disk {
-	return &disk{dirs: map[string]*listing{}, infos: map[string]fs.FileInfo{}}
-}
-
 // listing is the content of one directory.
 type listing struct {
 	entries []fs.DirEntry // sorted by name
@@ -67,7 +63,7 @@ func (l *listing) files(component string) []string {
 		if !strings.Contains(e.Name(), component) || e.IsDir() {
 			continue
 		}
-		if s := identify(e.Name()); s != nil && s.Name == component {
+		if c, _ := Identify(e.Name()); c.Name == component {
 			names = append(names, e.Name())
 		}
 	}

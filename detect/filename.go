@@ -1,7 +1,10 @@
 package detect
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -9,42 +12,33 @@ import (
 
 // Identify returns the component that a file of this name is, without Path and Size.
 func Identify(filename string) (Component, bool) {
-	if s := identify(filename); s != nil {
-		return s.Component, true
-	}
-	return Component{}, false
-}
-
-// identify returns nil for a file that is no component.
-func identify(filename string) *spec {
 	if rest, isUnixLibrary := strings.CutPrefix(filename, "lib"); isUnixLibrary {
 		name, suffix, _ := strings.Cut(rest, ".")
 		switch {
 		case name == "device" && strings.HasSuffix(filename, ".bc"):
-			return specOf("libdevice", bitcode)
+			return componentNamed("libdevice", bitcode)
 		case suffix == "a":
-			return specOf(name, archive)
+			return componentNamed(name, archive)
 		case strings.TrimRight(suffix, ".0123456789") == "so":
-			return specOf(name, shared)
+			return componentNamed(name, shared)
 		}
-		return nil
+		return Component{}, false
 	}
 	if name, isDLL := strings.CutSuffix(filename, ".dll"); isDLL {
-		return specOf(strings.TrimRight(name, "._0123456789"), shared)
+		return componentNamed(strings.TrimRight(name, "._0123456789"), shared)
 	}
 	if name, isArchive := strings.CutSuffix(filename, ".lib"); isArchive {
-		return specOf(name, archive)
+		return componentNamed(name, archive)
 	}
-	return specOf(strings.TrimSuffix(filename, ".exe"), program, support, header)
+	return componentNamed(strings.TrimSuffix(filename, ".exe"), program, support, header)
 }
 
-// specOf returns nil unless there is a component of this name, and of one of these kinds.
-func specOf(name string, kinds ...kind) *spec {
-	s := specs[name]
-	if s == nil || !slices.Contains(kinds, s.kind) {
-		return nil
+// componentNamed returns the component of a name, if it is of one of these kinds.
+func componentNamed(name string, kinds ...kind) (Component, bool) {
+	if c, known := componentsByName[name]; known && slices.Contains(kinds, c.kind) {
+		return c, true
 	}
-	return s
+	return Component{}, false
 }
 
 // byPreference orders the files of one library as a consumer would try them: the
@@ -86,4 +80,69 @@ func versionInFilename(filename string) cuda.Version {
 		return cuda.Version{}
 	}
 	return cuda.V(n[0], n[1])
+}
+
+// numbers returns the dotted numbers that text starts with: 12 and 4 for "12.4-rc".
+func numbers(text string) []int {
+	var list []int
+	for field := range strings.SplitSeq(text, ".") {
+		rest := strings.TrimLeft(field, "0123456789")
+		n, err := strconv.Atoi(strings.TrimSuffix(field, rest))
+		if err != nil {
+			break
+		}
+		list = append(list, n)
+		if rest != "" {
+			break
+		}
+	}
+	return list
+}
+
+// versionIn returns the MAJOR.MINOR that text starts with, or zero.
+func versionIn(text string) cuda.Version {
+	if n := numbers(text); len(n) >= 2 {
+		return cuda.V(n[0], n[1])
+	}
+	return cuda.Version{}
+}
+
+// sonameMajors gives, for each major of CUDA, the major of a library's SONAME.
+// They were read from conda-forge's packages. curand and nvvm are left out,
+// since their number stays the same.
+var sonameMajors = map[string]map[int][]int{
+	"cudart":     {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"cublas":     {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"cublasLt":   {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"cufft":      {10: {10}, 11: {10}, 12: {11}, 13: {12}},
+	"cusolver":   {10: {10}, 11: {10, 11}, 12: {11}, 13: {12}},
+	"cusolverMg": {10: {10}, 11: {10, 11}, 12: {11}, 13: {12}},
+	"cusparse":   {10: {10}, 11: {11}, 12: {12}, 13: {12}},
+	"nvrtc":      {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+	"nvJitLink":  {10: {}, 11: {}, 12: {12}, 13: {13}},
+	"cupti":      {10: {10}, 11: {11}, 12: {12}, 13: {13}},
+}
+
+// FitsMajor reports whether the library at path was made for this major version of
+// CUDA. Its SONAME shows that, or the SONAMEs that it needs: those of cusparse and of
+// the add-on libraries do not change with CUDA's. If unknown, it is true.
+func (m *Machine) FitsMajor(path string, major int) bool {
+	library := m.disk.inspect(path).dynamic
+	for _, dependency := range library.Needed {
+		if !nameFitsMajor(dependency, major) {
+			return false
+		}
+	}
+	return nameFitsMajor(cmp.Or(library.Soname, filepath.Base(path)), major)
+}
+
+func nameFitsMajor(filename string, major int) bool {
+	component, _ := Identify(filename)
+	version := sonameNumbers(filename)
+	// CUPTI's files are named after a year.
+	if len(version) == 0 || version[0] >= 2000 {
+		return true
+	}
+	fitting, known := sonameMajors[component.Name][major]
+	return !known || slices.Contains(fitting, version[0])
 }

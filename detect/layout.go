@@ -88,12 +88,12 @@ var descents = []route{
 // sitePackages is the path from a Python environment to its wheels.
 var sitePackages = []string{"lib/python3*/site-packages", "Lib/site-packages"}
 
-// target is NVIDIA's name for this kind of machine. A toolkit with cross compilers has several.
-var target = "targets/" + host.target + "-linux"
+// Target is NVIDIA's directory for this kind of machine. A toolkit with cross compilers has several.
+var Target = "targets/" + host.target + "-linux"
 
 // Where a prefix keeps its libraries and programs.
 var (
-	libraryPlaces = []string{"lib64", target + "/lib", "lib", "targets/*/lib", "lib/*-linux-gnu"}
+	libraryPlaces = []string{"lib64", Target + "/lib", "lib", "targets/*/lib", "lib/*-linux-gnu"}
 	dllPlaces     = []string{"bin/x64", "bin/x86_64", "bin"}
 	sharedPlaces  = slices.Concat(libraryPlaces, []string{"nvvm/lib64", "nvvm/lib", "extras/CUPTI/lib64"},
 		dllPlaces, []string{"nvvm/bin", "nvvm/bin/x*64", "."})
@@ -101,31 +101,31 @@ var (
 
 // dirPatterns returns the directories of a prefix that may hold the component, in any layout.
 // The version is the toolkit's, and may be zero.
-func (s *spec) dirPatterns(version cuda.Version) []string {
+func (c Component) dirPatterns(version cuda.Version) []string {
 	switch {
-	case s.Group == "nsight":
+	case c.Group == "nsight":
 		return []string{"[Nn]sight*", "[Nn]sight*/bin", "[Nn]sight*/[0-9]*", "[Nn]sight*/[0-9]*/bin", "bin"}
-	case s.Name == "compute-sanitizer":
+	case c.Name == "compute-sanitizer":
 		return []string{"bin", "compute-sanitizer", "extras/compute-sanitizer"}
-	case s.Group == "addon":
+	case c.Group == "addon":
 		// cuTENSOR's archive has a directory for each version of CUDA.
 		return slices.Concat(sharedPlaces, []string{"lib/" + version.String(), fmt.Sprint("lib/", version.Major), "lib/[0-9]*"})
-	case s.kind == shared:
+	case c.kind == shared:
 		return sharedPlaces
-	case s.kind == archive:
+	case c.kind == archive:
 		return slices.Concat(libraryPlaces, []string{"[Ll]ib/x64", "extras/CUPTI/lib64"})
-	case s.kind == bitcode:
+	case c.kind == bitcode:
 		return []string{"nvvm/libdevice", "libdevice", "lib", "bin"}
-	case s.kind == header && s.Name == "host_config.h":
-		return []string{"include/crt", target + "/include/crt", "targets/*/include/crt"}
-	case s.kind == header:
+	case c.kind == header && c.Name == "host_config.h":
+		return []string{"include/crt", Target + "/include/crt", "targets/*/include/crt"}
+	case c.kind == header:
 		return includePlaces
 	default:
 		return []string{"bin", "nvvm/bin", "bin/crt"}
 	}
 }
 
-var includePlaces = []string{"include", target + "/include", "targets/*/include"}
+var includePlaces = []string{"include", Target + "/include", "targets/*/include"}
 
 // cutTail returns dir without its last elements, if they match pattern.
 func cutTail(dir, pattern string) (string, bool) {
@@ -193,7 +193,7 @@ func (m *Machine) prefixesOf(root string) []string {
 func (m *Machine) siblings(root string) []string {
 	var found []string
 	for _, name := range slices.Concat(rootVariables, []string{"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CMAKE_PREFIX_PATH"}) {
-		for _, dir := range m.pathList(name) {
+		for _, dir := range m.PathList(name) {
 			prefix := prefixOf(dir)
 			if filepath.Dir(prefix) == filepath.Dir(root) && isNixPackageOfCUDA(prefix) {
 				found = append(found, prefix)

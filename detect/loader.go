@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"bytes"
+	"encoding/binary"
 	"iter"
 	"os"
 	"path/filepath"
@@ -18,7 +20,7 @@ var loaderVariable = func() string {
 
 // Program returns the path of a program on PATH, or "".
 func (m *Machine) Program(name string) string {
-	for _, dir := range m.pathList("PATH") {
+	for _, dir := range m.PathList("PATH") {
 		if path := m.programIn(dir, name); path != "" {
 			return path
 		}
@@ -60,7 +62,7 @@ func (m *Machine) isNative(path string) bool {
 // Loadable returns a file of a library component, whatever its version, that
 // LD_LIBRARY_PATH or the loader's cache points to, or "".
 func (m *Machine) Loadable(component string) string {
-	dirs := m.pathList(loaderVariable)
+	dirs := m.PathList(loaderVariable)
 	for _, path := range m.cached("lib" + component + ".so") {
 		dirs = append(dirs, filepath.Dir(path))
 	}
@@ -81,8 +83,8 @@ func (m *Machine) LoaderNames(component string) []string {
 	for _, path := range m.cached("lib" + component + ".so") {
 		names = append(names, filepath.Base(path))
 	}
-	dirs := m.pathList(loaderVariable)
-	if len(m.disk.cache.entries) == 0 {
+	dirs := m.PathList(loaderVariable)
+	if !m.hasCache() {
 		dirs = append(dirs, m.systemLibraryDirs()...)
 	}
 	for _, dir := range dirs {
@@ -94,7 +96,7 @@ func (m *Machine) LoaderNames(component string) []string {
 // candidates yields each path at which the loader tries a name, with the source that points there.
 func (m *Machine) candidates(name string) iter.Seq2[string, string] {
 	return func(yield func(via, path string) bool) {
-		for _, dir := range m.pathList(loaderVariable) {
+		for _, dir := range m.PathList(loaderVariable) {
 			m.disk.list(dir) // which then answers for every name
 			if !yield(loaderVariable, filepath.Join(dir, name)) {
 				return
@@ -130,4 +132,81 @@ func (m *Machine) systemLibraryDirs() []string {
 		}
 	}
 	return dirs
+}
+
+const (
+	cachePath  = "/etc/ld.so.cache"
+	cacheLimit = 16 << 20
+)
+
+// loaderCache is glibc's ld.so.cache; see sysdeps/generic/dl-cache.h there.
+type loaderCache struct {
+	data    []byte // from the header on, which is what string offsets count from
+	entries []byte
+}
+
+const (
+	cacheMagic      = "glibc-ld.so.cache1.1"
+	cacheHeaderSize = 48
+	cacheEntrySize  = 24
+)
+
+// parseCache returns an empty cache for anything that it cannot read, as the loader would.
+func parseCache(data []byte) *loaderCache {
+	// Before glibc 2.32 a table in an older format comes first.
+	start := bytes.Index(data, []byte(cacheMagic))
+	if start < 0 || len(data)-start < cacheHeaderSize {
+		return &loaderCache{}
+	}
+	data = data[start:]
+	size := uint64(binary.NativeEndian.Uint32(data[len(cacheMagic):])) * cacheEntrySize
+	if size > uint64(len(data)-cacheHeaderSize) {
+		return &loaderCache{}
+	}
+	return &loaderCache{data: data, entries: data[cacheHeaderSize:][:size]}
+}
+
+// lookup returns the paths of this processor's libraries whose names start with prefix.
+func (c *loaderCache) lookup(prefix string) []string {
+	const longestPath = 4096
+	var paths []string
+	for entry := range slices.Chunk(c.entries, cacheEntrySize) {
+		flags, nameOffset, pathOffset := entry[0:4], entry[4:8], entry[8:12]
+		if binary.NativeEndian.Uint32(flags) != host.cacheFlags || !bytes.HasPrefix(c.from(nameOffset), []byte(prefix)) {
+			continue
+		}
+		rest := c.from(pathOffset)
+		path, _, ended := bytes.Cut(rest[:min(len(rest), longestPath)], []byte{0})
+		if ended {
+			paths = append(paths, string(path))
+		}
+	}
+	return paths
+}
+
+// from returns the cache from an offset on, or nothing if that is beyond its end.
+func (c *loaderCache) from(offset []byte) []byte {
+	start := uint64(binary.NativeEndian.Uint32(offset))
+	if start > uint64(len(c.data)) {
+		return nil
+	}
+	return c.data[start:]
+}
+
+// cached is lookup in this machine's cache.
+func (m *Machine) cached(prefix string) []string {
+	paths := m.loaderCache().lookup(prefix)
+	for i, path := range paths {
+		paths[i] = m.system(path)
+	}
+	return paths
+}
+
+func (m *Machine) hasCache() bool { return len(m.loaderCache().entries) > 0 }
+
+func (m *Machine) loaderCache() *loaderCache {
+	if m.disk.cache == nil {
+		m.disk.cache = parseCache(m.disk.read(m.system(cachePath), cacheLimit))
+	}
+	return m.disk.cache
 }

@@ -11,10 +11,12 @@ package detect
 
 import (
 	"cmp"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // Options describes the process on whose behalf the search is made.
@@ -49,7 +51,7 @@ type Machine struct {
 
 // New returns a Machine that has read nothing yet.
 func New(opts Options) *Machine {
-	return &Machine{opts: opts, disk: newDisk()}
+	return &Machine{opts: opts, disk: &disk{dirs: map[string]*listing{}, infos: map[string]fs.FileInfo{}}}
 }
 
 // WithEnv returns the same machine as a process with another environment sees it.
@@ -67,14 +69,10 @@ func (m *Machine) WithOptions(opts Options) *Machine {
 
 // abs returns "" for an empty path, and for a relative one when there is no working directory.
 func (m *Machine) abs(path string) string {
-	switch {
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
-	case path == "" || m.opts.Dir == "":
+	if path == "" {
 		return ""
-	default:
-		return filepath.Join(m.opts.Dir, path)
 	}
+	return fspath.Abs(m.opts.Dir, path)
 }
 
 // system returns where a system path such as /etc/ld.so.cache lies for this machine.
@@ -82,8 +80,8 @@ func (m *Machine) system(path string) string {
 	return filepath.Join(m.opts.SysRoot, path)
 }
 
-// pathList returns the directories of a variable such as PATH, in which an empty entry is the working directory.
-func (m *Machine) pathList(name string) []string {
+// PathList returns the directories of a variable such as PATH, in which an empty entry is the working directory.
+func (m *Machine) PathList(name string) []string {
 	var dirs []string
 	for _, dir := range filepath.SplitList(m.opts.Env[name]) {
 		dir = m.abs(cmp.Or(dir, "."))

@@ -57,9 +57,6 @@ func (m *Machine) probe(o *object, call Call) (Answer, error) {
 	if err == nil && answer.Status != 0 {
 		err = answer.failure(call)
 	}
-	if o.answers == nil {
-		o.answers = map[Call]outcome{}
-	}
 	o.answers[call] = outcome{answer: answer, err: err}
 	return answer, err
 }

@@ -21,7 +21,7 @@ type Process struct {
 
 // NewProcess returns a process that has loaded nothing yet.
 func (m *Machine) NewProcess() *Process {
-	return &Process{machine: m, libraryPath: m.pathList(loaderVariable), loaded: map[string]bool{}}
+	return &Process{machine: m, libraryPath: m.PathList(loaderVariable), loaded: map[string]bool{}}
 }
 
 // UnresolvedError says that the loader finds no file for a name that a library needs.
@@ -52,7 +52,7 @@ func (p *Process) Load(path string) (dependencies []string, err error) {
 	for queue := []*dynamic.Loaded{first}; len(queue) > 0; queue = queue[1:] {
 		library := queue[0]
 		for _, name := range library.Needed {
-			if p.loaded[name] || slices.Contains(names, name) || identify(filepath.Base(name)) == nil {
+			if _, isComponent := Identify(filepath.Base(name)); !isComponent || p.loaded[name] || slices.Contains(names, name) {
 				continue
 			}
 			found := p.find(library, name)

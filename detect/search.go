@@ -1,10 +1,13 @@
 package detect
 
 import (
-	"iter"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // rootVariables name a toolkit's root. The first four are those of CUDA.jl, in
@@ -29,60 +32,44 @@ var installDirs = []installDir{
 // LD_LIBRARY_PATH; the loader's cache; the default directories; and last the
 // active conda environment and Python wheels.
 func (m *Machine) Toolkit() *Toolkit {
-	for t := range m.search() {
-		return t
-	}
-	return nil
+	return cmp.Or(m.search(false)...)
 }
 
 // Toolkits returns every toolkit that the search of [Machine.Toolkit] finds, that one first.
-func (m *Machine) Toolkits() []*Toolkit {
-	var list []*Toolkit
-	for t := range m.search() {
-		same := func(u *Toolkit) bool {
-			return u.object == t.object && os.SameFile(m.disk.stat(u.Root), m.disk.stat(t.Root))
-		}
-		if !slices.ContainsFunc(list, same) {
-			list = append(list, t)
-		}
-	}
-	return list
-}
+func (m *Machine) Toolkits() []*Toolkit { return m.search(true) }
 
-func (m *Machine) search() iter.Seq[*Toolkit] {
-	return func(yield func(*Toolkit) bool) {
-		if len(m.opts.Roots) > 0 {
-			if t := m.toolkitFromRoots(); t != nil {
-				yield(t)
-			}
-			return
-		}
-		s := &search{Machine: m, yield: yield}
-		for _, step := range []func(){s.tryVariables, s.tryPrograms, s.tryLoader, s.tryDefaults, s.tryPython} {
+func (m *Machine) search(all bool) []*Toolkit {
+	if len(m.opts.Roots) > 0 {
+		return m.toolkitFromRoots()
+	}
+	s := &search{Machine: m, all: all}
+	for _, step := range []func(){s.tryVariables, s.tryPrograms, s.tryLibraryPath, s.tryCache, s.tryDefaults, s.trySystem, s.tryPython} {
+		if !s.done() {
 			step()
-			if s.done {
-				return
-			}
 		}
 	}
+	return s.found
 }
 
-// search is one pass over the places. Once done is set its methods do nothing.
+// search is one pass over the places. Once it is done its methods do nothing.
 type search struct {
 	*Machine
-	yield func(*Toolkit) bool
-	done  bool
+	// all asks to go on after the first toolkit.
+	all   bool
+	found []*Toolkit
 }
 
+func (s *search) done() bool { return !s.all && len(s.found) > 0 }
+
 func (s *search) note(via, path, result string) {
-	if !s.done {
+	if !s.done() {
 		s.noteToolkit(via, path, result)
 	}
 }
 
 // try offers the toolkits that path points to. If there are none, it notes what whyNot says.
 func (s *search) try(via, path string, whyNot func(path string) string) {
-	if s.done {
+	if s.done() {
 		return
 	}
 	found := s.toolkitsAt(path)
@@ -92,8 +79,11 @@ func (s *search) try(via, path string, whyNot func(path string) string) {
 	for _, t := range found {
 		t.FoundVia = via
 		s.note(via, path, t.summary())
-		if !s.done && !s.yield(t) {
-			s.done = true
+		same := func(u *Toolkit) bool {
+			return u.object == t.object && os.SameFile(s.disk.stat(u.Root), s.disk.stat(t.Root))
+		}
+		if !slices.ContainsFunc(s.found, same) {
+			s.found = append(s.found, t)
 		}
 	}
 }
@@ -116,8 +106,8 @@ func (s *search) tryVariables() {
 }
 
 func (s *search) tryPrograms() {
-	for _, dir := range s.pathList("PATH") {
-		if s.done {
+	for _, dir := range s.PathList("PATH") {
+		if s.done() {
 			return
 		}
 		if path := s.programIn(dir, "ptxas", "nvcc"); path != "" {
@@ -129,7 +119,7 @@ func (s *search) tryPrograms() {
 }
 
 func (s *search) tryLibraryDir(via, dir string) {
-	if s.done {
+	if s.done() {
 		return
 	}
 	path := s.Find("cudart", dir)
@@ -144,13 +134,13 @@ func (s *search) tryLibraryDir(via, dir string) {
 	s.try(via, path, s.whyNoToolkit)
 }
 
-func (s *search) tryLoader() {
-	for _, dir := range s.pathList(loaderVariable) {
+func (s *search) tryLibraryPath() {
+	for _, dir := range s.PathList(loaderVariable) {
 		s.tryLibraryDir(loaderVariable, dir)
 	}
-	if s.done {
-		return
-	}
+}
+
+func (s *search) tryCache() {
 	var dirs []string
 	for _, path := range s.cached("libcudart.so") {
 		dirs = append(dirs, filepath.Dir(path))
@@ -172,7 +162,7 @@ func (s *search) tryDefaults() {
 		dirs = append(dirs, installDir{dir: programFiles, pattern: "NVIDIA GPU Computing Toolkit/CUDA/v[0-9]*"})
 	}
 	for _, d := range dirs {
-		if s.done {
+		if s.done() {
 			return
 		}
 		roots := s.Glob(d.dir, d.pattern)
@@ -183,22 +173,19 @@ func (s *search) tryDefaults() {
 			s.try("default", root, s.whyNoToolkit)
 		}
 	}
-	if !s.done {
-		for _, dir := range s.systemLibraryDirs() {
-			s.trySystemDir(dir)
-		}
-	}
 }
 
-// trySystemDir avoids listing thousands of libraries, which takes a sixth of a whole check. Where
+// trySystem avoids listing thousands of libraries, which takes a sixth of a whole check. Where
 // there is a loader's cache, that has named any libcudart here, unless it came after the last ldconfig.
-func (s *search) trySystemDir(dir string) {
-	exists := func(suffix string) bool { return s.disk.stat(filepath.Join(dir, "libcudart.so"+suffix)) != nil }
-	if s.hasCache() && !slices.ContainsFunc([]string{"", ".11.0", ".12", ".13", ".14"}, exists) {
-		s.note("default", dir, "no libcudart")
-		return
+func (s *search) trySystem() {
+	for _, dir := range s.systemLibraryDirs() {
+		exists := func(suffix string) bool { return s.disk.stat(filepath.Join(dir, "libcudart.so"+suffix)) != nil }
+		if s.hasCache() && !slices.ContainsFunc([]string{"", ".11.0", ".12", ".13", ".14"}, exists) {
+			s.note("default", dir, "no libcudart")
+		} else {
+			s.tryLibraryDir("default", dir)
+		}
 	}
-	s.tryLibraryDir("default", dir)
 }
 
 func (s *search) tryPython() {
@@ -212,7 +199,61 @@ func (s *search) tryPython() {
 			s.try(name, dir, s.whyNoToolkit)
 		}
 	}
-	for _, dir := range s.pathList("PYTHONPATH") {
+	for _, dir := range s.PathList("PYTHONPATH") {
 		s.try("PYTHONPATH", dir, s.whyNoToolkit)
 	}
+}
+
+// Place is one step of a search.
+type Place struct {
+	// For is "toolkit" or "driver".
+	For string `json:"for"`
+	// Via is the variable or other source that named this place.
+	Via string `json:"via"`
+	// Path is empty if the source named nothing.
+	Path string `json:"path"`
+	// Result says what was found, or why the place was skipped.
+	Result string `json:"result"`
+}
+
+// Searched returns the places looked at so far, in order.
+func (m *Machine) Searched() []Place { return unique(slices.Clone(m.places)) }
+
+func (m *Machine) noteToolkit(via, path, result string) {
+	m.places = append(m.places, Place{For: "toolkit", Via: via, Path: path, Result: result})
+}
+
+func (m *Machine) noteDriver(via, path, result string) {
+	m.places = append(m.places, Place{For: "driver", Via: via, Path: path, Result: result})
+}
+
+// Denied returns a path that this user may not read and that may hide a toolkit
+// or a part of one, or "". It is the first that has been met so far in the toolkit
+// in effect, or in a root that the search tried before it. Ask for it once something
+// turns out to be missing.
+func (m *Machine) Denied() string {
+	toolkit := m.Toolkit()
+	var roots []string
+	if toolkit != nil {
+		roots = slices.Clone(toolkit.Prefixes)
+	}
+	for _, place := range m.places {
+		// A list of directories may name any that is private, such as /root/bin.
+		fromList := strings.HasSuffix(place.Via, "PATH") && !slices.Contains(rootVariables, place.Via)
+		if place.For == "toolkit" && place.Path != "" && !fromList {
+			roots = append(roots, place.Path)
+		}
+	}
+
+	for _, path := range m.disk.denied {
+		holdsPath := func(root string) bool { return fspath.IsWithin(path, root) }
+		if !slices.ContainsFunc(roots, holdsPath) {
+			continue
+		}
+		// A toolkit works even if its root can only be entered, and not listed.
+		if toolkit == nil || !slices.Contains(toolkit.Prefixes, path) {
+			return path
+		}
+	}
+	return ""
 }

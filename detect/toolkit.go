@@ -1,11 +1,14 @@
 package detect
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/fspath"
@@ -65,11 +68,11 @@ func (m *Machine) toolkitsAt(path string) []*Toolkit {
 	if path == "" {
 		return nil
 	}
-	s := identify(filepath.Base(path))
-	if s == nil || !m.disk.isFile(path) {
+	component, isComponent := Identify(filepath.Base(path))
+	if !isComponent || !m.disk.isFile(path) {
 		return m.toolkitsUnder(path)
 	}
-	if s.Name == "cudart" {
+	if component.Name == "cudart" {
 		root := m.ascend(prefixOf(filepath.Dir(path)))
 		return []*Toolkit{m.newToolkit(root, m.prefixesOf(root), path)}
 	}
@@ -115,7 +118,7 @@ func (m *Machine) toolkitsUnder(dir string) []*Toolkit {
 // rootedAt returns nil if there is no libcudart under root.
 func (m *Machine) rootedAt(root string) *Toolkit {
 	prefixes := m.prefixesOf(root)
-	cudart := m.findCudart(prefixes)
+	cudart := m.FindUnder(prefixes, "cudart", sharedPlaces...)
 	if cudart == "" {
 		return nil
 	}
@@ -126,8 +129,8 @@ func (m *Machine) rootedAt(root string) *Toolkit {
 	return m.newToolkit(root, prefixes, cudart)
 }
 
-// toolkitFromRoots returns the toolkit of Options.Roots, or nil if they hold no component at all.
-func (m *Machine) toolkitFromRoots() *Toolkit {
+// toolkitFromRoots returns the one toolkit of Options.Roots, or none if they hold no component at all.
+func (m *Machine) toolkitFromRoots() []*Toolkit {
 	var firstRoot string // of the first that has a libcudart
 	var prefixes []string
 	for _, root := range m.opts.Roots {
@@ -148,13 +151,13 @@ func (m *Machine) toolkitFromRoots() *Toolkit {
 	}
 
 	prefixes = unique(prefixes)
-	cudart := m.findCudart(prefixes)
+	cudart := m.FindUnder(prefixes, "cudart", sharedPlaces...)
 	t := m.newToolkit(cmp.Or(firstRoot, prefixes[0]), prefixes, cudart)
 	if cudart == "" && len(t.Components()) == 0 {
 		return nil
 	}
 	t.FoundVia = "--toolkit"
-	return t
+	return []*Toolkit{t}
 }
 
 // newToolkit reads the version. The path of libcudart may be "".
@@ -209,4 +212,64 @@ func (m *Machine) whyNoToolkit(root string) string {
 		}
 	}
 	return m.disk.whyNoCudart(root)
+}
+
+const metadataLimit = 1 << 20
+
+// recordedVersion returns what the files around libcudart say of its version, or
+// zero. Unless major is 0, it skips records of another major version, which are stale.
+func (t *Toolkit) recordedVersion(major int) cuda.Version {
+	for _, prefix := range t.Prefixes {
+		for _, v := range t.machine.versionsRecordedIn(prefix) {
+			if !v.IsZero() && (major == 0 || v.Major == major) {
+				return v
+			}
+		}
+	}
+	return cuda.Version{}
+}
+
+// versionsRecordedIn lists the most exact records first. One that is not there is zero.
+func (m *Machine) versionsRecordedIn(prefix string) []cuda.Version {
+	read := func(dir, name string) []byte { return m.disk.read(filepath.Join(dir, name), metadataLimit) }
+	var records struct {
+		CUDA   struct{ Version string } `json:"cuda"`
+		Cudart struct{ Version string } `json:"cuda_cudart"`
+	}
+	_ = json.Unmarshal(read(prefix, "version.json"), &records)
+	text := textAfter(read(prefix, "version.txt"), "CUDA Version")
+	versions := []cuda.Version{versionIn(records.Cudart.Version), versionIn(records.CUDA.Version), versionIn(text)}
+
+	for _, dir := range m.Glob(prefix, includePlaces...) {
+		if n := numbers(textAfter(read(dir, "cuda_runtime_api.h"), "#define CUDART_VERSION")); len(n) == 1 {
+			versions = append(versions, cuda.Decode(n[0]))
+		}
+	}
+	for _, path := range m.packageRecords(prefix) {
+		for field := range strings.SplitSeq(filepath.Base(path), "-") {
+			versions = append(versions, versionIn(field))
+		}
+	}
+	return versions
+}
+
+// textAfter returns the few characters that follow a label, or "".
+func textAfter(text []byte, label string) string {
+	_, rest, _ := bytes.Cut(text, []byte(label))
+	return strings.TrimSpace(string(rest[:min(len(rest), 40)]))
+}
+
+// packageRecords returns the paths that conda, pip or Nix name after the runtime at prefix and its version.
+func (m *Machine) packageRecords(prefix string) []string {
+	paths := m.Glob(prefix, "conda-meta/cuda-cudart-[0-9]*", "conda-meta/cudatoolkit-[0-9]*", "conda-meta/cuda-version-[0-9]*")
+	toSitePackages := []route{{at: "nvidia", to: ".."}, {at: "nvidia/cu[0-9][0-9]", to: "../.."}}
+	for _, r := range toSitePackages {
+		if endsWith(prefix, r.at) {
+			paths = append(paths, m.Glob(prefix, r.to+"/nvidia_cuda_runtime*.dist-info")...)
+		}
+	}
+	if strings.HasPrefix(m.layoutOf(prefix).name, "nix") {
+		paths = append(paths, prefix)
+	}
+	return paths
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // view is the part of Julia's start-up that no preference can change: its
@@ -98,16 +100,7 @@ func (v *view) expandUser(path string) string {
 }
 
 // abs makes a path absolute. It returns "" if that takes a working directory and there is none.
-func (v *view) abs(path string) string {
-	switch {
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
-	case v.opts.Dir == "":
-		return ""
-	default:
-		return filepath.Join(v.opts.Dir, path)
-	}
-}
+func (v *view) abs(path string) string { return fspath.Abs(v.opts.Dir, path) }
 
 // depotPath returns the entries of DEPOT_PATH.
 func (v *view) depotPath() []string {

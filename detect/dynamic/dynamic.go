@@ -5,10 +5,12 @@
 package dynamic
 
 import (
+	"bufio"
 	"bytes"
 	"debug/elf"
 	"errors"
 	"io"
+	"path/filepath"
 	"strings"
 )
 
@@ -37,13 +39,19 @@ const limit = 64 << 10
 // stripped. If only the dynamic section is damaged, it returns the rest of the
 // Object with the error.
 func Read(r io.ReaderAt) (*Object, error) {
-	r = &buffered{file: r}
-	magic := make([]byte, elf.EI_NIDENT)
-	n, _ := r.ReadAt(magic, 0)
-	if !bytes.HasPrefix(magic[:n], []byte(elf.ELFMAG)) {
+	header := make([]byte, 64)
+	n, _ := r.ReadAt(header, 0)
+	if !bytes.HasPrefix(header[:n], []byte(elf.ELFMAG)) {
 		return nil, ErrNotELF
 	}
-	f, err := elf.NewFile(withoutSections{file: r, class: elf.Class(magic[elf.EI_CLASS])})
+	// With no e_shoff, e_shnum and e_shstrndx, debug/elf does not read the sections.
+	offset, count := header[40:48], header[60:64]
+	if elf.Class(header[elf.EI_CLASS]) == elf.ELFCLASS32 {
+		offset, count = header[32:36], header[48:52]
+	}
+	clear(offset)
+	clear(count)
+	f, err := elf.NewFile(withHeader{file: r, header: header})
 	if err != nil {
 		return nil, ErrDamaged
 	}
@@ -62,6 +70,20 @@ func Read(r io.ReaderAt) (*Object, error) {
 		return o, nil
 	}
 	return o, o.readSection(f, section)
+}
+
+// withHeader shows a file with other bytes at its start.
+type withHeader struct {
+	file   io.ReaderAt
+	header []byte
+}
+
+func (w withHeader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := w.file.ReadAt(p, offset)
+	if n > 0 && offset < int64(len(w.header)) {
+		copy(p[:n], w.header[offset:])
+	}
+	return n, err
 }
 
 func (o *Object) readSection(f *elf.File, section *elf.Prog) error {
@@ -118,16 +140,10 @@ func parseEntries(f *elf.File, data []byte) (entries []entry, stringTable uint64
 
 func stringAt(f *elf.File, address uint64) (string, bool) {
 	for _, p := range f.Progs {
-		if p.Type != elf.PT_LOAD || address < p.Vaddr || address-p.Vaddr >= p.Filesz {
-			continue
-		}
-		// Nix's run paths are long, and all else is short.
-		for _, size := range []int{64, 1 << 10, limit} {
-			buffer := make([]byte, size)
-			n, _ := p.ReadAt(buffer, int64(address-p.Vaddr))
-			if text, _, ended := bytes.Cut(buffer[:n], []byte{0}); ended {
-				return string(text), true
-			}
+		if p.Type == elf.PT_LOAD && address >= p.Vaddr && address-p.Vaddr < p.Filesz {
+			rest := io.NewSectionReader(p, int64(address-p.Vaddr), limit)
+			text, err := bufio.NewReaderSize(rest, 128).ReadString(0)
+			return strings.TrimSuffix(text, "\x00"), err == nil
 		}
 	}
 	return "", false
@@ -135,4 +151,55 @@ func stringAt(f *elf.File, address uint64) (string, bool) {
 
 func splitDirs(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ':' })
+}
+
+// Loaded is an object in a process.
+type Loaded struct {
+	*Object
+	// Path is the one that the loader opened. Links stay unresolved, since $ORIGIN is the link's directory.
+	Path string
+	// Parent is the object that needed this one, or nil.
+	Parent *Loaded
+}
+
+// Candidates returns the paths at which the loader tries a library that l needs,
+// in the order of ld.so(8), before it turns to its cache. The directories of
+// LD_LIBRARY_PATH are the caller's to give.
+func (l *Loaded) Candidates(name string, libraryPath []string) []string {
+	if strings.Contains(name, "/") {
+		return l.Expand([]string{name})
+	}
+	var dirs []string
+	// An RPATH serves everything loaded beneath it, but a RUNPATH turns that off.
+	if len(l.Runpath) == 0 {
+		for above := l; above != nil; above = above.Parent {
+			if len(above.Runpath) == 0 {
+				dirs = append(dirs, above.Expand(above.Rpath)...)
+			}
+		}
+	}
+	dirs = append(dirs, libraryPath...)
+	dirs = append(dirs, l.Expand(l.Runpath)...)
+
+	paths := make([]string, len(dirs))
+	for i, dir := range dirs {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
+}
+
+// Expand replaces $ORIGIN and $LIB in l's run paths.
+func (l *Loaded) Expand(dirs []string) []string {
+	origin := filepath.Dir(l.Path)
+	expanded := make([]string, len(dirs))
+	for i, dir := range dirs {
+		dir = replaceToken(dir, "LIB", "lib64")
+		expanded[i] = replaceToken(dir, "ORIGIN", origin)
+	}
+	return expanded
+}
+
+func replaceToken(dir, token, value string) string {
+	dir = strings.ReplaceAll(dir, "${"+token+"}", "$"+token)
+	return strings.ReplaceAll(dir, "$"+token, value)
 }

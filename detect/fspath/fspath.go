@@ -28,3 +28,14 @@ func Cause(err error) error {
 	}
 	return err
 }
+
+// Abs takes a relative path from dir. It returns "" if dir is then empty, as when the working directory is gone.
+func Abs(dir, path string) string {
+	switch {
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	case dir == "":
+		return ""
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -169,15 +170,12 @@ func (a addonSearch) overlooked() string {
 	if a.toolkit != nil {
 		candidates = append(candidates, a.toolkit.Find(library))
 	}
-	candidates = slices.DeleteFunc(candidates, func(path string) bool { return path == "" })
-
-	if i := slices.IndexFunc(candidates, a.fits); i >= 0 {
-		return candidates[i]
+	for _, path := range candidates {
+		if path != "" && a.fits(path) {
+			return path
+		}
 	}
-	if len(candidates) > 0 {
-		return candidates[0]
-	}
-	return ""
+	return cmp.Or(candidates...)
 }
 
 func (a addonSearch) absent() *Problem {

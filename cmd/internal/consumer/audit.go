@@ -84,27 +84,6 @@ const (
 // Audit follows the consumer's search and compares what it finds with a toolkit, which may be nil.
 func (c *Consumer) Audit(w World, t *detect.Toolkit) *Audit {
 	a := &auditor{World: w, consumer: c, toolkit: t, now: c.search(w)}
-	return a.audit()
-}
-
-// auditor makes one audit.
-type auditor struct {
-	World
-	consumer *Consumer
-	toolkit  *detect.Toolkit
-	// now is the search in the world as it is.
-	now *search
-}
-
-// afterSettings returns the search as it would be after "cudapin env".
-func (a *auditor) afterSettings() *search {
-	if a.toolkit == nil {
-		return a.now
-	}
-	return a.consumer.search(a.consumer.After(a.World, a.toolkit))
-}
-
-func (a *auditor) audit() *Audit {
 	a.toolkit = a.toolkitToCheck()
 	result := &Audit{
 		Toolkit:    a.toolkit,
@@ -127,10 +106,27 @@ func (a *auditor) audit() *Audit {
 	return result
 }
 
+// auditor makes one audit.
+type auditor struct {
+	World
+	consumer *Consumer
+	toolkit  *detect.Toolkit
+	// now is the search in the world as it is.
+	now *search
+}
+
+// afterSettings returns the search as it would be after "cudapin env".
+func (a *auditor) afterSettings() *search {
+	if a.toolkit == nil {
+		return a.now
+	}
+	return a.consumer.search(a.consumer.After(a.World, a.toolkit))
+}
+
 // nvvmVersion asks the library itself first, since a toolkit may mix minor versions. runtime may be nil.
 func (a *auditor) nvvmVersion(path string, runtime *detect.Toolkit) cuda.Version {
-	if own := readPtxasVersion(path); own != (ptxasVersion{}) {
-		return cuda.V(own.major, own.minor)
+	if own := readPtxasVersion(path); !own.IsZero() {
+		return own.Version
 	}
 	if t := cmp.Or(a.toolkitOf(path), runtime); t != nil {
 		return t.Version
@@ -174,15 +170,10 @@ func (a *auditor) sortLacking(result *Audit, after *search) {
 		if a.toolkit != nil {
 			component.Path = a.toolkit.Find(name)
 		}
-		_, failsNow := a.now.unloadable[name]
-		_, failsAfter := after.unloadable[name]
-
 		switch {
-		case failsNow:
-			unloadable = append(unloadable, name)
-		case after.found[name] != "":
+		case a.now.unloadable[name].err == nil && after.found[name] != "":
 			result.Unseen = append(result.Unseen, component)
-		case failsAfter:
+		case a.failureOf(name, after).err != nil:
 			unloadable = append(unloadable, name)
 		case component.Path == "":
 			result.Missing = append(result.Missing, component)
@@ -300,10 +291,7 @@ func (a *auditor) loadProblems(libraries []string, missing []detect.Component, a
 
 // failureOf returns why a library fails now, or else why it would after the settings.
 func (a *auditor) failureOf(library string, after *search) loadFailure {
-	if failure, failed := a.now.unloadable[library]; failed {
-		return failure
-	}
-	return after.unloadable[library]
+	return cmp.Or(a.now.unloadable[library], after.unloadable[library])
 }
 
 // describeFailure says why a file does not load, and names the package that the toolkit lacks for it.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs/release"
 )
@@ -61,7 +63,7 @@ func (d *discovery) namedRoots() []string {
 	}
 
 	var roots []string
-	for _, root := range slices.Compact(named) {
+	for _, root := range named {
 		if _, err := os.Stat(root); err == nil {
 			roots = appendNew(roots, root)
 		}
@@ -149,14 +151,7 @@ func (d *discovery) targetPatterns() []string {
 	if !d.rules.LooksInTargets {
 		return nil
 	}
-	switch runtime.GOARCH {
-	case "amd64":
-		return []string{"targets/x86_64-linux/lib"}
-	case "arm64":
-		return []string{"targets/sbsa-linux/lib"}
-	default:
-		return []string{"targets/" + runtime.GOARCH + "-linux/lib"}
-	}
+	return []string{detect.Target + "/lib"}
 }
 
 // libraryDirs returns the directories in which it looks for a library before it asks the loader.
@@ -219,4 +214,27 @@ func (d *discovery) loadFromDirs(s *search, library, name string, dirs []string)
 func triesNameIn(w World, library, dir string) bool {
 	tried := release.SearchOf(w.Discovery).Tried(library, w.Machine.Names(library, dir))
 	return slices.ContainsFunc(tried, func(name string) bool { return w.Machine.Has(dir, name) })
+}
+
+// HookVersion returns what CUDA_Runtime_jll's own hook would detect, or zero. It
+// asks the loader alone, does not know libcudart.so.13, and calls the library,
+// which before CUDA 12 answers only with a working driver.
+func HookVersion(w World, driver *detect.Driver) cuda.Version {
+	names := []string{"libcudart.so", "libcudart.so.12", "libcudart.so.11.0"}
+	if runtime.GOOS == "windows" {
+		names = []string{"cudart64_12.dll", "cudart64_110.dll"}
+	}
+
+	for _, name := range names {
+		t := w.Machine.At(w.Machine.Library(name))
+		if t == nil || t.Defect != nil {
+			continue
+		}
+		driverWorks := driver != nil && len(driver.GPUs) > 0
+		if t.Version.Major < 12 && !driverWorks {
+			return cuda.Version{}
+		}
+		return t.Version
+	}
+	return cuda.Version{}
 }

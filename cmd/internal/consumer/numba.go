@@ -81,11 +81,7 @@ func searchBuiltInNumba(w World, p python) *search {
 
 	s := newSearch(w, "cudart", "nvvm", "nvrtc", "cudadevrt", "libdevice")
 	load := func(library, dir string) {
-		path := w.under(root, library, dir)
-		if path == "" {
-			path = w.Machine.Library("lib" + library + ".so")
-		}
-		s.load(library, path)
+		s.load(library, cmp.Or(w.under(root, library, dir), w.Machine.Library("lib"+library+".so")))
 	}
 	load("cudart", libDir)
 	load("nvvm", nvvmDir)

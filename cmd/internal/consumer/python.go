@@ -30,19 +30,15 @@ var sitePackages = []string{
 // World.Program, else on PATH. Where there is none, it returns the environments that variables name.
 func (w World) pythonWith(packages ...string) python {
 	activated := w.dirs("VIRTUAL_ENV", "CONDA_PREFIX")
-	dirs := w.pathList("PATH")
+	dirs := w.Machine.PathList("PATH")
 	if w.Program != "" {
 		dirs = slices.Insert(dirs, 0, filepath.Dir(w.Abs(w.Program)))
 	}
+	var prefixes []string
 	for _, dir := range dirs {
-		for _, prefix := range w.pythonPrefixes(dir) {
-			if p := w.pythonAt(prefix); w.imports(p, packages...) {
-				p.hasPackage = true
-				return p
-			}
-		}
+		prefixes = append(prefixes, w.pythonPrefixes(dir)...)
 	}
-	for _, prefix := range activated {
+	for _, prefix := range append(prefixes, activated...) {
 		if p := w.pythonAt(prefix); w.imports(p, packages...) {
 			p.hasPackage = true
 			return p
@@ -94,7 +90,7 @@ func (w World) pythonAt(prefix string) python {
 		return python{}
 	}
 
-	p := python{prefix: prefix, importDirs: w.pathList("PYTHONPATH")}
+	p := python{prefix: prefix, importDirs: w.Machine.PathList("PYTHONPATH")}
 	if !w.isVirtual(prefix) && w.Options.Env["PYTHONNOUSERSITE"] == "" {
 		for _, library := range libraries {
 			pattern := ".local/lib/" + filepath.Base(library) + "/site-packages"

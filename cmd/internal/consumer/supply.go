@@ -10,6 +10,20 @@ import (
 	"github.com/cudapin/cudapin/detect"
 )
 
+// packageSystems says where the toolkits of each layout come from. For all others conda-forge is named.
+var packageSystems = []struct {
+	layouts        []string
+	where, install string
+	packageOf      func(*detect.Toolkit, detect.Component) string
+}{
+	{layouts: []string{"debian"}, where: "on Debian and Ubuntu", install: "sudo apt install", packageOf: debianPackage},
+	// The runfile makes the same layout, so apt may not be the way.
+	{layouts: []string{"nvidia", "jetson"}, where: "in NVIDIA's apt repository", packageOf: nvidiaPackage},
+	{layouts: []string{"arch"}, where: "on Arch", install: "sudo pacman -S", packageOf: archPackage},
+	{layouts: []string{"nix-split", "nix-merged"}, where: "in nixpkgs", packageOf: nixPackage},
+	{layouts: []string{"pip-cu12", "pip-cu13"}, where: "on PyPI", install: "pip install", packageOf: wheelPackage},
+}
+
 // Supply names the packages that hold the components, for the system that t came
 // from, and gives the command that installs them if there is one. t may be nil.
 func Supply(t *detect.Toolkit, components []detect.Component) (advice, command string) {
@@ -28,25 +42,12 @@ func Supply(t *detect.Toolkit, components []detect.Component) (advice, command s
 		return names
 	}
 
-	switch t.Layout {
-	case "debian":
-		if names := packages(debianPackage); names != nil {
-			return "on Debian and Ubuntu that is " + wording.List(names), commandWith(names, "sudo", "apt", "install")
-		}
-	case "nvidia", "jetson":
-		// The runfile makes the same layout, so apt may not be the way.
-		if names := packages(nvidiaPackage); names != nil {
-			return "in NVIDIA's apt repository that is " + wording.List(names), ""
-		}
-	case "arch":
-		if names := packages(archPackage); names != nil {
-			return "on Arch that is " + wording.List(names), commandWith(names, "sudo", "pacman", "-S")
-		}
-	case "nix-split", "nix-merged":
-		return "in nixpkgs that is " + wording.List(packages(nixPackage)), ""
-	case "pip-cu12", "pip-cu13":
-		if names := packages(wheelPackage); names != nil {
-			return "on PyPI that is " + wording.List(names), commandWith(names, "pip", "install")
+	for _, system := range packageSystems {
+		if names := packages(system.packageOf); names != nil && slices.Contains(system.layouts, t.Layout) {
+			if system.install != "" {
+				command = system.install + " " + shell.Command(names...)
+			}
+			return system.where + " that is " + wording.List(names), command
 		}
 	}
 
@@ -59,11 +60,8 @@ func Supply(t *detect.Toolkit, components []detect.Component) (advice, command s
 	if !isSplitConda {
 		return advice + ", and cudapin link can combine installations", ""
 	}
-	return advice, commandWith(names, "conda", "install", "--prefix", t.Root, "--channel", "conda-forge", "cuda-version="+t.Version.String())
-}
-
-func commandWith(packages []string, words ...string) string {
-	return shell.Command(slices.Concat(words, packages)...)
+	install := []string{"conda", "install", "--prefix", t.Root, "--channel", "conda-forge", "cuda-version=" + t.Version.String()}
+	return advice, shell.Command(append(install, names...)...)
 }
 
 func condaPackage(_ *detect.Toolkit, c detect.Component) string { return c.Packages.Conda }

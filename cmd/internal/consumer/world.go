@@ -75,15 +75,6 @@ func (w World) dirs(variables ...string) []string {
 	return dirs
 }
 
-// pathList returns the entries of a variable such as PATH, as absolute paths.
-func (w World) pathList(variable string) []string {
-	var dirs []string
-	for _, entry := range filepath.SplitList(w.Options.Env[variable]) {
-		dirs = append(dirs, w.Abs(entry))
-	}
-	return dirs
-}
-
 // system returns what the patterns name beneath a system directory.
 func (w World) system(dir string, patterns ...string) []string {
 	return w.Machine.Glob(filepath.Join(w.Options.SysRoot, dir), patterns...)
@@ -100,14 +91,7 @@ func (w World) globUnder(roots []string, patterns ...string) []string {
 
 // under returns the first path of a component in the given places of each root, or "".
 func (w World) under(roots []string, component string, patterns ...string) string {
-	for _, root := range roots {
-		for _, pattern := range patterns {
-			if path := w.Machine.Find(component, w.Machine.Glob(root, pattern)...); path != "" {
-				return path
-			}
-		}
-	}
-	return ""
+	return w.Machine.FindUnder(roots, component, patterns...)
 }
 
 // toolkitOf returns the toolkit that a file belongs to, or nil.

@@ -41,7 +41,7 @@ func searchXLA(w World) *search {
 	}
 
 	s.found["libdevice"] = w.under(slices.Concat(named, defaults), "libdevice", "nvvm/libdevice")
-	findPtxas(w, s, slices.Concat(w.globUnder(named, "bin"), w.pathList("PATH"), w.globUnder(defaults, "bin")))
+	findPtxas(w, s, slices.Concat(w.globUnder(named, "bin"), w.Machine.PathList("PATH"), w.globUnder(defaults, "bin")))
 	return s
 }
 
