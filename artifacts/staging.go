@@ -1,6 +1,7 @@
 package artifacts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -8,10 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cudapin/cudapin/artifacts/internal/unpack"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
@@ -30,7 +34,6 @@ const (
 type staging struct {
 	dir    string
 	unlock func()
-	used   bool
 }
 
 // hostPrefix begins the names of this host's staging directories.
@@ -74,26 +77,14 @@ func tryStaging(dirs *newDirs, parent string) (*staging, error) {
 
 // unpack replaces the directory's content with the archive's, and returns the tree hash.
 func (s *staging) unpack(archive io.Reader) (string, error) {
-	if s.used {
-		if err := removeContent(s.dir); err != nil {
-			return "", cannotWrite("in "+filepath.Dir(s.dir), err)
-		}
-	}
-	s.used = true
-	return unpack.Into(s.dir, archive, limits)
-}
-
-func removeContent(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
+	entries, err := os.ReadDir(s.dir)
 	for _, entry := range entries {
-		if err := os.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
-			return err
-		}
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(s.dir, entry.Name())))
 	}
-	return nil
+	if err != nil {
+		return "", cannotWrite("in "+filepath.Dir(s.dir), err)
+	}
+	return unpack.Into(s.dir, archive, limits)
 }
 
 // publish moves the directory to the artifact's path. Like Pkg, it gives it the mode of its
@@ -175,4 +166,67 @@ func changedSince(dir string, moment time.Time) bool {
 		return err
 	})
 	return err != nil
+}
+
+// newDirs remembers the directories that a fetch makes on the way to an artifact,
+// so that a failure can leave the depot as it was.
+type newDirs struct {
+	mu sync.Mutex
+	// made lists parents before their children.
+	made []string
+}
+
+func (n *newDirs) mkdirAll(dir string) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	end := len(n.made)
+	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
+		if _, err := os.Lstat(d); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		n.made = slices.Insert(n.made, end, d)
+	}
+	err := os.MkdirAll(dir, 0o777)
+	if len(n.made) > end {
+		safefile.GiveToDirOwner(n.made[end])
+	}
+	return err
+}
+
+// removeEmpty removes those into which nothing was installed.
+func (n *newDirs) removeEmpty() {
+	for _, dir := range slices.Backward(n.made) {
+		_ = os.Remove(dir)
+	}
+}
+
+// private returns the directories to open up so that others can read the
+// installed trees: for each closed tree, the outermost new directory that holds it.
+func (n *newDirs) private(installed []string) []string {
+	var dirs []string
+	for _, tree := range installed {
+		if !onlyOwnerReads(tree) {
+			continue
+		}
+		outermost := tree
+		for _, dir := range n.made {
+			if fspath.IsWithin(outermost, dir) {
+				outermost = dir
+			}
+		}
+		if !slices.Contains(dirs, outermost) {
+			dirs = append(dirs, outermost)
+		}
+	}
+	return dirs
+}
+
+// onlyOwnerReads relies on what is in a new tree, since its top has the mode of
+// its parent. A umask that leaves the group its access counts as deliberate.
+func onlyOwnerReads(tree string) bool {
+	entries, _ := os.ReadDir(tree)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		info, err := entry.Info()
+		return err == nil && info.Mode().Perm()&0o044 == 0
+	})
 }

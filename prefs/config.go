@@ -9,9 +9,12 @@
 package prefs
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/cudapin/cudapin/prefs/toml"
 )
@@ -23,18 +26,14 @@ const (
 	Driver   = "CUDA_Driver_jll"
 )
 
-// UUID returns the UUID of [Runtime], [Compiler] or [Driver], and "" for any other name.
-func UUID(pkg string) string {
-	switch pkg {
-	case Runtime:
-		return "76a88914-d11a-5bdc-97e0-2f5a05c973a2"
-	case Compiler:
-		return "d1e2174e-dfdc-576e-b43e-73b79eb1aca8"
-	case Driver:
-		return "4ee394cb-3365-5eb0-8335-949819d2adfc"
-	}
-	return ""
+var uuids = map[string]string{
+	Runtime:  "76a88914-d11a-5bdc-97e0-2f5a05c973a2",
+	Compiler: "d1e2174e-dfdc-576e-b43e-73b79eb1aca8",
+	Driver:   "4ee394cb-3365-5eb0-8335-949819d2adfc",
 }
+
+// UUID returns the UUID of [Runtime], [Compiler] or [Driver], and "" for any other name.
+func UUID(pkg string) string { return uuids[pkg] }
 
 var packages = []string{Runtime, Compiler, Driver}
 
@@ -124,6 +123,10 @@ type Value struct {
 	Lost bool `json:"lost"`
 }
 
+func newValue(pkg, file string, n *toml.Node) Value {
+	return Value{Package: pkg, Key: n.Key, Text: n.String(), Origin: Origin{File: file, Line: n.Line}}
+}
+
 // Origin is a place in a file. Line is 0 where the whole file is meant.
 type Origin struct {
 	File string `json:"file"`
@@ -173,7 +176,7 @@ func (optionsError) Is(target error) bool { return target == ErrOptions }
 // Load resolves the preferences. Faults in files are part of the answer, in
 // [Config.Invalid], so the only error is [ErrOptions].
 func Load(opts Options) (*Config, error) {
-	v, err := newView(opts)
+	v, err := newView(files{}, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -183,9 +186,93 @@ func Load(opts Options) (*Config, error) {
 // Reload is [Load] for other options. It does not read again what c has read,
 // and so does not see later changes to those files.
 func (c *Config) Reload(opts Options) (*Config, error) {
-	v, err := newViewOf(c.view.clone().files, opts)
+	v, err := newView(c.view.clone().files, opts)
 	if err != nil {
 		return nil, err
 	}
 	return v.resolve(), nil
+}
+
+// Preference returns a key of any package's table, by the package's UUID, as
+// Julia merges it over the layers. A value that is no string is [Invalid].
+func (c *Config) Preference(uuid, key string) Setting[string] {
+	r := c.view.resolver()
+	var table merged
+	for _, layer := range slices.Backward(c.Layers) {
+		if !layer.Exists {
+			continue
+		}
+		project := r.files.at(layer.Path)
+		name := r.nameOfUUID(project, uuid, "")
+		if name == "" {
+			continue
+		}
+		table.apply(project.path, project.root(projectLimit).Get("preferences", name))
+		if preferences := r.files.first(project.dir(), PreferencesNames); preferences != nil {
+			table.apply(preferences.path, preferences.root(projectLimit).Get(name))
+		}
+	}
+	return setting(table.keys[key], func(n *toml.Node) (string, bool) { return n.Str(), n.Kind == toml.String })
+}
+
+// ReadOnly returns the place where the project file says readonly = true, which
+// makes Pkg refuse to change the project. It is zero if there is none.
+func (c *Config) ReadOnly() Origin {
+	if c.Project == "" || !c.view.files.at(c.Project).isFile() {
+		return Origin{}
+	}
+	flag := c.view.files.at(c.Project).root(projectLimit).Get("readonly")
+	if flag == nil || flag.Kind != toml.Bool || flag.Text != "true" {
+		return Origin{}
+	}
+	return Origin{File: c.Project, Line: flag.Line}
+}
+
+// Slug returns the name of the directory, under packages/NAME in a depot, that
+// holds this release of the package. It follows Base.version_slug.
+func (p Package) Slug() string {
+	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+	uuid, _ := hex.DecodeString(strings.ReplaceAll(p.UUID, "-", ""))
+	slices.Reverse(uuid) // Julia holds a UUID as a little-endian number.
+	tree, _ := hex.DecodeString(p.Tree)
+	sum := crc32.Checksum(slices.Concat(uuid, tree), crc32.MakeTable(crc32.Castagnoli))
+
+	var slug [5]byte
+	for i := range slug {
+		slug[i] = digits[sum%62]
+		sum /= 62
+	}
+	return string(slug[:])
+}
+
+// Loadable returns a function that finds a package, by its UUID, in the
+// Manifests on the load path. Where several have it, the first counts, as it
+// does for Julia. An error is a [*FileError], and the function then finds nothing.
+func (c *Config) Loadable() (find func(uuid string) (Package, bool), err error) {
+	var manifests [][]Package
+	for _, layer := range c.Layers {
+		if !layer.Exists {
+			continue
+		}
+		var list []Package
+		if _, list, err = c.view.manifestOf(layer.Path); err != nil {
+			manifests = nil
+			break
+		}
+		manifests = append(manifests, list)
+	}
+
+	// Only a few packages are asked for, so searching is quicker than making a map.
+	find = func(uuid string) (Package, bool) {
+		for _, list := range manifests {
+			for i := range list {
+				if strings.EqualFold(list[i].UUID, uuid) {
+					return list[i], true
+				}
+			}
+		}
+		return Package{}, false
+	}
+	return find, err
 }

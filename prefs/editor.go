@@ -1,6 +1,7 @@
 package prefs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -168,10 +169,7 @@ func (e *editor) addExtra(project *file, name, pkg string) {
 
 // path returns where pkg's key stands in one of the project's two files.
 func (e *editor) path(f *file, pkg, key string) []string {
-	if name := e.listedAs(pkg); name != "" {
-		return keyPath(f, name, key)
-	}
-	return keyPath(f, pkg, key)
+	return keyPath(f, cmp.Or(e.listedAs(pkg), pkg), key)
 }
 
 // keyPath returns where a key of the named table stands in a project file or a preferences file.

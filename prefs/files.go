@@ -82,10 +82,7 @@ func (fsys files) first(dir string, names []string) *file {
 
 // isFile reports whether f is a regular file, or one that an edit is about to create.
 func (f *file) isFile() bool {
-	if f.doc != nil {
-		return true
-	}
-	return f.info != nil && f.info.Mode().IsRegular()
+	return f.doc != nil || (f.info != nil && f.info.Mode().IsRegular())
 }
 
 // isEdited reports whether f's content in memory differs from that on disk.

@@ -1,8 +1,8 @@
 package prefs
 
 import (
+	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,12 +29,8 @@ const defaultEnvironment = "@v#.#"
 
 var defaultLoadPath = []string{"@", defaultEnvironment, "@stdlib"}
 
-func newView(opts Options) (*view, error) {
-	return newViewOf(files{}, opts)
-}
-
-// newViewOf starts from files that have been examined already, and adds to them.
-func newViewOf(known files, opts Options) (*view, error) {
+// newView starts from files that have been examined already, and adds to them.
+func newView(known files, opts Options) (*view, error) {
 	v := &view{opts: opts, files: known}
 	project, from := chosenProject(opts)
 	if project != "" && !isNamedEntry(project) {
@@ -52,7 +48,7 @@ func newViewOf(known files, opts Options) (*view, error) {
 	v.active = v.projectFile(project)
 	v.from = from
 	if v.active == "" {
-		v.from = "default"
+		v.from = FromDefault
 	}
 	return v, nil
 }
@@ -61,11 +57,11 @@ func newViewOf(known files, opts Options) (*view, error) {
 func chosenProject(opts Options) (project, from string) {
 	switch {
 	case opts.Project != "":
-		return opts.Project, "--project"
+		return opts.Project, FromFlag
 	case opts.Env["JULIA_PROJECT"] != "":
-		return opts.Env["JULIA_PROJECT"], "JULIA_PROJECT"
+		return opts.Env["JULIA_PROJECT"], FromVariable
 	case !opts.NoSearch:
-		return "@.", "search"
+		return "@.", FromSearch
 	default:
 		return "", ""
 	}
@@ -84,12 +80,7 @@ func (v *view) target() string {
 	return v.expand(defaultEnvironment)
 }
 
-func (v *view) home() string {
-	if home := v.opts.Env["HOME"]; home != "" {
-		return home
-	}
-	return v.opts.Env["USERPROFILE"]
-}
+func (v *view) home() string { return cmp.Or(v.opts.Env["HOME"], v.opts.Env["USERPROFILE"]) }
 
 // expandUser replaces a leading ~ by the home directory.
 func (v *view) expandUser(path string) string {
@@ -119,7 +110,7 @@ func (v *view) depotPath() []string {
 		return append(homeDepot, bundledDepots...)
 	}
 	var depots []string
-	for i, path := range splitList(list) {
+	for i, path := range filepath.SplitList(list) {
 		if path != "" {
 			depots = append(depots, v.abs(v.expandUser(path)))
 			continue
@@ -140,7 +131,7 @@ func (v *view) loadPath() []string {
 		return defaultLoadPath
 	}
 	var entries []string
-	for _, entry := range splitList(list) {
+	for _, entry := range filepath.SplitList(list) {
 		if entry == "" {
 			entries = append(entries, defaultLoadPath...)
 		} else {
@@ -188,36 +179,28 @@ func (v *view) projectFile(project string) string {
 	return filepath.Join(path, "Project.toml")
 }
 
-// environments returns the directory of a named environment in each depot.
-func (v *view) environments(entry string) []string {
+// environmentIn returns the directory of a named environment in a depot.
+func (v *view) environmentIn(depot, entry string) string {
 	name := strings.TrimPrefix(entry, "@")
 	// Each # stands for the next number of Julia's version.
 	for _, number := range []int{v.julia.major, v.julia.minor, max(v.julia.patch, 0)} {
 		name = strings.Replace(name, "#", strconv.Itoa(number), 1)
 	}
-	dirs := make([]string, len(v.depots))
-	for i, depot := range v.depots {
-		dirs[i] = filepath.Join(depot, "environments", name)
-	}
-	return dirs
+	return filepath.Join(depot, "environments", name)
 }
 
 // namedEnvironment returns the project file of @name in the first depot that has
 // one. If none has, it returns the file that Pkg would make in the first depot.
 func (v *view) namedEnvironment(entry string) string {
-	dirs := v.environments(entry)
-	for _, dir := range dirs {
-		if !v.files.at(dir).isDir() {
-			continue
-		}
-		if f := v.files.first(dir, ProjectNames); f != nil {
+	for _, depot := range v.depots {
+		if f := v.files.first(v.environmentIn(depot, entry), ProjectNames); f != nil {
 			return f.path
 		}
 	}
-	if len(dirs) == 0 {
+	if len(v.depots) == 0 {
 		return ""
 	}
-	return filepath.Join(dirs[0], "Project.toml")
+	return filepath.Join(v.environmentIn(v.depots[0], entry), "Project.toml")
 }
 
 // nearestProject searches upwards from the working directory, and stops at the home directory.
@@ -231,14 +214,6 @@ func (v *view) nearestProject() string {
 		}
 	}
 	return ""
-}
-
-// splitList splits a list such as PATH. It keeps empty entries, but an empty list has none.
-func splitList(list string) []string {
-	if list == "" {
-		return nil
-	}
-	return strings.Split(list, string(os.PathListSeparator))
 }
 
 // unique drops repeats and empty strings, keeping the order.

@@ -1,10 +1,14 @@
 package prefs
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 
 	"github.com/cudapin/cudapin/prefs/release"
+	"github.com/cudapin/cudapin/prefs/toml"
 )
 
 // Tests says whether Pkg.test sees the project's pin. Pkg runs the tests in an
@@ -39,52 +43,45 @@ const (
 // Tests reports what Pkg.test would see in [Config.Project]. For a project with
 // no tests it looks at one path at most.
 func (c *Config) Tests() Tests {
-	env := newTestEnvironment(c)
-	if env == nil {
+	t := newTestEnvironment(c)
+	if t == nil {
 		return Tests{State: NoTests}
 	}
-	tests := Tests{Runtime: env.pins(testTrial{})[Runtime], OwnPin: env.ownPin()}
-	tests.State = env.state()
-	switch tests.State {
-	case TestsInvalid:
-		invalid := env.invalid()
-		tests.Origin = invalid.Origin
-		tests.Reason = invalid.Err.Error()
-	case TestsNothingToSee:
-		tests.Origin = Origin{File: c.Project}
-		tests.Reason = "the project has no pin"
-		if isPinned(c.Runtime) {
-			tests.Reason = "the Manifest has no " + Runtime
-		}
-	case TestsUnpinned:
-		tests.Origin, tests.Reason = env.whyUnpinned()
-	case TestsOverridden:
-		tests.Origin = tests.OwnPin
-		tests.Reason = "the tests have a pin of their own"
-	case TestsUnreachable:
-		tests.Origin, tests.Reason = env.whyUnreachable()
-	case NoTests, TestsPinned:
-	}
+	tests := Tests{Runtime: t.pins(testTrial{})[Runtime], OwnPin: t.ownPin()}
+	tests.State, tests.Origin, tests.Reason = t.state()
 	return tests
 }
 
 // state tries ever larger changes, until one would bring the pin to the tests.
-func (t *testEnvironment) state() TestsState {
-	seen := t.pins(testTrial{})
-	switch {
-	case t.invalid() != nil:
-		return TestsInvalid
-	case !isPinned(t.config.Runtime), !t.canList(Runtime):
-		return TestsNothingToSee
-	case t.firstDifference(seen) == "":
-		return TestsPinned
-	case t.firstUnfixable(t.pins(testTrial{listed: true})) == "":
-		return TestsUnpinned
-	case t.firstUnfixable(t.pins(testTrial{listed: true, withoutOwnPin: true})) == "":
-		return TestsOverridden
-	default:
-		return TestsUnreachable
+func (t *testEnvironment) state() (state TestsState, at Origin, reason string) {
+	switch invalid := t.invalid(); {
+	case invalid != nil:
+		return TestsInvalid, invalid.Origin, invalid.Err.Error()
+	case !isPinned(t.config.Runtime):
+		return TestsNothingToSee, Origin{File: t.project.path}, "the project has no pin"
+	case !t.canList(Runtime):
+		return TestsNothingToSee, Origin{File: t.project.path}, "the Manifest has no " + Runtime
 	}
+
+	pkg := t.firstDifference(t.pins(testTrial{}))
+	if pkg == "" {
+		return TestsPinned, Origin{}, ""
+	}
+	if t.firstUnfixable(t.pins(testTrial{listed: true})) == "" {
+		at, reason = t.whyUnpinned(pkg)
+		return TestsUnpinned, at, reason
+	}
+	pkg = t.firstUnfixable(t.pins(testTrial{listed: true, withoutOwnPin: true}))
+	if pkg == "" {
+		return TestsOverridden, t.ownPin(), "the tests have a pin of their own"
+	}
+
+	want := t.projectPin(pkg)
+	at = cmp.Or(want.Version.Origin, want.Local.Origin, Origin{File: t.project.path})
+	if t.inWorkspace {
+		return TestsUnreachable, at, "tests in a workspace read only the projects above them, and never a site or the default environment"
+	}
+	return TestsUnreachable, at, "Pkg.test merges preferences from different environments than Julia does, or in a different order"
 }
 
 // pinnedPackages are those that have a pin. The runtime comes first, because the compiler may follow it.
@@ -101,7 +98,8 @@ func (t *testEnvironment) projectPin(pkg string) Pin {
 // differs reports whether the tests would see another pin for pkg than the project does.
 func (t *testEnvironment) differs(pkg string, seen Pin) bool {
 	want := t.projectPin(pkg)
-	same := sameVersion(seen, want) && seen.Local.Value == want.Local.Value
+	// The form counts too, because old releases read only the legacy one.
+	same := seen.Equal(want) && (seen.Legacy == Origin{}) == (want.Legacy == Origin{})
 	if pkg == Compiler {
 		releases, _ := t.config.Releases() // unknown releases count as the newest
 		compiler := release.CompilerOf(releases.Versions.Compiler)
@@ -149,8 +147,7 @@ func (t *testEnvironment) lacksOnlyMode(pkg string, seen Pin) bool {
 	return ownVersion && !modeFromTests
 }
 
-func (t *testEnvironment) whyUnpinned() (Origin, string) {
-	pkg := t.firstDifference(t.pins(testTrial{}))
+func (t *testEnvironment) whyUnpinned(pkg string) (Origin, string) {
 	switch {
 	case t.inWorkspace || t.listedAs(pkg) != "":
 		return Origin{File: t.project.path}, "the project inherits local mode from an environment that the tests do not see"
@@ -162,30 +159,94 @@ func (t *testEnvironment) whyUnpinned() (Origin, string) {
 	}
 }
 
-func (t *testEnvironment) whyUnreachable() (Origin, string) {
-	seen := t.pins(testTrial{listed: true, withoutOwnPin: true})
-	pkg := t.firstUnfixable(seen)
-	want := t.projectPin(pkg)
-	origin := want.Version.Origin
-	if origin.File == "" {
-		origin = want.Local.Origin
-	}
-	if origin.File == "" {
-		origin = Origin{File: t.project.path}
-	}
-	if t.inWorkspace {
-		return origin, "tests in a workspace read only the projects above them, and never a site or the default environment"
-	}
-	return origin, "Pkg.test merges preferences from different environments than Julia does, or in a different order"
-}
-
 func isPinned(pin Pin) bool {
 	return pin.Version.State == Set || pin.Local.Value
 }
 
-// sameVersion also compares the form, because old releases read only the legacy one.
-func sameVersion(a, b Pin) bool {
-	aIsLegacy := a.Legacy != Origin{}
-	bIsLegacy := b.Legacy != Origin{}
-	return aIsLegacy == bIsLegacy && a.Version.Value == b.Version.Value
+// reachTests makes Pkg.test see the project's pin, as far as that can be done.
+// It never copies the pin into the test directory, so that the tests follow
+// every later change by themselves.
+func (e *editor) reachTests() error {
+	tests := e.testEnvironment()
+	if tests == nil {
+		return nil
+	}
+	e.testFiles = tests.ownFiles()
+	for _, f := range e.testFiles {
+		if f.root(projectLimit) == nil {
+			return f.err
+		}
+	}
+	e.dropBOMs()
+	if invalid := tests.invalid(); invalid != nil {
+		return invalid
+	}
+
+	for _, pkg := range packages {
+		wanted := pkg != Driver || tests.config.Compat.State == Set
+		if wanted && !tests.inWorkspace && tests.listedAs(pkg) == "" && tests.canList(pkg) {
+			e.listForTests(tests, pkg)
+		}
+	}
+	if e.resolve().Tests().State == TestsOverridden {
+		e.removeOwnPin(e.testEnvironment())
+	}
+	for _, pkg := range pinnedPackages {
+		tests = e.testEnvironment()
+		seen := tests.pins(testTrial{})[pkg]
+		if tests.differs(pkg, seen) && tests.lacksOnlyMode(pkg, seen) {
+			e.writeMode(pkg, tests.projectPin(pkg))
+		}
+	}
+	return e.check()
+}
+
+// testEnvironment describes the tests after the edits so far. It is nil if there are none.
+func (e *editor) testEnvironment() *testEnvironment {
+	return newTestEnvironment(e.resolve())
+}
+
+// listForTests makes the sandbox's project list pkg.
+func (e *editor) listForTests(tests *testEnvironment, pkg string) {
+	if tests.testProject != nil {
+		e.addExtra(tests.layers[0].project, tests.tableName(pkg), pkg)
+		return
+	}
+	e.list(pkg)
+	name := e.listedAs(pkg)
+	e.edit(e.project, func(doc *toml.Doc) error {
+		if old := doc.Root.Get("targets", "test"); old != nil && old.Strings() == nil {
+			return &toml.Error{Line: old.Line, Reason: fmt.Sprintf("the test target must be a list of names, not %s", old)}
+		}
+		return doc.Include([]string{"targets", "test"}, name)
+	})
+}
+
+// removeOwnPin takes the pin out of the files in the test directory.
+func (e *editor) removeOwnPin(tests *testEnvironment) {
+	for _, f := range e.testFiles {
+		for _, pkg := range pinnedPackages {
+			name := tests.tableName(pkg)
+			for _, key := range pinKeys {
+				e.edit(f, func(doc *toml.Doc) error {
+					size := len(doc.Bytes())
+					if err := doc.Delete(keyPath(f, name, key)); err != nil {
+						return err
+					}
+					if err := doc.Exclude(keyPath(f, name, keyClear), key); err != nil {
+						return err
+					}
+					if f.link && len(doc.Bytes()) != size {
+						return errors.New("the tests have another pin through this link, and others may share its target; remove the link")
+					}
+					return nil
+				})
+			}
+		}
+	}
+}
+
+// writeMode writes the mode that pkg inherits into the file that holds its version.
+func (e *editor) writeMode(pkg string, pin Pin) {
+	e.setIn(e.files.at(pin.Version.Origin.File), pkg, keyLocal, strconv.FormatBool(pin.Local.Value))
 }

@@ -1,6 +1,7 @@
 package prefs
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -46,9 +47,6 @@ type testTrial struct {
 // newTestEnvironment returns nil if Pkg.test has nothing to run.
 func newTestEnvironment(config *Config) *testEnvironment {
 	v := config.view
-	if config.Project == "" {
-		return nil
-	}
 	project := v.files.at(config.Project)
 	if !project.isFile() {
 		return nil
@@ -71,10 +69,7 @@ func newTestEnvironment(config *Config) *testEnvironment {
 
 // projectFiles returns the project file of each layer, strongest first, and sets inWorkspace.
 func (t *testEnvironment) projectFiles() []*file {
-	first := t.project
-	if t.testProject != nil {
-		first = t.testProject
-	}
+	first := cmp.Or(t.testProject, t.project)
 	parents := t.reader.workspaces(first.path)
 	projects := append([]*file{first}, parents...)
 	t.inWorkspace = t.testProject != nil && len(parents) > 0
@@ -145,13 +140,7 @@ func (t *testEnvironment) listedAs(pkg string) string {
 
 // tableName returns the name of pkg's table in the tests, once they list it.
 func (t *testEnvironment) tableName(pkg string) string {
-	if name := t.listedAs(pkg); name != "" {
-		return name
-	}
-	if name := t.reader.listedAs(t.project, pkg); name != "" {
-		return name
-	}
-	return pkg
+	return cmp.Or(t.listedAs(pkg), t.reader.listedAs(t.project, pkg), pkg)
 }
 
 // canList reports whether the tests list pkg, or can do so without harm.
@@ -185,12 +174,7 @@ func (t *testEnvironment) canList(pkg string) bool {
 // pins returns the runtime's and the compiler's pin as the tests would see them after the trial.
 func (t *testEnvironment) pins(trial testTrial) map[string]Pin {
 	runtime := t.merge(Runtime, trial).pin()
-	compiler := runtime
-	compiler.Follows = true
-	if table := t.merge(Compiler, trial); table.hasPin() {
-		compiler = table.pin()
-	}
-	return map[string]Pin{Runtime: runtime, Compiler: compiler}
+	return map[string]Pin{Runtime: runtime, Compiler: t.merge(Compiler, trial).pinOr(runtime)}
 }
 
 // merge builds pkg's table from the layers.
@@ -244,8 +228,5 @@ func (t *testEnvironment) ownPin() Origin {
 // invalid returns the first fault on which Pkg.test would throw, or nil.
 func (t *testEnvironment) invalid() *FileError {
 	t.pins(testTrial{listed: true}) // reads every file that matters
-	if faults := t.reader.config.Invalid; len(faults) > 0 {
-		return faults[0]
-	}
-	return nil
+	return cmp.Or(t.reader.config.Invalid...)
 }

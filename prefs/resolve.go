@@ -1,6 +1,7 @@
 package prefs
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,7 @@ import (
 	"github.com/cudapin/cudapin/prefs/toml"
 )
 
-// resolver makes one skip the layers. It follows get_preferences in base/loading.jl.
+// resolver makes one pass over the layers. It follows get_preferences in base/loading.jl.
 type resolver struct {
 	*view
 	config *Config
@@ -65,11 +66,7 @@ func (v *view) mergeLayers() *resolver {
 	}
 
 	c.Runtime = r.merged[Runtime].pin()
-	c.Compiler = r.merged[Compiler].pin()
-	if !r.merged[Compiler].hasPin() {
-		c.Compiler = c.Runtime
-		c.Compiler.Follows = true
-	}
+	c.Compiler = r.merged[Compiler].pinOr(c.Runtime)
 	c.Compat = setting(r.merged[Driver].keys[keyCompat], boolOf)
 	return r
 }
@@ -78,14 +75,9 @@ func (v *view) mergeLayers() *resolver {
 func (r *resolver) listValues(t table) {
 	layer := &r.config.Layers[t.layer]
 	for _, n := range t.node.Members() {
-		winner := r.merged[t.pkg].keys[n.Key].node
-		layer.Values = append(layer.Values, Value{
-			Package: t.pkg,
-			Key:     n.Key,
-			Text:    n.String(),
-			Origin:  Origin{File: t.file, Line: n.Line},
-			Lost:    n.Key != keyClear && n != winner,
-		})
+		value := newValue(t.pkg, t.file, n)
+		value.Lost = n.Key != keyClear && n != r.merged[t.pkg].keys[n.Key].node
+		layer.Values = append(layer.Values, value)
 	}
 }
 
@@ -154,10 +146,9 @@ func (r *resolver) collect(i int) {
 		return
 	}
 	project := r.files.at(layer.Path)
-	hasProjectName := slices.Contains(ProjectNames, filepath.Base(layer.Path))
-	layer.Exists = hasProjectName && project.isFile()
+	layer.Exists = isProjectName(layer.Path) && project.isFile()
 	if !layer.Exists {
-		r.skipWithoutProject(project, hasProjectName)
+		r.skipWithoutProject(project)
 		return
 	}
 	root := r.read(project)
@@ -211,4 +202,61 @@ func (r *resolver) section(f *file, n *toml.Node) *toml.Node {
 		return nil
 	}
 	return n
+}
+
+// listings are the sections in which a project file lists packages. Julia reads
+// the preferences of a package only if one of them has its UUID.
+var listings = []string{"deps", "extras", "weakdeps"}
+
+// listedAs returns the name under which a project lists pkg's UUID, which is
+// the name of its table there, or "".
+func (r *resolver) listedAs(project *file, pkg string) string {
+	return r.nameOfUUID(project, UUID(pkg), pkg)
+}
+
+// nameOfUUID returns the name under which a project lists a UUID, or "". Of
+// several names in one section it takes the usual one.
+func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
+	root := project.root(projectLimit)
+	matches := func(n *toml.Node) bool {
+		if !isUUID(n.Str()) {
+			r.reject(project.fail(n.Line, fmt.Errorf("%s = %s is not a UUID", toml.Key(n.Key), n)))
+		}
+		return strings.EqualFold(n.Str(), wanted)
+	}
+
+	// The project may be the package itself.
+	name, uuid := root.Get("name"), root.Get("uuid")
+	switch {
+	case name != nil && name.Kind != toml.String:
+		r.reject(project.fail(name.Line, errors.New("name must be a string")))
+	case uuid == nil:
+	case name == nil && uuid.Kind == toml.String:
+		// Julia does not parse the UUID of a project that has no name.
+	case matches(uuid):
+		return name.Str()
+	}
+
+	for _, key := range listings {
+		// Julia walks a section in hash order, so any entry of it may be met before the match.
+		found := ""
+		for _, n := range r.section(project, root.Get(key)).Members() {
+			hasUsual := found != "" && found == usual
+			if matches(n) && !hasUsual {
+				found = n.Key
+			}
+		}
+		if found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+func isUUID(text string) bool {
+	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
+		return false
+	}
+	digits := text[:8] + text[9:13] + text[14:18] + text[19:23] + text[24:]
+	return strings.Trim(digits, "0123456789abcdefABCDEF") == ""
 }

@@ -41,12 +41,7 @@ const (
 // last record if that is about the same file and has the same reason.
 func (r *resolver) skip(skipped Skipped, pkg string, f *file, members []*toml.Node) {
 	for _, n := range members {
-		skipped.Values = append(skipped.Values, Value{
-			Package: pkg,
-			Key:     n.Key,
-			Text:    n.String(),
-			Origin:  Origin{File: f.path, Line: n.Line},
-		})
+		skipped.Values = append(skipped.Values, newValue(pkg, f.path, n))
 	}
 	if len(skipped.Values) == 0 {
 		return
@@ -116,10 +111,10 @@ func (r *resolver) skipUnreadable(f *file) {
 }
 
 // skipWithoutProject looks at a layer whose entry points to no project file.
-func (r *resolver) skipWithoutProject(entry *file, hasProjectName bool) {
+func (r *resolver) skipWithoutProject(entry *file) {
 	dir := entry.path
 	switch {
-	case hasProjectName:
+	case isProjectName(entry.path):
 		dir = entry.dir()
 	case entry.isFile():
 		skipped := Skipped{Cause: OffLoadPath, Reason: "the load path must name the directory or its Project.toml, not this file"}
@@ -292,11 +287,8 @@ func (r *resolver) skipHiddenEnvironments(layer Layer, onPath map[string]bool) {
 	if !layer.Exists || entry == "@" || !isNamedEntry(entry) {
 		return
 	}
-	for _, dir := range r.environments(entry) {
-		if !r.files.at(dir).isDir() {
-			continue
-		}
-		project := r.files.first(dir, ProjectNames)
+	for _, depot := range r.depots {
+		project := r.files.first(r.environmentIn(depot, entry), ProjectNames)
 		if project == nil || onPath[project.path] {
 			continue
 		}

@@ -1,8 +1,13 @@
 package prefs
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
@@ -50,7 +55,7 @@ func transact(ctx context.Context, opts Options, dryRun bool, change func(*edito
 
 // plan makes a change in memory.
 func plan(opts Options, change func(*editor) error) (*Edit, error) {
-	v, err := newView(opts)
+	v, err := newView(files{}, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -80,4 +85,54 @@ func planIn(v *view, change func(*editor) error) (*Edit, error) {
 		edit.Files = append(edit.Files, safefile.Rewrite{Path: f.path, Old: f.data, New: content, Remove: f == e.removed})
 	}
 	return edit, nil
+}
+
+// Try returns what [Write] would do in a dry run. It starts from the files as c
+// has read them, so trying many changes costs no further reads. c does not change.
+func (c *Config) Try(change Change) (*Edit, error) {
+	return planIn(c.view.clone(), change.apply)
+}
+
+// clone returns a view in which edits do not reach v.
+func (v *view) clone() *view {
+	cloned := *v
+	cloned.files = make(files, len(v.files))
+	for path, f := range v.files {
+		copied := *f
+		// An edit replaces a document's content as a whole, so a shallow copy is enough.
+		if f.doc != nil {
+			copied.doc = new(*f.doc)
+		}
+		cloned.files[path] = &copied
+	}
+	return &cloned
+}
+
+// ErrChanged means that the project's files no longer hold what [Change.Unchanged] read.
+var ErrChanged = errors.New("the project has changed since it was read")
+
+// checkUnchanged returns [ErrChanged] unless v sees the project as an earlier Config did.
+func (v *view) checkUnchanged(earlier *Config) error {
+	if v.target() != earlier.Project {
+		return ErrChanged
+	}
+	for _, name := range slices.Concat(ProjectNames, PreferencesNames) {
+		path := filepath.Join(filepath.Dir(earlier.Project), name)
+		if old := earlier.view.files[path]; old != nil && v.files.at(path).differsFrom(old) {
+			return fmt.Errorf("%w: %s", ErrChanged, path)
+		}
+	}
+	return nil
+}
+
+// differsFrom reports whether f is not what an earlier look at its path found on disk.
+func (f *file) differsFrom(old *file) bool {
+	switch {
+	case f.info == nil || old.info == nil:
+		return (f.info == nil) != (old.info == nil)
+	case !old.read:
+		return !os.SameFile(f.info, old.info) || f.info.Size() != old.info.Size() || !f.info.ModTime().Equal(old.info.ModTime())
+	}
+	f.root(projectLimit)
+	return !bytes.Equal(f.data, old.data)
 }
