@@ -18,22 +18,13 @@ import (
 // platform is a set of tags, as in Julia's Base.BinaryPlatforms.
 type platform map[string]string
 
-// normalArch returns Julia's name for a processor.
-func normalArch(arch string) string {
-	switch arch {
-	case "amd64":
-		return "x86_64"
-	case "arm64":
-		return "aarch64"
-	case "ppc64le":
-		return "powerpc64le"
-	case "386", "i386":
-		return "i686"
-	case "arm":
-		return "armv7l"
-	}
-	return arch
+// archAliases maps other names of processors to Julia's.
+var archAliases = map[string]string{
+	"amd64": "x86_64", "arm64": "aarch64", "ppc64le": "powerpc64le",
+	"386": "i686", "i386": "i686", "arm": "armv7l",
 }
+
+func normalArch(arch string) string { return cmp.Or(archAliases[arch], arch) }
 
 var knownArchs = []string{"x86_64", "aarch64", "powerpc64le", "i686", "armv7l", "riscv64"}
 
@@ -80,15 +71,8 @@ func hostPlatform(triplet, julia string) (platform, error) {
 }
 
 func ownTriplet() string {
-	switch runtime.GOOS {
-	case "windows":
-		return runtime.GOARCH + "-w64-mingw32"
-	case "darwin":
-		return runtime.GOARCH + "-apple-darwin"
-	case "freebsd":
-		return runtime.GOARCH + "-unknown-freebsd"
-	}
-	return runtime.GOARCH + "-linux-gnu"
+	others := map[string]string{"windows": "w64-mingw32", "darwin": "apple-darwin", "freebsd": "unknown-freebsd"}
+	return runtime.GOARCH + "-" + cmp.Or(others[runtime.GOOS], "linux-gnu")
 }
 
 // HostPlatform returns this machine's triplet, as [Inventory.Platform] gives it. It is "" where Julia does not run.

@@ -3,7 +3,6 @@ package detect
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -57,7 +56,7 @@ func (m *Machine) Has(dir, name string) bool {
 // Names returns the file names that a component has in dir, such as libcudart.so
 // and libcudart.so.12. A name may be a link to nothing; [Machine.Has] tells.
 func (m *Machine) Names(component, dir string) []string {
-	return slices.Clone(m.disk.list(dir).files(component))
+	return m.disk.list(dir).files(component)
 }
 
 // Glob returns what the slash-separated patterns name beneath root, which is

@@ -17,7 +17,7 @@ import (
 type disk struct {
 	dirs    map[string]*listing
 	infos   map[string]fs.FileInfo // nil for what is not there
-	objects []*object
+	objects map[string]*object
 	cache   *loaderCache
 	denied  []string // the paths that gave "permission denied", in order
 }
@@ -26,14 +26,12 @@ type disk struct {
 type listing struct {
 	entries []fs.DirEntry // sorted by name
 	err     error
-	// components maps a component to its files here, best first. It is filled on first use.
-	components map[string][]string
 }
 
 func (d *disk) list(dir string) *listing {
 	l := d.dirs[dir]
 	if l == nil {
-		l = &listing{components: map[string][]string{}}
+		l = &listing{}
 		l.entries, l.err = os.ReadDir(dir)
 		d.dirs[dir] = l
 		d.noteDenial(dir, l.err)
@@ -53,11 +51,7 @@ func (l *listing) entry(name string) fs.DirEntry {
 }
 
 // files returns the names that a component has here, the preferred one first.
-func (l *listing) files(component string) []string {
-	names, isKnown := l.components[component]
-	if isKnown {
-		return names
-	}
+func (l *listing) files(component string) (names []string) {
 	for _, e := range l.entries {
 		// A system directory has thousands of entries, and hardly any has the component in its name.
 		if !strings.Contains(e.Name(), component) || e.IsDir() {
@@ -68,7 +62,6 @@ func (l *listing) files(component string) []string {
 		}
 	}
 	slices.SortStableFunc(names, byPreference)
-	l.components[component] = names
 	return names
 }
 

@@ -51,7 +51,8 @@ type Machine struct {
 
 // New returns a Machine that has read nothing yet.
 func New(opts Options) *Machine {
-	return &Machine{opts: opts, disk: &disk{dirs: map[string]*listing{}, infos: map[string]fs.FileInfo{}}}
+	d := &disk{dirs: map[string]*listing{}, infos: map[string]fs.FileInfo{}, objects: map[string]*object{}}
+	return &Machine{opts: opts, disk: d}
 }
 
 // WithEnv returns the same machine as a process with another environment sees it.

@@ -25,7 +25,7 @@ type object struct {
 	path    string
 	real    string // the resolved path, once it is known
 	info    fs.FileInfo
-	dynamic dynamic.Object // zero unless the file is ELF
+	dynamic dynamic.Object // zero unless the file is ELF, and undamaged
 	version cuda.Version   // the constant in libcudart
 	stub    bool           // a libcuda whose functions only say that they are stubs
 	foreign bool           // for another processor, so the loader passes it over
@@ -40,27 +40,21 @@ var (
 
 // inspect reads a regular file, once however many paths point to it.
 func (d *disk) inspect(path string) *object {
+	if o := d.objects[path]; o != nil {
+		return o
+	}
 	info := d.stat(path)
 	for _, o := range d.objects {
-		if o.isAt(path, info) {
+		// A hard link elsewhere, as in another conda prefix, is another library.
+		if os.SameFile(o.info, info) && (filepath.Dir(o.path) == filepath.Dir(path) || o.resolved() == fspath.Real(path)) {
+			d.objects[path] = o
 			return o
 		}
 	}
 	o := &object{path: path, info: info, answers: map[Call]outcome{}}
-	d.objects = append(d.objects, o)
+	d.objects[path] = o
 	o.read()
 	return o
-}
-
-func (o *object) isAt(path string, info fs.FileInfo) bool {
-	if o.path == path {
-		return true
-	}
-	if !os.SameFile(o.info, info) {
-		return false
-	}
-	// A hard link elsewhere, as in another conda prefix, is another library.
-	return filepath.Dir(o.path) == filepath.Dir(path) || o.resolved() == fspath.Real(path)
 }
 
 func (o *object) read() {
@@ -87,8 +81,13 @@ func isRuntime(filename string) bool { return strings.HasPrefix(filename, "libcu
 
 func isDriver(filename string) bool { return strings.HasPrefix(filename, "libcuda.") }
 
-// Soname returns the SONAME of the library at path. It is "" for a file that has none or cannot be read.
-func (m *Machine) Soname(path string) string { return m.disk.inspect(path).dynamic.Soname }
+// Dynamic returns what the loader reads of the library at path. It is zero unless that is an ELF file which can be read.
+func (m *Machine) Dynamic(path string) *dynamic.Object {
+	if !m.disk.isFile(path) {
+		return &dynamic.Object{}
+	}
+	return &m.disk.inspect(path).dynamic
+}
 
 func (o *object) resolved() string {
 	if o.real == "" {
@@ -151,7 +150,9 @@ func (o *object) readELF(r io.ReaderAt, size int64, filename string) {
 		o.defect = errCutShort
 		return
 	}
-	o.dynamic = *header
+	if err == nil {
+		o.dynamic = *header
+	}
 	o.foreign = header.Machine != host.machine || header.Class != elf.ELFCLASS64
 	switch {
 	case header.End > uint64(size):

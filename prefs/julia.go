@@ -181,10 +181,7 @@ func (v *view) juliaFromManifest(project string) installation {
 	if f != nil {
 		return parseJulia(f.asManifest().julia, f.path)
 	}
-	if julia := newestJuliaIn(dir, "Manifest-v", ".toml"); julia.isFound() {
-		return julia
-	}
-	return newestJuliaIn(dir, "JuliaManifest-v", ".toml")
+	return cmp.Or(newestJuliaIn(dir, "Manifest-v", ".toml"), newestJuliaIn(dir, "JuliaManifest-v", ".toml"))
 }
 
 // newestJuliaIn returns the newest Julia 1.x that an entry of dir is named after.

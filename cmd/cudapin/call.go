@@ -12,6 +12,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/detect/probe"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -28,13 +29,10 @@ type call struct {
 
 // abs fails for a relative path when the working directory is gone.
 func (c *call) abs(path string) (string, error) {
-	switch {
-	case filepath.IsAbs(path):
-		return filepath.Clean(path), nil
-	case c.dir == "":
-		return "", usagef("%s is a relative path, and the working directory is gone", path)
+	if whole := fspath.Abs(c.dir, path); whole != "" {
+		return whole, nil
 	}
-	return filepath.Join(c.dir, path), nil
+	return "", usagef("%s is a relative path, and the working directory is gone", path)
 }
 
 // short spells a path for people. A command to paste needs the whole path.

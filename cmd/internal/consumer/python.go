@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -45,11 +46,7 @@ func (w World) pythonWith(packages ...string) python {
 		}
 	}
 
-	guess := python{importDirs: w.globUnder(activated, sitePackages...)}
-	if conda := w.dirs("CONDA_PREFIX"); len(conda) > 0 {
-		guess.prefix = conda[0]
-	}
-	return guess
+	return python{prefix: cmp.Or(w.dirs("CONDA_PREFIX")...), importDirs: w.globUnder(activated, sitePackages...)}
 }
 
 // pythonPrefixes returns what may be the prefix of the interpreter in dir, if there is one.

@@ -30,7 +30,7 @@ func (p *Plan) addLibrary(m *detect.Machine, c detect.Component) {
 	// Wheels and runtime packages lack the unversioned name, which linkers and Julia ask for.
 	p.add(into+"lib"+c.Name+".so", c.Path)
 	// Other libraries ask for the SONAME, whose link a copy of a toolkit may have lost.
-	soname := m.Soname(c.Path)
+	soname := m.Dynamic(c.Path).Soname
 	if named, _ := detect.Identify(soname); named.Name == c.Name && soname == filepath.Base(soname) {
 		p.add(into+soname, c.Path)
 	}

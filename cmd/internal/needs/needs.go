@@ -11,9 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/dynamic"
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // Result is what a set of files needs. Libraries that they load at run time are not seen.
@@ -65,8 +67,16 @@ func (r *Result) MissingComponents() []detect.Component {
 
 // scan gathers a Result.
 type scan struct {
-	loader
+	opts detect.Options
+	// system has no LD_LIBRARY_PATH, since run paths come between that and the cache.
+	system  *detect.Machine
+	toolkit func() *detect.Toolkit
+	// fallbacks holds the answers of fallback, which thousands of files ask for.
+	fallbacks map[string][]string
+
 	result Result
+	// recorded holds the paths of the dependencies that have been met.
+	recorded map[string]bool
 	// components is keyed by resolved path.
 	components map[string]detect.Component
 	// absent holds the names that were needed and not found.
@@ -79,8 +89,13 @@ type scan struct {
 
 // Scan reads files and whole directories, whose paths are absolute.
 func Scan(opts detect.Options, paths []string) *Result {
+	m := detect.New(opts)
 	s := &scan{
-		loader:     newLoader(opts),
+		opts:       opts,
+		system:     m.WithEnv(nil),
+		toolkit:    sync.OnceValue(m.Toolkit),
+		fallbacks:  map[string][]string{},
+		recorded:   map[string]bool{},
 		components: map[string]detect.Component{},
 		absent:     map[string]bool{},
 		monolithic: map[string]string{},
@@ -113,8 +128,8 @@ func (s *scan) walk(named string) {
 			s.skip(path, err)
 		case entry.Type()&fs.ModeSymlink != 0:
 			// Nix's and Spack's views are all links. Those to directories are not followed.
-			if target := resolveFile(path); target != "" {
-				s.readFile(target, isNamed)
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				s.readFile(fspath.Real(path), isNamed)
 			}
 		case entry.Type().IsRegular():
 			s.readFile(path, isNamed)
@@ -125,21 +140,15 @@ func (s *scan) walk(named string) {
 	})
 }
 
-// resolveFile returns the regular file that a link points to, or "".
-func resolveFile(link string) string {
-	target, err := filepath.EvalSymlinks(link)
-	if err != nil {
-		return ""
-	}
-	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	return target
-}
-
 // readFile says nothing of a file that is not ELF, unless the user named it.
 func (s *scan) readFile(path string, isNamed bool) {
-	object, err := readObject(path)
+	file, err := os.Open(path)
+	if err != nil {
+		s.skip(path, err)
+		return
+	}
+	defer file.Close()
+	object, err := dynamic.Read(file)
 	switch {
 	case err == nil:
 		s.result.Files++
@@ -185,11 +194,10 @@ func (s *scan) load(first *dynamic.Loaded) {
 
 // record notes a dependency, the first time that any file needs it.
 func (s *scan) record(dependency *dynamic.Loaded) {
-	file := s.libraryAt(dependency.Path)
-	if file.used {
+	if s.recorded[dependency.Path] {
 		return
 	}
-	file.used = true
+	s.recorded[dependency.Path] = true
 	dir, neededBy := filepath.Dir(dependency.Path), dependency.Parent.Path
 	resolved, _ := filepath.EvalSymlinks(dependency.Path)
 	s.examineDir(dir, neededBy)
@@ -199,9 +207,9 @@ func (s *scan) record(dependency *dynamic.Loaded) {
 	if !isCUDA {
 		return
 	}
-	if _, known := s.components[resolved]; !known {
+	if info, err := os.Stat(resolved); err == nil && s.components[resolved].Path == "" {
 		component.Path = dependency.Path
-		component.Size = file.size
+		component.Size = info.Size()
 		s.components[resolved] = component
 	}
 	// conda's all-in-one package does not show in the path.
@@ -284,4 +292,44 @@ func totalSize(components []detect.Component) (size int64) {
 		size += c.Size
 	}
 	return size
+}
+
+// find returns the library that serves a name which parent needs, as ld.so(8) says, or nil.
+func (s *scan) find(parent *dynamic.Loaded, name string) *dynamic.Loaded {
+	paths := parent.Candidates(name, filepath.SplitList(s.opts.Env["LD_LIBRARY_PATH"]))
+	if !strings.Contains(name, "/") {
+		paths = append(paths, s.fallback(name)...)
+	}
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(s.opts.Dir, path)
+		}
+		if object := s.system.Dynamic(path); object.Machine == parent.Machine && object.Class == parent.Class {
+			return &dynamic.Loaded{Object: object, Path: path, Parent: parent}
+		}
+	}
+	return nil
+}
+
+// fallback returns the system's library of a name, and then the toolkit's, which
+// the loader would find once that is in use. A toolkit that the user named stands alone.
+func (s *scan) fallback(name string) []string {
+	paths, known := s.fallbacks[name]
+	if known {
+		return paths
+	}
+	if path := s.system.Library(name); path != "" {
+		paths = []string{path}
+	}
+	component, isCUDA := detect.Identify(name)
+	if isCUDA && s.toolkit() != nil {
+		if len(s.opts.Roots) > 0 {
+			paths = nil
+		}
+		if own := s.toolkit().Find(component.Name); own != "" {
+			paths = append(paths, filepath.Join(filepath.Dir(own), name))
+		}
+	}
+	s.fallbacks[name] = paths
+	return paths
 }
