@@ -204,9 +204,9 @@ func (c *Config) Preference(uuid, key string) Setting[string] {
 		if name == "" {
 			continue
 		}
-		table.apply(project.path, project.root(projectLimit).Get("preferences", name))
+		table.apply(project.path, project.root().Get("preferences", name))
 		if preferences := r.files.first(project.dir(), PreferencesNames); preferences != nil {
-			table.apply(preferences.path, preferences.root(projectLimit).Get(name))
+			table.apply(preferences.path, preferences.root().Get(name))
 		}
 	}
 	return setting(table.keys[key], func(n *toml.Node) (string, bool) { return n.Str(), n.Kind == toml.String })
@@ -218,7 +218,7 @@ func (c *Config) ReadOnly() Origin {
 	if c.Project == "" || !c.view.files.at(c.Project).isFile() {
 		return Origin{}
 	}
-	flag := c.view.files.at(c.Project).root(projectLimit).Get("readonly")
+	flag := c.view.files.at(c.Project).root().Get("readonly")
 	if flag == nil || flag.Kind != toml.Bool || flag.Text != "true" {
 		return Origin{}
 	}

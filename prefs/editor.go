@@ -66,7 +66,7 @@ func checkEditable(f *file) error {
 	case f.statErr != nil:
 		return fmt.Errorf("%s: %w", f.path, f.statErr)
 	case f.isFile():
-		if f.root(projectLimit) == nil {
+		if f.root() == nil {
 			return f.err
 		}
 	case f.info != nil:

@@ -94,10 +94,10 @@ func (f *file) dir() string { return filepath.Dir(f.path) }
 
 // root returns the top table of a file, which it reads on the first call. It
 // returns nil if the file cannot be parsed, and f.err then says why.
-func (f *file) root(limit int64) *toml.Node {
+func (f *file) root() *toml.Node {
 	if !f.read {
 		f.read = true
-		f.err = f.load(limit)
+		f.err = f.load(projectLimit)
 	}
 	if f.doc == nil {
 		return nil

@@ -78,7 +78,7 @@ func (v *view) manifestFile(project string) *file {
 
 // namedManifest returns the file that a project file names with the key "manifest", or nil.
 func (v *view) namedManifest(project string) *file {
-	name := v.files.at(project).root(projectLimit).Get("manifest").Str()
+	name := v.files.at(project).root().Get("manifest").Str()
 	if name == "" {
 		return nil
 	}

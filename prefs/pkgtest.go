@@ -173,7 +173,7 @@ func (e *editor) reachTests() error {
 	}
 	e.testFiles = tests.ownFiles()
 	for _, f := range e.testFiles {
-		if f.root(projectLimit) == nil {
+		if f.root() == nil {
 			return f.err
 		}
 	}

@@ -51,7 +51,7 @@ func newTestEnvironment(config *Config) *testEnvironment {
 	if !project.isFile() {
 		return nil
 	}
-	root := project.root(projectLimit)
+	root := project.root()
 	if root.Get("name") == nil || root.Get("uuid") == nil {
 		return nil
 	}
@@ -128,7 +128,7 @@ func (t *testEnvironment) listedAs(pkg string) string {
 		return t.reader.listedAs(project, pkg)
 	}
 	// Pkg makes a project from the package's dependencies and its test target.
-	root := t.project.root(projectLimit)
+	root := t.project.root()
 	name := t.reader.listedAs(t.project, pkg)
 	isDependency := root.Get("deps", name) != nil && root.Get("weakdeps", name) == nil
 	isTarget := slices.Contains(root.Get("targets", "test").Strings(), name)
@@ -165,7 +165,7 @@ func (t *testEnvironment) canList(pkg string) bool {
 	}
 	// Pkg is yet to take CUDA.jl from a registry. It will bring the runtime
 	// and the driver, but only some of its releases bring the compiler.
-	root := t.project.root(projectLimit)
+	root := t.project.root()
 	needsCUDA := root.Get("deps", "CUDA") != nil || slices.Contains(root.Get("targets", "test").Strings(), "CUDA")
 	fromRegistry := path == "" || (needsCUDA && !has("CUDA"))
 	return fromRegistry && pkg != Compiler

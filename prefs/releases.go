@@ -208,7 +208,7 @@ func (v *view) section(project, name string) *toml.Node {
 	if project == "" || !v.files.at(project).isFile() {
 		return nil
 	}
-	return v.files.at(project).root(projectLimit).Get(name)
+	return v.files.at(project).root().Get(name)
 }
 
 func (v *view) depsOf(project string) (names []string) {

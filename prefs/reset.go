@@ -117,7 +117,7 @@ func (e *editor) hasPreferences(tests *testEnvironment, pkg string) bool {
 // relyOn reports whether the tests may need a package's entry for more than its preferences:
 // their project file has more to say about it, or their code names it, or cannot be read.
 func (t *testEnvironment) relyOn(name string) bool {
-	root := t.layers[0].project.root(projectLimit)
+	root := t.layers[0].project.root()
 	if root.Get("compat", name) != nil || root.Get("sources", name) != nil || root.Get("weakdeps", name) != nil {
 		return true
 	}

@@ -180,7 +180,7 @@ func (r *resolver) addTable(layer int, pkg string, f *file, n *toml.Node) {
 
 // read returns the top table of a file that Julia parses.
 func (r *resolver) read(f *file) *toml.Node {
-	root := f.root(projectLimit)
+	root := f.root()
 	if f.err != nil {
 		r.reject(f.err)
 	}
@@ -217,7 +217,7 @@ func (r *resolver) listedAs(project *file, pkg string) string {
 // nameOfUUID returns the name under which a project lists a UUID, or "". Of
 // several names in one section it takes the usual one.
 func (r *resolver) nameOfUUID(project *file, wanted, usual string) string {
-	root := project.root(projectLimit)
+	root := project.root()
 	matches := func(n *toml.Node) bool {
 		if !isUUID(n.Str()) {
 			r.reject(project.fail(n.Line, fmt.Errorf("%s = %s is not a UUID", toml.Key(n.Key), n)))

@@ -63,9 +63,9 @@ func tablesOf(f *file) *toml.Node {
 	case f == nil || !f.isFile():
 		return nil
 	case isProjectName(f.path):
-		return f.root(projectLimit).Get("preferences")
+		return f.root().Get("preferences")
 	default:
-		return f.root(projectLimit)
+		return f.root()
 	}
 }
 
@@ -166,7 +166,7 @@ func (r *resolver) skipHidden(project *file, names []string) {
 // header which is right for the other kind of file.
 func (r *resolver) skipMisplaced(project, f *file) {
 	skipped := Skipped{Cause: WrongTable, Project: project.path}
-	root := f.root(projectLimit)
+	root := f.root()
 	misplaced := root
 	reasonFormat := "in a project file the table is [preferences.%s]"
 	if f != project {
@@ -212,7 +212,7 @@ func (r *resolver) skipUnlisted(project, f *file, pkg string, table *toml.Node) 
 // namesake finds the entry with pkg's name in a project that does not list its UUID.
 func namesake(project *file, pkg string) (section string, entry *toml.Node) {
 	for _, section := range listings {
-		if entry := project.root(projectLimit).Get(section, pkg); entry != nil {
+		if entry := project.root().Get(section, pkg); entry != nil {
 			return section, entry
 		}
 	}

@@ -133,6 +133,6 @@ func (f *file) differsFrom(old *file) bool {
 	case !old.read:
 		return !os.SameFile(f.info, old.info) || f.info.Size() != old.info.Size() || !f.info.ModTime().Equal(old.info.ModTime())
 	}
-	f.root(projectLimit)
+	f.root()
 	return !bytes.Equal(f.data, old.data)
 }

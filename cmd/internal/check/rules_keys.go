@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/prefs"
 )
@@ -35,7 +36,7 @@ func realKeysOf(pkg string) []string {
 
 func (p *Pass) checkKey(layer prefs.Layer, value prefs.Value) {
 	report := func(fix Fix, format string, args ...any) {
-		subject := value.Origin.File + ": " + value.Package + "." + value.Key
+		subject := value.File + ": " + value.Package + "." + value.Key
 		corrected, isSlip := correctKey(value, nil)
 		isLeftover := isSlip && corrected.Key != value.Key && p.restates(corrected)
 		p.Report(Finding{Effect: riskIf(!isLeftover), Subject: subject, At: value.Origin, Fix: fix}, format, args...)
