@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/dynamic"
@@ -58,7 +59,8 @@ func (d *disk) inspect(path string) *object {
 }
 
 func (o *object) read() {
-	f, err := os.Open(o.path)
+	// Without O_NONBLOCK, Go spends four more system calls on each file.
+	f, err := os.OpenFile(o.path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		o.defect = errors.Unwrap(err)
 		return

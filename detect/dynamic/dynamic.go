@@ -39,7 +39,7 @@ const limit = 64 << 10
 // stripped. If only the dynamic section is damaged, it returns the rest of the
 // Object with the error.
 func Read(r io.ReaderAt) (*Object, error) {
-	header := make([]byte, 64)
+	header := make([]byte, 1<<10) // with room for the program headers
 	n, _ := r.ReadAt(header, 0)
 	if !bytes.HasPrefix(header[:n], []byte(elf.ELFMAG)) {
 		return nil, ErrNotELF
@@ -51,7 +51,7 @@ func Read(r io.ReaderAt) (*Object, error) {
 	}
 	clear(offset)
 	clear(count)
-	f, err := elf.NewFile(withHeader{file: r, header: header})
+	f, err := elf.NewFile(withHeader{file: r, header: header[:n]})
 	if err != nil {
 		return nil, ErrDamaged
 	}
@@ -72,18 +72,17 @@ func Read(r io.ReaderAt) (*Object, error) {
 	return o, o.readSection(f, section)
 }
 
-// withHeader shows a file with other bytes at its start.
+// withHeader answers the reads that lie within the start of a file from a copy.
 type withHeader struct {
 	file   io.ReaderAt
 	header []byte
 }
 
 func (w withHeader) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := w.file.ReadAt(p, offset)
-	if n > 0 && offset < int64(len(w.header)) {
-		copy(p[:n], w.header[offset:])
+	if offset >= 0 && offset <= int64(len(w.header)-len(p)) {
+		return copy(p, w.header[offset:]), nil
 	}
-	return n, err
+	return w.file.ReadAt(p, offset)
 }
 
 func (o *Object) readSection(f *elf.File, section *elf.Prog) error {
