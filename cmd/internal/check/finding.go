@@ -75,9 +75,9 @@ func (f Finding) ID() ID { return ID{Code: f.Code, Subject: f.Subject} }
 // Message returns the problem with its place and advice. Paths beneath dir are relative to it.
 func (f Finding) Message(dir string) string {
 	text := f.Problem
-	switch place := wording.FileLine(dir, f.At); {
-	case f.At.File == "":
-	case f.At.File == f.Subject:
+	switch place := wording.FileLine(dir, f.At); f.At.File {
+	case "":
+	case f.Subject:
 		text = place + ": " + text
 	default:
 		text += " (" + place + ")"
