@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // commandLine is the arguments sorted by kind. urfave/cli stops reading flags
@@ -134,7 +135,7 @@ func unknownFlag(c command, name string) error {
 		names = append(names, flag.name)
 	}
 	unknown := usagef("%s has no flag --%s", c.name, name)
-	if meant := nearest(name, names); meant != "" {
+	if meant := wording.Nearest(name, names); meant != "" {
 		return unknown.with("did you mean --" + meant + "?")
 	}
 	return unknown

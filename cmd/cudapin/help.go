@@ -63,7 +63,7 @@ func (p *process) printHelp(table []command, topic string, more []string) error 
 		printParagraphs(p.out, []string{term.detail})
 	default:
 		unknown := usagef("there is no command, finding or term %q", phrase)
-		if meant := nearest(code, helpTopics()); meant != "" {
+		if meant := wording.Nearest(code, helpTopics()); meant != "" {
 			return unknown.with("did you mean " + meant + "?")
 		}
 		return unknown.with("cudapin help, cudapin help findings and cudapin help terms list them")

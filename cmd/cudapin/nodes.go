@@ -25,7 +25,7 @@ func nodesCommand() command {
 			repeated("driver", "add: the nodes' driver `VERSION`, such as 550.54.14"),
 			repeated("gpu", "add: the nodes' `GPU`, such as A100 or sm_80; repeat it or use commas"),
 			option("platform", "add: the nodes' `TRIPLET`, or just aarch64 or x86_64"),
-			toggle("offline", "add: the nodes have no network"),
+			toggle("offline", "add: the nodes have no network; --offline=false unsets that"),
 			option("file", "add, remove: edit `FILE` instead of your own file"),
 			jsonFlag(),
 		},
@@ -76,13 +76,12 @@ func runNodes(c *call) error {
 	return c.removeType(file, name)
 }
 
-// nodeTypes loads the site's types and the user's, and prints their warnings.
+// nodeTypes loads the site's types and the user's.
 func (c *call) nodeTypes() ([]nodes.Type, error) {
-	types, warnings, err := nodes.LoadTypes(c.env, c.dir, c.sysRoot)
+	types, err := nodes.LoadTypes(c.env, c.dir, c.sysRoot)
 	if err != nil {
 		return nil, badTypes(err)
 	}
-	c.warnAll(warnings)
 	return types, nil
 }
 
@@ -90,9 +89,9 @@ func badTypes(err error) *failure {
 	return usagef("%w", err).with("cudapin help nodes describes the file of node types")
 }
 
-func (c *call) warnAll(warnings []string) {
-	for _, warning := range warnings {
-		c.say(warningLabel, "%s", warning)
+func (c *call) warnIfHiding(t nodes.Type) {
+	if t.Hides != "" {
+		c.say(warningLabel, "your type %s in %s is not used: the site's, in %s, wins", t.Name, t.Hides, t.File)
 	}
 }
 
@@ -106,6 +105,9 @@ func (c *call) listTypes() error {
 	}
 	if len(types) == 0 && !c.Bool("json") {
 		c.say(noteLabel, "there are no node types; run cudapin nodes add NAME on a node of each kind")
+	}
+	for _, t := range types {
+		c.warnIfHiding(t)
 	}
 	return c.printTypes(types...)
 }
@@ -122,53 +124,74 @@ func (c *call) addType(file, name string) error {
 	if err := nodes.CheckName(name); err != nil {
 		return usagef("%w", err)
 	}
-	written, err := c.typeToAdd()
+	update, whyNoHardware, err := c.typeToAdd(name)
 	if err != nil {
 		return err
 	}
+	merged, err := c.mergeTypes(file, update)
+	if err != nil {
+		return err
+	}
+	if whyNoHardware != "" && !merged[0].Declared.HasHardware() {
+		c.say(warningLabel, "the type has no driver and no GPU, because %s", whyNoHardware)
+	}
+	return c.printTypes(merged...)
+}
+
+// mergeTypes writes updates, and says what they replace and what keeps them from being used.
+func (c *call) mergeTypes(file string, updates ...nodes.Update) ([]nodes.Type, error) {
 	ctx, stop := interruptible()
 	defer stop()
-	added, warnings, err := nodes.AddType(ctx, file, name, written, c.noteWaiting)
+	merged, err := nodes.Merge(ctx, file, updates, c.noteWaiting)
 	if isInvalidFile(err) {
-		return badTypes(err)
+		return nil, badTypes(err)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c.warnAll(warnings)
-	return c.printTypes(added)
+	for _, sentence := range merged.Replaced {
+		c.say(noteLabel, "%s", sentence)
+	}
+	// The other file may be bad, which is no reason to fail here.
+	all, _ := c.nodeTypes()
+	for _, t := range all {
+		isUpdated := slices.ContainsFunc(updates, func(update nodes.Update) bool { return update.Name == t.Name })
+		if isUpdated && (file == t.File || file == t.Hides) {
+			c.warnIfHiding(t)
+		}
+	}
+	return merged.Types, nil
 }
 
 // typeToAdd reads the flags and not their variables, since a job inherits those from the login node.
-func (c *call) typeToAdd() (nodes.Written, error) {
+func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string, err error) {
+	update = nodes.Update{Name: name, IsOnline: c.IsSet("offline") && !c.Bool("offline")}
 	driverFlag, gpuFlag := strings.Join(c.StringSlice("driver"), ","), strings.Join(c.StringSlice("gpu"), ",")
-	written, err := nodes.FromFlags(driverFlag, gpuFlag, c.String("platform"))
-	if err != nil {
-		return written, usagef("%w", err)
+	if update.Written, err = nodes.FromFlags(driverFlag, gpuFlag, c.String("platform")); err != nil {
+		return update, "", usagef("%w", err)
 	}
-	written.Offline = c.Bool("offline")
+	update.Offline = c.Bool("offline")
 
 	host := artifacts.HostPlatform()
-	platform, _ := nodes.ParsePlatform(cmp.Or(written.Platform, host))
-	if written.Driver != "" || len(written.GPUs) > 0 || platform != host {
-		return written, nil
+	platform, _ := nodes.ParsePlatform(cmp.Or(update.Platform, host))
+	if update.Driver != "" || len(update.GPUs) > 0 || platform != host {
+		return update, "", nil
 	}
 
 	driver := detect.New(c.detectOptions(cuda.Version{})).Driver()
 	if driver == nil || len(driver.GPUs) == 0 {
-		if written.Offline || written.Platform != "" {
-			c.say(warningLabel, "the type has no driver and no GPU, because %s", whyNoGPUs(driver))
-			return written, nil
+		if c.IsSet("offline") || update.Platform != "" {
+			return update, whyNoGPUs(driver), nil
 		}
-		return written, refusef("cannot record this node: %s", whyNoGPUs(driver)).
+		return update, "", refusef("cannot record this node: %s", whyNoGPUs(driver)).
 			with("run this in a job that has a GPU, or describe the node with --driver and --gpu")
 	}
 	for _, text := range driver.Unchecked {
 		c.say(warningLabel, "not checked: %s", text)
 	}
-	own := nodes.FromDriver(driver, host)
-	own.Offline = written.Offline
-	return own, nil
+	update.Written = nodes.FromDriver(driver, host)
+	update.Offline, update.GPUsJoin = c.Bool("offline"), true
+	return update, "", nil
 }
 
 // whyNoGPUs explains a driver that lists no GPU. It may be nil.
@@ -204,7 +227,7 @@ func (c *call) removeType(file, name string) error {
 
 // whereTypeIs is the hint for a type that the file to edit does not have.
 func (c *call) whereTypeIs(name string) string {
-	types, _, _ := nodes.LoadTypes(c.env, c.dir, c.sysRoot)
+	types, _ := c.nodeTypes()
 	if i := slices.IndexFunc(types, func(t nodes.Type) bool { return t.Name == name }); i >= 0 {
 		return "it is in " + types[i].File + "; name that file with --file"
 	}

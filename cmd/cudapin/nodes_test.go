@@ -38,6 +38,9 @@ func TestNodesAddRecordsThisNode(t *testing.T) {
 	s.env["CUDAPIN_DRIVER"], s.env["CUDAPIN_GPU"] = "580", "H100"
 	s.must("cudapin", "nodes", "add", "v100", "--offline")
 	s.must("cudapin", "nodes", "add", "other", "--gpu", "A100")
+	s.must("cudapin", "nodes", "add", "mixed", "--gpu", "T4", "--driver", "535")
+	s.want(s.run("cudapin", "nodes", "add", "mixed"), 0, "T4, Tesla V100-SXM2-32GB", "550.54.14 replaces 535")
+	s.must("cudapin", "nodes", "remove", "mixed")
 	s.env["CUDA_VISIBLE_DEVICES"] = ""
 	s.want(s.run("cudapin", "nodes", "add", "v100"), 1, `CUDA_VISIBLE_DEVICES="" hides every GPU`)
 

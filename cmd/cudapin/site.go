@@ -124,11 +124,9 @@ func (c *call) addNodesFile(request *site.Request) error {
 	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) {
 		return usagef("--nodes: %s does not exist", file).with("cudapin nodes add NAME --file FILE creates it")
 	}
-	_, warnings, err := nodes.ReadTypes(file)
-	if err != nil {
+	if _, err := nodes.ReadTypes(file); err != nil {
 		return badTypes(err)
 	}
-	c.warnAll(warnings)
 	if closed := site.ClosedFiles(filepath.Split(file)); len(closed) > 0 {
 		c.say(warningLabel, "other users cannot read the node types, so their checks would fail: check the modes of %s", wording.List(closed))
 	}

@@ -17,6 +17,7 @@ import (
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/safefile"
@@ -30,6 +31,7 @@ const (
 	siteFile    = "/etc/cudapin/nodes.toml"
 	typesFormat = "1"
 	mostTypes   = 256
+	mostGPUs    = 64      // of one type
 	typesLimit  = 1 << 20 // bytes
 )
 
@@ -39,15 +41,20 @@ const (
 	nodesKey    = "nodes"
 	driverKey   = "driver"
 	gpusKey     = "gpus"
+	gpuKey      = "gpu" // as the flag is called; it means gpusKey
 	platformKey = "platform"
 	offlineKey  = "offline"
 )
+
+var typeKeys = []string{driverKey, gpusKey, platformKey, offlineKey}
 
 // Type is one kind of node in a cluster, such as the nodes of a partition.
 type Type struct {
 	Name string
 	// File is the absolute path of the file that defines it.
-	File    string
+	File string
+	// Hides is the user's file, if this is the site's type and that file has one of the same name.
+	Hides   string
 	Written Written
 	// Declared is what Written means. What it leaves out is unknown, and not this machine's.
 	Declared Declared
@@ -74,15 +81,15 @@ func UserFile(env map[string]string) string {
 }
 
 // LoadTypes returns the site's types and the user's, sorted by name. Where both
-// have a name, the user's wins. dir is the working directory, and sysRoot is put before /etc.
-func LoadTypes(env map[string]string, dir, sysRoot string) (types []Type, warnings []string, err error) {
+// have a name, the site's wins, since the admin keeps it up to date. dir is the working directory, and sysRoot is put before /etc.
+func LoadTypes(env map[string]string, dir, sysRoot string) (types []Type, err error) {
 	var files []string
 	if named := env[TypesVariable]; named != "" {
 		if !filepath.IsAbs(named) {
 			named = filepath.Join(dir, named)
 		}
 		if isAbsent(named) {
-			return nil, nil, fmt.Errorf("%s names %s, which does not exist", TypesVariable, named)
+			return nil, fmt.Errorf("%s names %s, which does not exist", TypesVariable, named)
 		}
 		files = append(files, named)
 	} else if site := filepath.Join(sysRoot, siteFile); !isAbsent(site) {
@@ -96,22 +103,25 @@ func LoadTypes(env map[string]string, dir, sysRoot string) (types []Type, warnin
 
 	byName := map[string]Type{}
 	for _, file := range slices.Compact(files) {
-		found, problems, err := ReadTypes(file)
+		found, err := ReadTypes(file)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		warnings = append(warnings, problems...)
 		for _, t := range found {
+			if ofSite, isTaken := byName[t.Name]; isTaken {
+				t = ofSite
+				t.Hides = file
+			}
 			byName[t.Name] = t
 		}
 		if len(byName) > mostTypes {
-			return nil, nil, fmt.Errorf("%s: with the site's, there are more than %d node types", file, mostTypes)
+			return nil, fmt.Errorf("%s: with the site's, there are more than %d node types", file, mostTypes)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		types = append(types, byName[name])
 	}
-	return types, warnings, nil
+	return types, nil
 }
 
 func isAbsent(path string) bool {
@@ -119,12 +129,12 @@ func isAbsent(path string) bool {
 	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// ReadTypes returns the types of one file in their order, and a warning for each unknown key.
+// ReadTypes returns the types of one file in their order.
 // A file that does not exist has none. An error is a [*prefs.FileError].
-func ReadTypes(file string) (types []Type, warnings []string, err error) {
+func ReadTypes(file string) (types []Type, err error) {
 	doc, _, err := readTypesFile(file)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	return parseTypes(file, doc.Root)
 }
@@ -155,58 +165,63 @@ func readTypesFile(file string) (doc *toml.Doc, data []byte, err error) {
 	return doc, data, nil
 }
 
-func parseTypes(file string, root *toml.Node) (types []Type, warnings []string, err error) {
+func parseTypes(file string, root *toml.Node) (types []Type, err error) {
 	for _, value := range root.Members() {
 		if value.Key != nodesKey && value.Key != formatKey {
-			warnings = append(warnings, unknownKey(file, value, "each type is a table [nodes.NAME]"))
+			return nil, unknownKey(file, value, []string{nodesKey, formatKey}, "each type is a table [nodes.NAME]")
 		}
 	}
 	for _, table := range root.Get(nodesKey).Members() {
 		if len(types) == mostTypes {
-			return nil, nil, prefs.ErrorAt(file, table.Line, fmt.Errorf("there are more than %d node types", mostTypes))
+			return nil, prefs.ErrorAt(file, table.Line, fmt.Errorf("there are more than %d node types", mostTypes))
 		}
-		t, problems, err := parseType(file, table)
+		t, err := parseType(file, table)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		types = append(types, t)
-		warnings = append(warnings, problems...)
 	}
-	return types, warnings, nil
+	return types, nil
 }
 
-func parseType(file string, table *toml.Node) (t Type, warnings []string, err error) {
+func parseType(file string, table *toml.Node) (t Type, err error) {
 	name := table.Key
 	if table.Kind != toml.Table {
-		return t, nil, prefs.ErrorAt(file, table.Line, fmt.Errorf("%q is not a table; write [nodes.NAME] above the keys of each type", name))
+		return t, prefs.ErrorAt(file, table.Line, fmt.Errorf("%q is not a table; write [nodes.NAME] above the keys of each type", name))
 	}
 	if err := CheckName(name); err != nil {
-		return t, nil, prefs.ErrorAt(file, table.Line, err)
+		return t, prefs.ErrorAt(file, table.Line, err)
 	}
 	t = Type{Name: name, File: file}
 	for _, value := range table.Members() {
 		switch {
-		case slices.Contains([]string{driverKey, gpusKey, platformKey, offlineKey}, value.Key):
+		case value.Key == gpuKey && table.Get(gpusKey) != nil:
+			return t, prefs.ErrorAt(file, value.Line, fmt.Errorf("%s has both gpu and gpus; list all its GPUs under gpus", name))
+		case value.Key == gpuKey || slices.Contains(typeKeys, value.Key):
 			if err := t.read(value); err != nil {
-				return t, nil, prefs.ErrorAt(file, value.Line, fmt.Errorf("%s of %s: %w", value.Key, name, err))
+				return t, prefs.ErrorAt(file, value.Line, fmt.Errorf("%s of %s: %w", value.Key, name, err))
 			}
 		case value.Kind == toml.Table:
-			warnings = append(warnings, unknownKey(file, value, fmt.Sprintf("a name with a dot needs quotes: [nodes.%q]", name+"."+value.Key)))
+			return t, unknownKey(file, value, nil, fmt.Sprintf("a name with a dot needs quotes: [nodes.%q]", name+"."+value.Key))
 		default:
-			warnings = append(warnings, unknownKey(file, value, "a type has driver, gpus, platform and offline"))
+			return t, unknownKey(file, value, typeKeys, "a type has "+wording.List(typeKeys))
 		}
 	}
-	return t, warnings, nil
+	return t, nil
 }
 
-func unknownKey(file string, value *toml.Node, hint string) string {
-	return fmt.Sprintf("%s:%d: unknown key %q is ignored; %s", file, value.Line, value.Key, hint)
+// unknownKey is an error because what the key was meant to say would go unchecked.
+func unknownKey(file string, value *toml.Node, known []string, hint string) error {
+	if meant := wording.Nearest(value.Key, known); meant != "" {
+		hint = "did you mean " + meant + "?"
+	}
+	return prefs.ErrorAt(file, value.Line, fmt.Errorf("unknown key %q; %s", value.Key, hint))
 }
 
 // read takes the value of one key.
 func (t *Type) read(value *toml.Node) (err error) {
 	switch {
-	case value.Key == gpusKey:
+	case value.Key == gpusKey || value.Key == gpuKey:
 		err = t.readGPUs(value)
 	case !isScalar(value):
 		err = errors.New("it takes one value, not a list or a table")
@@ -225,20 +240,30 @@ func (t *Type) read(value *toml.Node) (err error) {
 	return err
 }
 
-// readGPUs takes a list, or one value.
 func (t *Type) readGPUs(value *toml.Node) (err error) {
+	if t.Written.GPUs, err = texts(value); err != nil {
+		return err
+	}
+	t.Declared.GPUs, err = ParseGPUs(strings.Join(t.Written.GPUs, ","))
+	if len(t.Declared.GPUs) > mostGPUs {
+		return fmt.Errorf("a type has at most %d GPUs; name each model once", mostGPUs)
+	}
+	return err
+}
+
+// texts takes a list, one value, or nil.
+func texts(value *toml.Node) (list []string, err error) {
 	elements := value.Elements()
-	if value.Kind != toml.Array {
+	if value != nil && value.Kind != toml.Array {
 		elements = []*toml.Node{value}
 	}
 	for _, element := range elements {
 		if !isScalar(element) {
-			return errors.New(`it takes a list of names, such as ["A100", "sm_90"]`)
+			return nil, errors.New("it takes a list of names")
 		}
-		t.Written.GPUs = append(t.Written.GPUs, element.Text)
+		list = append(list, element.Text)
 	}
-	t.Declared.GPUs, err = ParseGPUs(strings.Join(t.Written.GPUs, ","))
-	return err
+	return list, nil
 }
 
 func isScalar(value *toml.Node) bool { return value.Kind != toml.Table && value.Kind != toml.Array }

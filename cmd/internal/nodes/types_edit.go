@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
@@ -18,21 +19,49 @@ import (
 // ErrNoType means that a file does not define the type to remove.
 var ErrNoType = errors.New("there is no node type")
 
-// AddType writes a type into a file, and replaces any of that name. It returns the type as it
-// will be read. If the file would not be valid afterwards, it writes nothing.
-// waiting is as in [safefile.Update].
-func AddType(ctx context.Context, file, name string, written Written, waiting func(string)) (added Type, warnings []string, err error) {
+// Update is what is newly known of a type. A key that it leaves out stays as it is in the file.
+type Update struct {
+	Name string
+	Written
+	// GPUsJoin adds the GPUs to the file's, since a job sees only one node of the type.
+	GPUsJoin bool
+	// IsOnline unsets offline.
+	IsOnline bool
+}
+
+// Merged is the result of [Merge].
+type Merged struct {
+	// Types holds the updated types, as they will be read.
+	Types []Type
+	// Replaced has a sentence for each value that is gone.
+	Replaced []string
+}
+
+// Merge writes updates into a file. If the file would not be valid afterwards,
+// it writes nothing. waiting is as in [safefile.Update].
+func Merge(ctx context.Context, file string, updates []Update, waiting func(string)) (merged Merged, err error) {
 	err = editTypes(ctx, file, waiting, func(doc *toml.Doc) error {
-		if err := written.writeTo(doc, name); err != nil {
-			return prefs.ErrorAt(file, 0, err)
-		}
-		types, problems, err := parseTypes(file, doc.Root)
-		if i := slices.IndexFunc(types, func(t Type) bool { return t.Name == name }); i >= 0 {
-			added, warnings = types[i], problems
-		}
+		merged, err = merge(doc, file, updates)
 		return err
 	})
-	return added, warnings, err
+	return merged, err
+}
+
+func merge(doc *toml.Doc, file string, updates []Update) (merged Merged, err error) {
+	for _, update := range updates {
+		replaced, err := update.writeTo(doc)
+		if err != nil {
+			return merged, prefs.ErrorAt(file, 0, err)
+		}
+		merged.Replaced = append(merged.Replaced, replaced...)
+	}
+	types, err := parseTypes(file, doc.Root)
+	for _, t := range types {
+		if slices.ContainsFunc(updates, func(update Update) bool { return update.Name == t.Name }) {
+			merged.Types = append(merged.Types, t)
+		}
+	}
+	return merged, err
 }
 
 // RemoveType takes a type out of a file. Neither that type nor the others need be valid.
@@ -65,34 +94,63 @@ func editTypes(ctx context.Context, file string, waiting func(string), change fu
 	}, waiting)
 }
 
-// writeTo deletes the keys that are left out last, so that the table never
-// empties, and keeps its place among the comments.
-func (w Written) writeTo(doc *toml.Doc, name string) error {
-	var leftOut [][]string
-	for _, key := range []string{driverKey, gpusKey, platformKey, offlineKey} {
-		var err error
-		switch path := []string{nodesKey, name, key}; {
-		case key == driverKey && w.Driver != "":
-			err = doc.Set(path, w.Driver, "")
-		case key == gpusKey && len(w.GPUs) > 0:
-			err = doc.SetStrings(path, w.GPUs)
-		case key == platformKey && w.Platform != "":
-			err = doc.Set(path, w.Platform, "")
-		case key == offlineKey && w.Offline:
-			err = doc.SetBool(path, true)
+// writeTo reads the old values as plain text, so that an update can replace one that is not valid.
+func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
+	for _, key := range typeKeys {
+		if key == gpusKey && doc.Root.Get(nodesKey, u.Name, gpuKey) != nil {
+			key = gpuKey
+		}
+		path := []string{nodesKey, u.Name, key}
+		old, _ := texts(doc.Root.Get(path...))
+		value := u.valueOf(key, old)
+		if len(value) == 0 || slices.Equal(value, old) {
+			continue
+		}
+		switch {
+		case key == driverKey || key == platformKey:
+			err = doc.Set(path, value[0], "")
+		case key != offlineKey:
+			err = doc.SetStrings(path, value)
+		case u.IsOnline && len(doc.Root.Get(nodesKey, u.Name).Members()) > 1:
+			err = doc.Delete(path) // The last key would take the type with it.
 		default:
-			leftOut = append(leftOut, path)
+			err = doc.SetBool(path, u.Offline)
 		}
 		if err != nil {
-			return err
+			return nil, err
+		}
+		if slices.ContainsFunc(old, func(text string) bool { return !slices.Contains(value, text) }) {
+			replaced = append(replaced, fmt.Sprintf("%s of %s: %s replaces %s", key, u.Name, strings.Join(value, ", "), strings.Join(old, ", ")))
 		}
 	}
-	for _, path := range leftOut {
-		if err := doc.DeleteAll(path); err != nil {
-			return err
+	return replaced, nil
+}
+
+// valueOf returns the new value of a key, or nothing if the update leaves it out.
+func (u Update) valueOf(key string, old []string) []string {
+	switch {
+	case key == driverKey && u.Driver != "":
+		return []string{u.Driver}
+	case key == platformKey && u.Platform != "":
+		return []string{u.Platform}
+	case key == offlineKey && (u.Offline || u.IsOnline):
+		return []string{strconv.FormatBool(u.Offline)}
+	case key != gpusKey && key != gpuKey:
+		return nil
+	case u.GPUsJoin:
+		return joinGPUs(old, u.GPUs)
+	}
+	return u.GPUs
+}
+
+func joinGPUs(old, added []string) []string {
+	list := slices.Clone(old)
+	for _, gpu := range added {
+		if !slices.Contains(list, gpu) {
+			list = append(list, gpu)
 		}
 	}
-	return nil
+	return list
 }
 
 // FromFlags checks the values of --driver, --gpu and --platform, any of which may be

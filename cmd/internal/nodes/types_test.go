@@ -11,9 +11,9 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-// describeFile returns what a file means, and then its warnings; or else its error.
+// describeFile returns what a file means, or else its error.
 func describeFile(file string) string {
-	types, lines, err := ReadTypes(file)
+	types, err := ReadTypes(file)
 	if err != nil {
 		return strings.TrimPrefix(err.Error(), file)
 	}
@@ -29,7 +29,7 @@ func describeFile(file string) string {
 		}
 		fmt.Fprintf(&text, "%s %s %v %q %t;", t.Name, version, gpus, t.Declared.Platform, t.Declared.Offline)
 	}
-	return text.String() + strings.ReplaceAll(strings.Join(lines, ""), file, "")
+	return text.String()
 }
 
 func fileWith(t *testing.T, content string) string {
@@ -50,6 +50,7 @@ var spellings = map[string]string{
 	"Latin-1 comment": "# \xe9\n" + plainType,
 	"format":          "format = 1\n" + plainType,
 	"no quotes":       "[nodes.a]\ndriver = 550.54\ngpus = 8.0\noffline = \"false\"",
+	"gpu":             "[nodes.a]\ndriver = 550\ngpu = 'A100'",
 	"inline":          "[nodes]\na = { driver = 550, gpus = \"a100\" }\n",
 	"all inline":      "nodes = { a = { driver = 550, gpus = [80] } }\n",
 	"dotted":          "nodes.a.driver = 12.4\nnodes.a.gpus = 'NVIDIA A100-SXM4-80GB'\n",
@@ -67,12 +68,12 @@ func TestEverySpellingIsReadAndEdited(t *testing.T) {
 				}
 			}
 			want(a)
-			_, _, err := AddType(t.Context(), file, "b.1", Written{GPUs: []string{"T4"}, Offline: true}, nil)
+			_, err := Merge(t.Context(), file, []Update{{Name: "b.1", Written: Written{GPUs: []string{"T4"}, Offline: true}}}, nil)
 			fixture.Must(t, err)
 			want(a + b)
-			_, _, err = AddType(t.Context(), file, "a", Written{Platform: "ppc64le"}, nil)
+			_, err = Merge(t.Context(), file, []Update{{Name: "a", Written: Written{Platform: "ppc64le", GPUs: []string{"T4"}}, GPUsJoin: true}}, nil)
 			fixture.Must(t, err)
-			want(`a 0.0 [] "powerpc64le-linux-gnu" false;` + b)
+			want(`a 12.4 [8.0 7.5] "powerpc64le-linux-gnu" false;` + b)
 			fixture.Must(t, RemoveType(t.Context(), file, "a", nil))
 			want(b)
 			fixture.Must(t, RemoveType(t.Context(), file, "b.1", nil))
@@ -101,9 +102,14 @@ func TestFaultsOfTheFile(t *testing.T) {
 		"format = 2\n" + plainType:         ":1: this cudapin reads only format 1",
 		many.String():                      ":257: there are more than 256",
 
-		"[nodes.a]\ngpu = 'A100'": `a 0.0 [] "" false;:2: unknown key "gpu"`,
-		"[node.a]\ngpus = 'A100'": `:1: unknown key "node"`,
-		"[nodes.a100.80gb]":       `needs quotes: [nodes."a100.80gb"]`,
+		"[nodes.a]\ngpus = '" + strings.Repeat("T4 ", mostGPUs+1) + "'": ":2: gpus of a: a type has at most 64 GPUs",
+
+		"[nodes.a]\ngpu = 'T4'\ngpus = 'L4'": ":2: a has both gpu and gpus",
+		"[nodes.a]\ndirver = 550":            `:2: unknown key "dirver"; did you mean driver?`,
+		"[nodes.a]\nowner = 'ann'":           `:2: unknown key "owner"; a type has driver, gpus`,
+		"[node.a]\ngpus = 'A100'":            `:1: unknown key "node"; did you mean nodes?`,
+		"[v100]\ngpus = 'V100'":              `:1: unknown key "v100"; each type is a table [nodes.NAME]`,
+		"[nodes.a100.80gb]":                  `needs quotes: [nodes."a100.80gb"]`,
 	} {
 		if got := describeFile(fileWith(t, content)); !strings.Contains(got, want) {
 			t.Errorf("%.40q gives %q, want %q", content, got, want)
