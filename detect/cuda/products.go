@@ -1,14 +1,13 @@
 package cuda
 
 import (
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 )
 
 // GPU is a GPU that the user named.
 type GPU struct {
+	// Model is one word that [ProductOf] reads again, such as V100 or RTX4090. It is "" for a bare capability.
+	Model      string
 	Capability Version
 	// IsDesktop reports a product that is known not to be of the data-centre line.
 	IsDesktop bool
@@ -54,9 +53,8 @@ var products = []product{
 	{capability: V(6, 0), names: "GP100", desktop: true},
 	{capability: V(6, 1), names: "P400 P600 P620 P1000 P2000 P2200 P4000 P5000 P6000 TitanXp", desktop: true},
 	{capability: V(7, 0), names: "GV100 TitanV", desktop: true},
-	{capability: V(7, 5), names: "T400 T500 T550 T600 T1000 T1200 T2000 TitanRTX", desktop: true},
+	{capability: V(7, 5), names: "T400 T500 T550 T600 T1000 T1200 T2000 TitanRTX RTX8000", desktop: true},
 	{capability: V(8, 6), names: "A400 A500 A1000 A2000 A3000 A4000 A4500 A5000 A5500 A6000", desktop: true},
-	{capability: V(8, 9), names: "Ada", desktop: true},
 	{capability: V(12, 1), names: "GB10", desktop: true, platform: armServer},
 
 	{capability: V(11, 0), names: "Thor", desktop: true, platform: jetson},
@@ -64,6 +62,20 @@ var products = []product{
 	{capability: V(7, 2), names: "Xavier", desktop: true, platform: jetson},
 	{capability: V(6, 2), names: "TX2", desktop: true, platform: jetson},
 	{capability: V(5, 3), names: "TX1 Nano", desktop: true, platform: jetson},
+}
+
+// architectures gives the capabilities of an architecture's cards. Its name alone is clear if it has one.
+var architectures = map[string][]Version{
+	"kepler":    {V(3, 0), V(3, 5), V(3, 7)},
+	"maxwell":   {V(5, 0), V(5, 2)},
+	"pascal":    {V(6, 0), V(6, 1)},
+	"volta":     {V(7, 0)},
+	"turing":    {V(7, 5)},
+	"ampere":    {V(8, 0), V(8, 6)},
+	"ada":       {V(8, 9)},
+	"lovelace":  {V(8, 9)},
+	"hopper":    {V(9, 0)},
+	"blackwell": {V(10, 0), V(10, 3), V(12, 0), V(12, 1)},
 }
 
 // Blackwells is what that word means by itself: the B200, and the RTX line, whose names carry it.
@@ -74,6 +86,11 @@ var geForceSeries = map[int]Version{
 	9: V(5, 2), 10: V(6, 1), 16: V(7, 5), 20: V(7, 5), 30: V(8, 6), 40: V(8, 9), 50: V(12, 0),
 }
 
+// olderOrNewer lists the GeForces whose chip is not that of their series.
+var olderOrNewer = map[string]Version{
+	"930m": V(5, 0), "930mx": V(5, 0), "940m": V(5, 0), "940mx": V(5, 0), "950m": V(5, 0), "960m": V(5, 0), "2050": V(8, 6),
+}
+
 // GPUNames lists the names of products that --gpu takes as one word.
 func GPUNames() []string {
 	names := []string{"Blackwell"}
@@ -81,73 +98,4 @@ func GPUNames() []string {
 		names = append(names, strings.Fields(line.names)...)
 	}
 	return names
-}
-
-// ProductOf reads a name as people type it or as nvidia-smi prints it, such
-// as "Tesla V100-SXM2-32GB". It fails for text that names several products.
-func ProductOf(text string) (GPU, bool) {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if slices.Contains(words, "orin") {
-		words = []string{"orin"} // An Orin Nano is no Nano.
-	}
-	var found []GPU
-	for i, word := range words {
-		if word == "titan" && i+1 < len(words) {
-			word += words[i+1]
-		}
-		gpu, ok := productNamed(word)
-		if !ok {
-			gpu, ok = geForceAt(words[i:])
-		}
-		if ok && !slices.Contains(found, gpu) {
-			found = append(found, gpu)
-		}
-	}
-	if len(found) == 0 && slices.Contains(words, "rtx") && slices.Contains(words, "blackwell") {
-		return GPU{Capability: V(12, 0), IsDesktop: !slices.Contains(words, "server")}, true
-	}
-	if len(found) != 1 {
-		return GPU{}, false
-	}
-	return found[0], true
-}
-
-func productNamed(word string) (GPU, bool) {
-	// Letters after the number name a variant, as in V100S and A10G.
-	model := strings.TrimRightFunc(word, unicode.IsLetter)
-	for _, line := range products {
-		names := strings.Fields(strings.ToLower(line.names))
-		if slices.Contains(names, word) || slices.Contains(names, model) {
-			return GPU{Capability: line.capability, IsDesktop: line.desktop, Platform: line.platform}, true
-		}
-	}
-	return GPU{}, false
-}
-
-// geForceAt reads the product that words start with: "rtx 4090", "gtx1080ti", or a bare series such as "rtx 40".
-func geForceAt(words []string) (GPU, bool) {
-	name := words[0]
-	if len(words) > 1 && !strings.ContainsAny(name, "0123456789") {
-		name += words[1]
-	}
-	if strings.HasPrefix(name, "quadrortx") {
-		return GPU{Capability: V(7, 5), IsDesktop: true}, true
-	}
-	for _, brand := range []string{"rtx", "gtx", "geforce"} {
-		model, isBrand := strings.CutPrefix(name, brand)
-		series, err := strconv.Atoi(strings.TrimRightFunc(model, unicode.IsLetter))
-		if !isBrand || err != nil {
-			continue
-		}
-		if series >= 100 {
-			// A GeForce's number ends in 30 to 90. Round ones, such as the RTX 4000, span several generations.
-			if last := series % 100; last < 30 || last%10 != 0 {
-				return GPU{}, false
-			}
-			series /= 100
-		}
-		capability, known := geForceSeries[series]
-		return GPU{Capability: capability, IsDesktop: true}, known
-	}
-	return GPU{}, false
 }

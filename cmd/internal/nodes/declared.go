@@ -2,9 +2,11 @@ package nodes
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
@@ -44,45 +46,77 @@ func ParseDriver(text string) (*detect.Driver, error) {
 // ParseGPUs reads the values of --gpu: compute capabilities and product names.
 // Commas and new lines separate them, and so do blanks where each word is a GPU by itself.
 func ParseGPUs(text string) ([]cuda.GPU, error) {
-	var gpus []cuda.GPU
 	for _, value := range values(text) {
-		if strings.EqualFold(value, "blackwell") {
-			gpus = append(gpus, cuda.Blackwells...)
+		for word := range strings.FieldsSeq(value) {
+			gpu, ok := parseCapability(word)
+			isLikeVersion := strings.Contains(word, ".") && unicode.IsDigit(rune(word[0]))
+			if ok && isLikeVersion && !cuda.SupportOf(gpu.Capability).IsKnown() {
+				return nil, fmt.Errorf("no known GPU has the compute capability %s; if it is a CUDA version, it belongs to --driver or cudapin set, "+
+					"and if it is a new GPU, write %s", word, gpu.Capability.SM())
+			}
+		}
+	}
+	return parseStoredGPUs(text)
+}
+
+// parseStoredGPUs also takes a dotted capability that no known GPU has, since earlier releases wrote those.
+func parseStoredGPUs(text string) (gpus []cuda.GPU, err error) {
+	for _, value := range values(text) {
+		if isMemory(value, gpus) {
 			continue
 		}
-		if each, ok := parseEachWord(value); ok {
+		product, err := cuda.ProductOf(value)
+		each, isList := parseEachWord(value)
+		// "Orin Nano" and "B200 Blackwell" are one product, though each word names one.
+		hasCapability := slices.ContainsFunc(strings.Fields(value), isCapability)
+		switch {
+		case isList && (err != nil || hasCapability):
 			gpus = append(gpus, each...)
-			continue
+		case err == nil:
+			gpus = append(gpus, product)
+		default:
+			return nil, fmt.Errorf("%q is neither a compute capability, such as sm_80, nor one product, such as A100: %w; "+
+				"nvidia-smi --query-gpu=compute_cap --format=csv,noheader prints the capability", value, err)
 		}
-		gpu, ok := cuda.ProductOf(value)
-		if !ok {
-			return nil, fmt.Errorf("%q is neither a compute capability, such as sm_80, nor one known product, such as A100; "+
-				"nvidia-smi --query-gpu=compute_cap --format=csv,noheader prints the capability", value)
-		}
-		gpus = append(gpus, gpu)
 	}
 	return gpus, nil
 }
 
 func parseEachWord(value string) (gpus []cuda.GPU, ok bool) {
-	followsProduct := false
 	for word := range strings.FieldsSeq(value) {
-		gpu, ok := parseCapability(word)
-		if ok && followsProduct && strings.Trim(word, "0123456789") == "" {
-			continue // It is the product's memory, as in "V100 32".
-		}
-		followsProduct = !ok
-		if !ok {
-			gpu, ok = cuda.ProductOf(word)
-		}
-		if !ok {
+		product, err := cuda.ProductOf(word)
+		capability, isCapability := parseCapability(word)
+		switch {
+		case isMemory(word, gpus):
+		case isCapability:
+			gpus = append(gpus, capability)
+		case strings.EqualFold(word, "blackwell"):
+			gpus = append(gpus, cuda.Blackwells...)
+		case err == nil:
+			gpus = append(gpus, product)
+		default:
 			return nil, false
 		}
-		gpus = append(gpus, gpu)
 	}
-	// "Orin Nano" and "B200 Blackwell" are one product, though each word names one.
-	lower := strings.ToLower(value)
-	return gpus, !strings.Contains(lower, " nano") && !strings.Contains(lower, "blackwell")
+	return gpus, true
+}
+
+// memory matches a size with its unit, and the gigabytes that GPUs come with.
+var memory = regexp.MustCompile(`(?i)^(\d+ ?[gm]i?b|[468]|1[126]|2[04]|32|4[08]|64|9[46]|14[14]|180|192|288|480)$`)
+
+// isMemory reports whether a text is the memory of the product before it, as in "V100, 32".
+func isMemory(text string, before []cuda.GPU) bool {
+	if len(before) == 0 || before[len(before)-1].Model == "" {
+		return false
+	}
+	// After another product, 80 is sm_80.
+	has80GB := slices.Contains([]string{"A100", "A800", "H100", "H800"}, before[len(before)-1].Model)
+	return memory.MatchString(text) || (text == "80" && has80GB)
+}
+
+func isCapability(text string) bool {
+	_, ok := parseCapability(text)
+	return ok
 }
 
 // parseCapability reads sm_80, sm_90a, compute_80, 80 or 8.0.

@@ -244,7 +244,7 @@ func (t *Type) readGPUs(value *toml.Node) (err error) {
 	if t.Written.GPUs, err = texts(value); err != nil {
 		return err
 	}
-	t.Declared.GPUs, err = ParseGPUs(strings.Join(t.Written.GPUs, ","))
+	t.Declared.GPUs, err = parseStoredGPUs(strings.Join(t.Written.GPUs, ","))
 	if len(t.Declared.GPUs) > mostGPUs {
 		return fmt.Errorf("a type has at most %d GPUs; name each model once", mostGPUs)
 	}

@@ -184,7 +184,7 @@ func FromDriver(driver *detect.Driver, platform string) Written {
 	for i, capability := range driver.GPUs {
 		text := strings.TrimSpace(driver.GPUNames[i])
 		if named, err := ParseGPUs(text); err != nil || len(named) != 1 || named[0].Capability != capability {
-			text = capability.String()
+			text = capability.SM()
 		}
 		if !slices.Contains(written.GPUs, text) {
 			written.GPUs = append(written.GPUs, text)

@@ -102,7 +102,7 @@ func TestFaultsOfTheFile(t *testing.T) {
 		"format = 2\n" + plainType:         ":1: this cudapin reads only format 1",
 		many.String():                      ":257: there are more than 256",
 
-		"[nodes.a]\ngpus = '" + strings.Repeat("T4 ", mostGPUs+1) + "'": ":2: gpus of a: a type has at most 64 GPUs",
+		"[nodes.a]\ngpus = '" + strings.Repeat("T4,", mostGPUs+1) + "'": ":2: gpus of a: a type has at most 64 GPUs",
 
 		"[nodes.a]\ngpu = 'T4'\ngpus = 'L4'": ":2: a has both gpu and gpus",
 		"[nodes.a]\ndirver = 550":            `:2: unknown key "dirver"; did you mean driver?`,
@@ -127,9 +127,9 @@ func TestFromDriver(t *testing.T) {
 			`550.54.14 ["NVIDIA H100 PCIe"]`},
 		// A name that is unknown, or that would be read as another capability, gives way to the capability.
 		{detect.Driver{CUDA: cuda.V(12, 6), GPUs: []cuda.Version{hopper, turing}, GPUNames: []string{"", "Tesla V100"}},
-			`12.6 ["9.0" "7.5"]`},
+			`12.6 ["sm_90" "sm_75"]`},
 		{detect.Driver{Version: "575.57.08", Kernel: "535.104.05", GPUs: []cuda.Version{turing}, GPUNames: []string{"NVIDIA CMP 50HX"}},
-			`535.104.05 ["7.5"]`},
+			`535.104.05 ["sm_75"]`},
 	} {
 		written := FromDriver(&c.driver, "")
 		if got := fmt.Sprintf("%s %q", written.Driver, written.GPUs); got != c.want {
