@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 )
@@ -17,19 +20,27 @@ import (
 func nodesCommand() command {
 	return command{
 		name:    "nodes",
-		args:    "[add|remove NAME]",
-		most:    2,
-		summary: "list, add or remove the cluster's node types",
+		args:    "[scan | add NAME | remove NAME]",
+		most:    -1,
+		summary: "list the cluster's node types, learn them from Slurm, or edit them",
 		run:     runNodes,
 		flags: []flagSpec{
+			toggle("probe", "scan: start a short job on each kind of node, to learn its driver"),
+			option("timeout", "scan: give up on a job that has waited for `DURATION`; by default 2m"),
+			toggle("dry-run", "scan: print the types, but write nothing and start no job"),
 			repeated("driver", "add: the nodes' driver `VERSION`, such as 550.54.14"),
 			repeated("gpu", "add: the nodes' `GPU`, such as A100 or sm_80; repeat it or use commas"),
 			option("platform", "add: the nodes' `TRIPLET`, or just aarch64 or x86_64"),
-			toggle("offline", "add: the nodes have no network; --offline=false unsets that"),
-			option("file", "add, remove: edit `FILE` instead of your own file"),
+			toggle("offline", "scan, add: the nodes have no network; --offline=false unsets that"),
+			option("file", "scan, add, remove: edit `FILE` instead of your own file"),
 			jsonFlag(),
 		},
 	}
+}
+
+var actionsOfFlag = map[string][]string{
+	"probe": {"scan"}, "timeout": {"scan"}, "dry-run": {"scan"},
+	"driver": {"add"}, "gpu": {"add"}, "platform": {"add"}, "offline": {"scan", "add"},
 }
 
 // nodesResult has all the types, or the one that was added, or none after one was removed.
@@ -39,22 +50,23 @@ type nodesResult struct {
 }
 
 type listedType struct {
-	Name     string   `json:"name"`
-	Driver   *string  `json:"driver"`
-	GPUs     []string `json:"gpus"`
-	Platform string   `json:"platform"`
-	Offline  bool     `json:"offline"`
-	File     string   `json:"file"`
+	Name       string   `json:"name"`
+	Driver     *string  `json:"driver"`
+	GPUs       []string `json:"gpus"`
+	Platform   string   `json:"platform"`
+	Offline    bool     `json:"offline"`
+	Partitions []string `json:"partitions"`
+	File       string   `json:"file"`
 }
 
 func runNodes(c *call) error {
 	action, name := cmp.Or(c.Args().First(), "list"), c.Args().Get(1)
-	if err := choice("action", action, []string{"list", "add", "remove"}); err != nil {
+	if err := choice("action", action, []string{"list", "scan", "add", "remove"}); err != nil {
 		return err
 	}
-	for _, flag := range []string{"driver", "gpu", "platform", "offline"} {
-		if c.IsSet(flag) && action != "add" {
-			return usagef("--%s is only for nodes add", flag)
+	for _, flag := range c.flags {
+		if actions := actionsOfFlag[flag.name]; actions != nil && c.IsSet(flag.name) && !slices.Contains(actions, action) {
+			return usagef("--%s is only for nodes %s", flag.name, wording.List(actions))
 		}
 	}
 	switch {
@@ -62,15 +74,19 @@ func runNodes(c *call) error {
 		return usagef("unexpected argument %q", name)
 	case action == "list":
 		return c.listTypes()
-	case name == "":
+	case action != "scan" && name == "":
 		return usagef("nodes %s needs NAME", action)
+	case action != "scan" && c.NArg() > 2:
+		return usagef("unexpected argument %q", c.Args().Get(2))
 	}
 
 	file, err := c.fileToEdit()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if action == "add" {
+	case action == "scan":
+		return c.runScan(file)
+	case action == "add":
 		return c.addType(file, name)
 	}
 	return c.removeType(file, name)
@@ -97,14 +113,14 @@ func (c *call) warnIfHiding(t nodes.Type) {
 
 func (c *call) listTypes() error {
 	if c.IsSet("file") {
-		return usagef("--file is only for nodes add and nodes remove").with("to list a file, name it in " + nodes.TypesVariable)
+		return usagef("--file is only for nodes scan, add and remove").with("to list a file, name it in " + nodes.TypesVariable)
 	}
 	types, err := c.nodeTypes()
 	if err != nil {
 		return err
 	}
 	if len(types) == 0 && !c.Bool("json") {
-		c.say(noteLabel, "there are no node types; run cudapin nodes add NAME on a node of each kind")
+		c.say(noteLabel, "there are no node types; run cudapin nodes scan, or without Slurm cudapin nodes add NAME on a node of each kind")
 	}
 	for _, t := range types {
 		c.warnIfHiding(t)
@@ -149,8 +165,9 @@ func (c *call) mergeTypes(file string, updates ...nodes.Update) ([]nodes.Type, e
 	if err != nil {
 		return nil, err
 	}
-	for _, sentence := range merged.Replaced {
-		c.say(noteLabel, "%s", sentence)
+	c.noteReplaced(merged)
+	if c.IsSet("file") && file != nodes.UserFile(c.env) && updates != nil {
+		c.warnClosedTypes(file)
 	}
 	// The other file may be bad, which is no reason to fail here.
 	all, _ := c.nodeTypes()
@@ -161,6 +178,18 @@ func (c *call) mergeTypes(file string, updates ...nodes.Update) ([]nodes.Type, e
 		}
 	}
 	return merged.Types, nil
+}
+
+func (c *call) noteReplaced(merged nodes.Merged) {
+	for _, sentence := range merged.Replaced {
+		c.say(noteLabel, "%s", sentence)
+	}
+}
+
+func (c *call) warnClosedTypes(file string) {
+	if closed := site.ClosedFiles(filepath.Split(file)); len(closed) > 0 {
+		c.say(warningLabel, "other users cannot read the node types, so their checks would fail: check the modes of %s", wording.List(closed))
+	}
 }
 
 // typeToAdd reads the flags and not their variables, since a job inherits those from the login node.
@@ -234,30 +263,44 @@ func (c *call) whereTypeIs(name string) string {
 	return "cudapin nodes lists the types"
 }
 
-func (c *call) printTypes(types ...nodes.Type) error {
+func listed(types []nodes.Type) nodesResult {
 	result := nodesResult{Schema: report.Schema, Nodes: []listedType{}}
 	for _, t := range types {
 		result.Nodes = append(result.Nodes, listedType{
-			Name:     t.Name,
-			Driver:   report.Known(t.Written.Driver),
-			GPUs:     append([]string{}, t.Written.GPUs...),
-			Platform: t.Declared.AsType(t.Name).Platform,
-			Offline:  t.Written.Offline,
-			File:     t.File,
+			Name:       t.Name,
+			Driver:     report.Known(t.Written.Driver),
+			GPUs:       append([]string{}, t.Written.GPUs...),
+			Platform:   t.Declared.AsType(t.Name).Platform,
+			Offline:    t.Written.Offline,
+			Partitions: append([]string{}, t.Written.Partitions...),
+			File:       t.File,
 		})
 	}
+	return result
+}
+
+// printTypes has a column of partitions only if some are known.
+func (c *call) printTypes(types ...nodes.Type) error {
+	result := listed(types)
 	if c.Bool("json") {
 		return c.out.json(result)
 	}
 
-	rows := [][]styled{heading("name", "driver", "gpus", "platform", "offline", "file")}
+	rows := [][]styled{heading("name", "driver", "gpus", "platform", "offline", "partitions", "file")}
 	for _, t := range result.Nodes {
 		offline := "no"
 		if t.Offline {
 			offline = "yes"
 		}
 		gpus := cmp.Or(strings.Join(t.GPUs, ", "), "unknown")
-		rows = append(rows, cells(t.Name, or(t.Driver, "unknown"), gpus, t.Platform, offline, c.short(t.File)))
+		partitions := cmp.Or(strings.Join(t.Partitions, ","), "unknown")
+		rows = append(rows, cells(t.Name, or(t.Driver, "unknown"), gpus, t.Platform, offline, partitions, c.short(t.File)))
+	}
+	if !slices.ContainsFunc(result.Nodes, func(t listedType) bool { return len(t.Partitions) > 0 }) {
+		const partitionsColumn = 5
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, partitionsColumn, partitionsColumn+1)
+		}
 	}
 	if len(types) > 0 {
 		c.out.table("", rows)

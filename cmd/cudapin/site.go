@@ -127,9 +127,7 @@ func (c *call) addNodesFile(request *site.Request) error {
 	if _, err := nodes.ReadTypes(file); err != nil {
 		return badTypes(err)
 	}
-	if closed := site.ClosedFiles(filepath.Split(file)); len(closed) > 0 {
-		c.say(warningLabel, "other users cannot read the node types, so their checks would fail: check the modes of %s", wording.List(closed))
-	}
+	c.warnClosedTypes(file)
 	request.Env[nodes.TypesVariable] = file
 	return nil
 }

@@ -37,16 +37,17 @@ const (
 
 // The keys of the file.
 const (
-	formatKey   = "format"
-	nodesKey    = "nodes"
-	driverKey   = "driver"
-	gpusKey     = "gpus"
-	gpuKey      = "gpu" // as the flag is called; it means gpusKey
-	platformKey = "platform"
-	offlineKey  = "offline"
+	formatKey     = "format"
+	nodesKey      = "nodes"
+	driverKey     = "driver"
+	gpusKey       = "gpus"
+	gpuKey        = "gpu" // as the flag is called; it means gpusKey
+	platformKey   = "platform"
+	offlineKey    = "offline"
+	partitionsKey = "partitions"
 )
 
-var typeKeys = []string{driverKey, gpusKey, platformKey, offlineKey}
+var typeKeys = []string{driverKey, gpusKey, platformKey, offlineKey, partitionsKey}
 
 // Type is one kind of node in a cluster, such as the nodes of a partition.
 type Type struct {
@@ -66,6 +67,8 @@ type Written struct {
 	GPUs     []string
 	Platform string
 	Offline  bool
+	// Partitions only tells a user where to submit.
+	Partitions []string
 }
 
 // UserFile returns the path of the user's file of types, or "" if there is no home directory.
@@ -223,6 +226,8 @@ func (t *Type) read(value *toml.Node) (err error) {
 	switch {
 	case value.Key == gpusKey || value.Key == gpuKey:
 		err = t.readGPUs(value)
+	case value.Key == partitionsKey:
+		t.Written.Partitions, err = texts(value)
 	case !isScalar(value):
 		err = errors.New("it takes one value, not a list or a table")
 	case value.Key == driverKey:

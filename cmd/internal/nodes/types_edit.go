@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/safefile"
 	"github.com/cudapin/cudapin/prefs/toml"
@@ -45,6 +46,15 @@ func Merge(ctx context.Context, file string, updates []Update, waiting func(stri
 		return err
 	})
 	return merged, err
+}
+
+// TryMerge is [Merge] in memory.
+func TryMerge(file string, updates []Update) (Merged, error) {
+	doc, _, err := readTypesFile(file)
+	if err != nil {
+		return Merged{}, err
+	}
+	return merge(doc, file, updates)
 }
 
 func merge(doc *toml.Doc, file string, updates []Update) (merged Merged, err error) {
@@ -131,10 +141,12 @@ func (u Update) valueOf(key string, old []string) []string {
 	switch {
 	case key == driverKey && u.Driver != "":
 		return []string{u.Driver}
-	case key == platformKey && u.Platform != "":
+	case key == platformKey && u.Platform != "" && !isPlatform(old, u.Platform):
 		return []string{u.Platform}
 	case key == offlineKey && (u.Offline || u.IsOnline):
 		return []string{strconv.FormatBool(u.Offline)}
+	case key == partitionsKey:
+		return u.Partitions
 	case key != gpusKey && key != gpuKey:
 		return nil
 	case u.GPUsJoin:
@@ -143,11 +155,28 @@ func (u Update) valueOf(key string, old []string) []string {
 	return u.GPUs
 }
 
+// isPlatform reports whether the file has a platform already, maybe in other words.
+func isPlatform(old []string, platform string) bool {
+	before, err := ParsePlatform(strings.Join(old, ""))
+	after, _ := ParsePlatform(platform)
+	return err == nil && before == after
+}
+
+// joinGPUs keeps one name for a model where Slurm has only the model, and a job saw its whole name.
 func joinGPUs(old, added []string) []string {
 	list := slices.Clone(old)
-	for _, gpu := range added {
-		if !slices.Contains(list, gpu) {
-			list = append(list, gpu)
+	for _, name := range added {
+		gpu, _ := cuda.ProductOf(name)
+		isSameModel := func(other string) bool {
+			known, _ := cuda.ProductOf(other)
+			return known.Model == gpu.Model
+		}
+		switch i := slices.Index(list, gpu.Model); {
+		case slices.Contains(list, name), name == gpu.Model && slices.ContainsFunc(list, isSameModel):
+		case i >= 0:
+			list[i] = name
+		default:
+			list = append(list, name)
 		}
 	}
 	return list
