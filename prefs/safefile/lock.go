@@ -26,6 +26,9 @@ const (
 	// hopeless is the age of a lock that is not worth waiting for. It leaves
 	// room for a file server whose clock is wrong.
 	hopeless = 10 * time.Minute
+	// A waiter's pause doubles up to longestPause, so that many waiters leave the CPU to the holder.
+	firstPause   = 4 * time.Millisecond
+	longestPause = 500 * time.Millisecond
 )
 
 // quiet is how long one holder may keep a lock before waiters say so. Tests shorten it.
@@ -37,7 +40,7 @@ func acquire(ctx context.Context, target string, waiting func(string)) (*lock, e
 	name := target + lockSuffix
 	var watched fs.FileInfo // the lock that is being waited for
 	var since time.Time
-	for {
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		taken, err := tryLock(target, name)
 		if err != nil {
 			return nil, cannotWrite(target, err)
@@ -62,7 +65,7 @@ func acquire(ctx context.Context, target string, waiting func(string)) (*lock, e
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
-		case <-time.After(time.Millisecond + rand.N(20*time.Millisecond)):
+		case <-time.After(time.Millisecond + rand.N(pause)):
 		}
 	}
 }
