@@ -73,6 +73,7 @@ var chatter = []string{
 	`srun: Job \d+ step creation (?:temporarily|still) disabled, retrying.*`,
 	`srun: Step created for \S+.*`,
 	`(?:srun|salloc): Requested partition configuration not available now`,
+	`(?:srun|salloc): Required node not available \(down, drained or reserved\)`,
 	`(?:srun|salloc): Waiting for (?:resource configuration|nodes to boot)`,
 	`(?:srun|salloc): Nodes \S+ are ready for job`,
 	`salloc: (?:Pending|Granted|Relinquishing) job allocation \d+`,

@@ -25,6 +25,9 @@ func TestHealthyClustersPass(t *testing.T) {
 	cases := []struct{ name, input, hosts string }{
 		{name: "srun", hosts: "n[1-2]", input: "srun: job 7 queued and waiting for resources\nsrun: job 7 has been allocated resources\n" +
 			" 0: Welcome\n 0: \n 0: <n1>\n11: <n2>\n11:\n11: note: goodbye"},
+		{name: "srun waits for a node", hosts: "n1", input: "srun: Required node not available (down, drained or reserved)\n<n1>\n"},
+		{name: "exit of tasks that reported", hosts: "n1", input: "0: <n1>\nsrun: error: n1: tasks 0-1: Exited with exit code 1\n1: <n1>\n"},
+		{name: "exit of a node that reported", hosts: "n1", input: "<n1>\nsrun: error: n1: task 0: Exited with exit code 1\n"},
 		{name: "pdsh", hosts: "gpu1", input: "gpu1: Warning: Permanently added 'gpu1' (ED25519) to the list of known hosts.\r\n" +
 			"gpu1: *** Authorised use only ***\ngpu1:\ngpu1: <n1>\n"},
 		{name: "ssh", hosts: "n1", input: "Warning: Permanently added 'n1' (RSA) to the list of known hosts.\r\n<n1>\r\nConnection to n1 closed.\r\n"},
@@ -54,6 +57,8 @@ func TestTroubleStillFails(t *testing.T) {
 	}{
 		{name: "killed", input: "0: <n1>\nsrun: error: n2: task 1: Killed", missing: "n2", unreadable: 1},
 		{name: "killed beside a task that reported", input: "0: <n1>\nsrun: error: n1: task 1: Killed", unreadable: 1},
+		{name: "exit with no report", input: "<n1>\nsrun: error: n2: task 1: Exited with exit code 1", missing: "n2", unreadable: 1},
+		{name: "exit beside a task that reported", input: "0: <n1>\nsrun: error: n1: tasks 0-1: Exited with exit code 1", unreadable: 1},
 		{name: "killed under clush", input: "a: <n1>\na: srun: error: n2: task 1: Killed", unreadable: 1},
 		{name: "task without a report", input: "0: <n1>\n1: Welcome", missing: "task 1", unreadable: 1},
 		{name: "host with only an empty line", input: "a: <n1>\nb: ", missing: "b"},

@@ -27,6 +27,8 @@ type input struct {
 	// heading holds the hosts whose output follows, where ansible or clush -b has named them
 	// above it. It ends with their report, since what follows may be the launcher's own failure.
 	heading []label
+	// exits holds srun's lines about tasks that exited, whose reports may still come.
+	exits []exit
 
 	chatter, launcherError *regexp.Regexp
 }
@@ -42,6 +44,7 @@ func (f *Fleet) Read(name string, r io.Reader) error {
 	in.chatter = regexp.MustCompile(`^(?:` + strings.Join(chatter, "|") + `)$`)
 	in.launcherError = regexp.MustCompile(`^(?:` + strings.Join(launcherErrors, "|") + `)`)
 	defer in.abandonAll()
+	defer in.settleExits()
 
 	lines := bufio.NewReaderSize(r, lineLimit+1)
 	for {
@@ -160,6 +163,8 @@ func (in *input) takeStray(from label, line, text []byte) {
 	case in.chatter.Match(text):
 		in.strays.ignored++
 		in.strays.expect(from)
+	case exitLine.Match(line) && len(in.exits) < sourceLimit:
+		in.noteExit(line)
 	case bytes.Contains(text, reportStart), bytes.HasPrefix(text, []byte("srun: error: ")):
 		// A damaged report or a lost task fails the run, even if the host sent another report.
 		in.strays.expect(from)

@@ -3,7 +3,10 @@ package fleet
 import (
 	"bytes"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // srun --label cuts a longer line into pieces of this size, and labels each.
@@ -61,4 +64,56 @@ func (in *input) abandonAll() {
 	for _, task := range slices.SortedFunc(maps.Keys(in.begun), earlier) {
 		in.abandon(task)
 	}
+}
+
+// exitLine follows each report that fails, since check then exits 1.
+var exitLine = regexp.MustCompile(`^srun: error: ([\w.-]+): tasks? ([\d,-]+): Exited with exit code \d+$`)
+
+type exit struct {
+	host label
+	// tasks is a list such as 0-3,7.
+	tasks string
+	line  stray
+}
+
+func (in *input) noteExit(line []byte) {
+	match := exitLine.FindSubmatch(line)
+	host := label{kind: hostLabel, name: string(match[1])}
+	in.exits = append(in.exits, exit{host: host, tasks: string(match[2]), line: newStray(label{}, line, in.at)})
+}
+
+// settleExits accepts the exit of a host that has reported. Where reports have labels, each of the tasks must have.
+func (in *input) settleExits() {
+	if in.exits == nil {
+		return
+	}
+	in.strays.index()
+	reported := map[string]bool{}
+	for from := range in.strays.done {
+		if from.kind == taskLabel && from.input == in.at.input {
+			reported[from.name] = true
+		}
+	}
+	for _, e := range in.exits {
+		if len(reported) == 0 || hasAll(reported, e.tasks) {
+			in.strays.add(e.host, e.line)
+		} else {
+			in.strays.expect(e.host)
+			in.strays.reject(e.line)
+		}
+	}
+}
+
+func hasAll(reported map[string]bool, tasks string) bool {
+	for span := range strings.SplitSeq(tasks, ",") {
+		from, to, _ := strings.Cut(span, "-")
+		first, _ := strconv.Atoi(from)
+		last, _ := strconv.Atoi(to)
+		for task := first; task <= max(first, last); task++ {
+			if !reported[strconv.Itoa(task)] {
+				return false
+			}
+		}
+	}
+	return true
 }

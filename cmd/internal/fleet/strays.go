@@ -69,12 +69,16 @@ type position struct {
 	input, line int
 }
 
-// expect notes that a label exists, and so must send a report. It returns nil if no report is expected.
-func (s *strays) expect(from label) *source {
+func (s *strays) index() {
 	for _, l := range s.recent {
 		s.done[l] = true
 	}
 	s.recent = s.recent[:0]
+}
+
+// expect notes that a label exists, and so must send a report. It returns nil if no report is expected.
+func (s *strays) expect(from label) *source {
+	s.index()
 	if !from.isSource() || s.done[from] {
 		return nil
 	}
