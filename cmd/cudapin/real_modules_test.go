@@ -151,3 +151,13 @@ func TestRealSiteHidesAUsersToolkitFromDebians(t *testing.T) {
 		})
 	}
 }
+
+func TestRealModuleHelp(t *testing.T) {
+	for _, system := range moduleSystems(t) {
+		t.Run(system.name, func(t *testing.T) {
+			t.Parallel()
+			s := twoSites(t, system)
+			s.want(s.run("bash", "-c", system.init+"module help julia-cuda/12.4"), 0, "this site's CUDA version", "cudapin check")
+		})
+	}
+}

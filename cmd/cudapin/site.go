@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
@@ -64,6 +66,7 @@ func runSite(c *call) error {
 	c.warnOverridden(update.Edit.Config, update.Change)
 	c.noteLegacy(update.Before, update.Edit.Config, update.Change)
 	c.noteSite(update)
+	c.warnUnserved(update, search)
 	return nil
 }
 
@@ -114,22 +117,55 @@ func (c *call) addNodesFile(request *site.Request) error {
 	if _, isSet := request.Env[nodes.TypesVariable]; isSet || slices.Contains(request.NoEnv, nodes.TypesVariable) {
 		return usagef("--nodes sets %s, so --env and --no-env cannot name it", nodes.TypesVariable)
 	}
-	file, err := c.abs(c.String("nodes"))
+	file, _, err := c.typesOfFlag()
 	if err != nil {
 		return err
 	}
 	if err := site.CheckVariable(nodes.TypesVariable, file); err != nil {
 		return usagef("--nodes: %w", err)
 	}
-	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) {
-		return usagef("--nodes: %s does not exist", file).with("cudapin nodes add NAME --file FILE creates it")
-	}
-	if _, err := nodes.ReadTypes(file); err != nil {
-		return badTypes(err)
-	}
 	c.warnClosedTypes(file)
 	request.Env[nodes.TypesVariable] = file
 	return nil
+}
+
+// typesOfFlag reads the file of --nodes.
+func (c *call) typesOfFlag() (file string, types []nodes.Type, err error) {
+	if file, err = c.abs(c.String("nodes")); err != nil {
+		return "", nil, err
+	}
+	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) {
+		return "", nil, usagef("--nodes: %s does not exist", file).with("cudapin nodes scan --file FILE creates it, and so does nodes add")
+	}
+	if types, err = nodes.ReadTypes(file); err != nil {
+		return "", nil, badTypes(err)
+	}
+	return file, types, nil
+}
+
+// warnUnserved checks the site's pin on the node types that its users will have.
+func (c *call) warnUnserved(update *site.Update, search detect.Options) {
+	if file := update.Site.Env[nodes.TypesVariable]; file != "" {
+		c.env[nodes.TypesVariable] = file
+	}
+	set, err := nodes.Choose(nodes.Request{Types: c.nodeTypes}, nil)
+	if err != nil {
+		c.say(warningLabel, "the pin was not checked against the node types: %s", err)
+	}
+	if !set.HasTypes {
+		return
+	}
+	config := update.Edit.Config
+	facts := predict.Gather(config, predict.ReadMachine(search), predict.Options{DepotsUnknown: true})
+	for _, result := range check.Run(facts, set, nil).Results {
+		i := slices.IndexFunc(result.Findings, check.Finding.IsUnfit)
+		if i < 0 {
+			i = slices.IndexFunc(result.Findings, check.Finding.NeedsCompatDriver)
+		}
+		if i >= 0 {
+			c.say(warningLabel, "the pin does not serve %s: %s [%s]", result.Node.Name, result.Findings[i].Problem, result.Findings[i].Code)
+		}
+	}
 }
 
 // parseVariables reads the values of --env, and checks them against those of --no-env.

@@ -1,4 +1,10 @@
 whatis("The site's CUDA preferences for Julia")
+help([[
+Gives Julia this site's CUDA version. A project's own pin wins over it. In your project:
+  cudapin check     says on which nodes it works
+  cudapin fix       pins a CUDA version that works
+  cudapin status    prints the report to send to the help desk
+]])
 local site = @SITE@
 local default = "@:@v#.#:@stdlib"
 

@@ -1,4 +1,10 @@
 module-whatis "The site's CUDA preferences for Julia"
+proc ModulesHelp {} {
+  puts stderr "Gives Julia this site's CUDA version. A project's own pin wins over it. In your project:"
+  puts stderr "  cudapin check     says on which nodes it works"
+  puts stderr "  cudapin fix       pins a CUDA version that works"
+  puts stderr "  cudapin status    prints the report to send to the help desk"
+}
 set site @SITE@
 set default {@:@v#.#:@stdlib}
 set lmod [expr {[info exists ModuleTool] && $ModuleTool eq "Lmod"}]
