@@ -34,6 +34,7 @@ func auditFlags() []flagSpec {
 	})
 	own := []flagSpec{
 		option("site", "check with the site at `DIR`, and its toolkit, in place of every site on JULIA_LOAD_PATH"),
+		option("nodes", "check on the node types of `FILE` in place of today's, as before a driver upgrade"),
 		option("julia", "apply the rules of Julia `X.Y` to all projects; by default those of each one's Manifest [$CUDAPIN_JULIA]"),
 		toggle("versions", "try each CUDA version as the site's pin, and name the best"),
 		option("owner", "keep only the projects of `USER`, a name or a uid, and print text to mail to them"),
@@ -42,7 +43,7 @@ func auditFlags() []flagSpec {
 }
 
 // changeFlags describe a change to the cluster. Their variables describe it as it is.
-var changeFlags = []string{"site", "driver", "gpu", "toolkit"}
+var changeFlags = []string{"site", "nodes", "driver", "gpu", "toolkit"}
 
 func runAudit(c *call) error {
 	opts, err := c.auditOptions()
@@ -64,7 +65,7 @@ func runAudit(c *call) error {
 
 	switch opts.Purpose {
 	case audit.ForVersions:
-		return c.printAuditVersions(result)
+		err = c.printAuditVersions(result)
 	case audit.ForJSON:
 		err = c.out.json(auditJSON(result))
 	case audit.ForOwner:
@@ -131,6 +132,9 @@ func (c *call) auditOptions() (audit.Options, error) {
 		return opts, err
 	}
 	opts.Before = &before
+	if opts.Setup, err = c.withNodesFlag(opts.Setup); err != nil {
+		return opts, err
+	}
 	opts.Setup, err = c.withSiteFlag(opts.Setup)
 	if err != nil || !c.IsSet("toolkit") {
 		return opts, err
@@ -167,6 +171,26 @@ func (c *call) withoutChangeFlags(setup audit.Setup) (audit.Setup, error) {
 	setup.Flags.Driver, setup.Flags.GPUs = nil, nil
 	var err error
 	setup.Variables, err = c.declaredByVariables(setup.Flags)
+	return setup, err
+}
+
+func (c *call) withNodesFlag(setup audit.Setup) (audit.Setup, error) {
+	if !c.IsSet("nodes") {
+		return setup, nil
+	}
+	if setup.Flags.HasHardware() {
+		return setup, usagef("--nodes names node types, so it cannot go with --driver or --gpu")
+	}
+	file, types, err := c.typesOfFlag()
+	if err != nil {
+		return setup, err
+	}
+	if types == nil {
+		return setup, usagef("--nodes: %s has no node type", file)
+	}
+	// CUDAPIN_DRIVER and CUDAPIN_GPU describe today's node, and would hide the file.
+	setup.Variables, setup.Types = nodes.Declared{}, func() ([]nodes.Type, error) { return types, nil }
+	_, err = chooseNodes(setup.Request, nil)
 	return setup, err
 }
 

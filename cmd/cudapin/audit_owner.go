@@ -56,11 +56,11 @@ func (c *call) printAuditForOwner(result *audit.Report) {
 
 // changeInWords describes the change for someone who has not seen the flags.
 func (c *call) changeInWords() string {
-	names := map[string]string{"site": "the site", "driver": "driver", "gpu": "the GPU", "toolkit": "the toolkit"}
+	names := map[string]string{"site": "the site", "nodes": "the node types", "driver": "driver", "gpu": "the GPU", "toolkit": "the toolkit"}
 	var parts []string
 	for _, flag := range changeFlags {
 		for _, value := range c.valuesOf(flag) {
-			if flag == "site" || flag == "toolkit" {
+			if flag != "driver" && flag != "gpu" {
 				value, _ = c.abs(value) // The audit has used it already.
 			}
 			parts = append(parts, names[flag]+" "+value)

@@ -35,9 +35,6 @@ func (c *call) printAudit(result *audit.Report) {
 		return
 	}
 	c.out.printf("\n")
-	if len(result.Summary.Detailed) > 0 {
-		c.out.prose(hintLabel, "run a project's fix in its own directory; --owner and --json give whole paths")
-	}
 	printAuditOutcomes(c.out, result.Passing())
 	if result.HasTypes {
 		c.out.prose(styled{text: "checked on", colour: faint}, listNodes(result.Nodes))
@@ -59,11 +56,16 @@ func printAuditUnchecked(out *stream, result *audit.Report) {
 	out.prose(styled{text: "not checked", colour: faint}, strings.Join(result.Unchecked, "; "))
 }
 
-var noProjectFound = styled{text: "no project that uses CUDA was found", colour: bold}
+func noProjectFound(result *audit.Report) styled {
+	if !result.OK() {
+		return styled{text: "no project that uses CUDA could be read", colour: red}
+	}
+	return styled{text: "no project that uses CUDA was found", colour: bold}
+}
 
 func (c *call) auditHeadline(result *audit.Report) styled {
 	if len(result.Projects) == 0 {
-		return noProjectFound
+		return noProjectFound(result)
 	}
 	worst, rest := audit.Fails, ""
 	if result.IsComparison() {
@@ -127,7 +129,7 @@ func groupTitle(result *audit.Report, group *audit.Group) styled {
 		return styled{text: title.text + " a new warning" + on, colour: yellow}
 	case group.Status == audit.Warned:
 		return styled{text: title.text + " a warning" + on, colour: yellow}
-	case group.Status != audit.Breaks && result.IsComparison():
+	case group.Status != audit.Breaks && result.IsComparison() && !slices.ContainsFunc(group.Projects, func(p *audit.Project) bool { return p.HasNewError }):
 		on += " with no new error"
 	}
 	title.text += on

@@ -103,7 +103,8 @@ func TestAuditOfVersionsAgreesWithRealSites(t *testing.T) {
 	}
 	type answer struct {
 		Projects []struct {
-			Nodes []struct {
+			Breaks bool
+			Nodes  []struct {
 				Name string
 				OK   bool
 			}
@@ -116,8 +117,11 @@ func TestAuditOfVersionsAgreesWithRealSites(t *testing.T) {
 	today := audit()
 	for _, row := range tried.Versions {
 		s.must("cudapin", "site", "site", row.Version)
-		works, broken := map[string]int{}, map[int]bool{}
+		works, broken, breaks := map[string]int{}, map[int]bool{}, 0
 		for i, project := range audit("--site", "site").Projects {
+			if project.Breaks {
+				breaks++
+			}
 			for j, node := range project.Nodes {
 				if node.OK {
 					works[node.Name]++
@@ -126,8 +130,8 @@ func TestAuditOfVersionsAgreesWithRealSites(t *testing.T) {
 				}
 			}
 		}
-		if !maps.Equal(works, row.Works) || len(broken) != row.Breaks {
-			t.Errorf("the trial gave %+v, and the site %v with %d broken", row, works, len(broken))
+		if !maps.Equal(works, row.Works) || len(broken) != row.Breaks || breaks != row.Breaks {
+			t.Errorf("the trial gave %+v, and the site %v with %d broken, of which it counts %d", row, works, len(broken), breaks)
 		}
 	}
 }

@@ -55,17 +55,13 @@ func (c *call) printAuditVersions(result *audit.Report) error {
 	case c.Bool("json"):
 		return c.out.json(siteVersionsJSON(result))
 	case len(result.Projects) == 0:
-		c.out.paragraph(noProjectFound)
+		c.out.paragraph(noProjectFound(result))
 		c.printAuditSkipped(c.out, result)
 		return nil
 	}
 
 	versions := result.Versions
-	headline := styled{text: "no version works as the site's pin", colour: red}
-	if versions.Best != nil {
-		headline = styled{text: fmt.Sprintf("CUDA %s is the best pin for the site", versions.Best.Version), colour: green}
-	}
-	c.out.paragraph(headline)
+	c.out.paragraph(siteVersionsHeadline(versions))
 	c.out.printf("\nof %s, how many have no error on each type, and how many would break:\n", count(len(result.Projects), "CUDA project"))
 	spans, omitted := versions.Spans(versionRowsShown)
 	c.out.table("  ", siteVersionRows(result, spans))
@@ -78,15 +74,23 @@ func (c *call) printAuditVersions(result *audit.Report) error {
 	if versions.SelfPinned > 0 {
 		c.out.prose(noteLabel, "the site's version does not reach "+count(versions.SelfPinned, "project")+", where another pin comes first")
 	}
-	if versions.Safest != nil {
-		c.out.prose(warningLabel, fmt.Sprintf("%s counts on the forward-compatible driver, which may not start; without that, %s is the best",
-			versions.Best.Version, versions.Safest.Version))
-	}
 	if versions.Best != nil {
 		c.out.command(styled{text: "to pin " + versions.Best.Version.String(), colour: green}, versions.Command(versions.Best))
 	}
 	printAuditUnchecked(c.out, result)
 	return nil
+}
+
+func siteVersionsHeadline(versions *audit.Versions) styled {
+	switch best := versions.Best; {
+	case best == nil && versions.Unpinned.Served() > 0:
+		return styled{text: "no version works as the site's pin, so every pin is worse than none", colour: red}
+	case best == nil:
+		return styled{text: "no version works as the site's pin", colour: red}
+	case best.Served() < versions.Unpinned.Served():
+		return styled{text: fmt.Sprintf("every pin is worse than none; if the site must have one, CUDA %s is the best", best.Version), colour: yellow}
+	}
+	return styled{text: fmt.Sprintf("CUDA %s is the best pin for the site", versions.Best.Version), colour: green}
 }
 
 // siteVersionRows has a column for each node, or only their sum if there are too many.
@@ -115,6 +119,9 @@ func siteVersionRows(result *audit.Report, spans []audit.Span) [][]styled {
 			name = span.Oldest.String() + " to " + name
 		}
 		rows = append(rows, line(name, span.Row, strconv.Itoa(span.Breaks), siteVersionRemark(result, span.Row)))
+	}
+	if !slices.Equal(result.Versions.Unpinned.Works, result.Versions.Today.Works) {
+		rows = append(rows, line("no pin", result.Versions.Unpinned, strconv.Itoa(result.Versions.Unpinned.Breaks), ""))
 	}
 	return append(rows, line("today", result.Versions.Today, "", ""))
 }

@@ -94,13 +94,17 @@ type Unreadable struct {
 // IsComparison reports whether each project was checked twice.
 func (r *Report) IsComparison() bool { return r.opts.Before != nil }
 
-// OK reports whether no project fails, or in a comparison whether none breaks.
+// OK reports whether no project fails, or in a comparison whether none breaks. An audit that could read no project is not OK.
 func (r *Report) OK() bool {
-	worst := Fails
-	if r.IsComparison() {
-		worst = Breaks
+	switch {
+	case len(r.Projects) == 0:
+		return len(r.Unreadable) == 0
+	case r.Versions != nil:
+		return true
+	case r.IsComparison():
+		return r.Count(Breaks) == 0
 	}
-	return r.Count(worst) == 0
+	return r.Count(Fails) == 0
 }
 
 // Count returns the number of projects that have a status.

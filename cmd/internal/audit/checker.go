@@ -54,7 +54,7 @@ func (c *checker) gather(s *state, config *prefs.Config, julia string) (*predict
 			return nil, err
 		}
 	}
-	if c.opts.Purpose == ForJSON || c.opts.Purpose == ForOwner {
+	if c.plansAll || c.opts.Purpose == ForJSON || c.opts.Purpose == ForOwner {
 		opts.Dir = "" // With no working directory, messages have whole paths and commands name the project.
 	}
 	return predict.Gather(config, s.machine, predict.Options{Options: opts, For: c.opts.For, DepotsUnknown: true}), nil

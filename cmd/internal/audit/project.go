@@ -32,6 +32,8 @@ type Project struct {
 	// On names the nodes to which the status applies, and Reasons says why it does.
 	On      []string `json:"-"`
 	Reasons []string `json:"-"`
+	// HasNewError reports an error that a node did not have before, whether or not it had another.
+	HasNewError bool `json:"-"`
 
 	uid   string
 	cause cause
@@ -57,7 +59,7 @@ type Status int
 
 // The statuses, from the worst to the best.
 const (
-	Breaks      Status = iota // in a comparison: on some node it has an error that it did not have there before
+	Breaks      Status = iota // in a comparison: it loses a node on which it had no error
 	Fails                     // it fails the check, and does not break
 	FailsOnSome               // it passes the check, but has an error on some node types
 	Warned                    // it passes with a warning; in a comparison, with one that it did not have before

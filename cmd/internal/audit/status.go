@@ -42,8 +42,8 @@ func (c *checker) judge(project *Project, after, before *check.Check) {
 // setStatus finds the findings that matter most.
 func (p *Project) setStatus(after, before *report.Summary) {
 	errs, warnings := added(nil, after, check.Fails), added(nil, after, check.Risk)
-	newErrors, newWarnings := added(before, after, check.Fails), added(before, after, check.Risk)
-	p.hasError = errs != nil
+	newWarnings := added(before, after, check.Risk)
+	p.hasError, p.HasNewError = errs != nil, added(before, after, check.Fails) != nil
 	p.isFine = p.OK && errs == nil && warnings == nil
 
 	// Under --strict a new warning fails a project too, and is still shown as new.
@@ -51,8 +51,8 @@ func (p *Project) setStatus(after, before *report.Summary) {
 
 	var decisive []*check.Result
 	switch {
-	case before != nil && newErrors != nil:
-		p.Status, decisive = Breaks, newErrors
+	case before != nil && lost(before.Check, after.Check) != nil:
+		p.Status, decisive = Breaks, lost(before.Check, after.Check)
 	case fails && errs != nil:
 		p.Status, decisive = Fails, errs
 	case fails && warnings != nil:
@@ -88,7 +88,7 @@ func added(before, after *report.Summary, effect check.Effect) (results []*check
 	for _, result := range after.Results {
 		var old check.Findings
 		if before != nil {
-			old = sameNode(before.Check, result.Node).Findings
+			old, _ = findingsOn(before.Check, after.Check, result.Node)
 		}
 		if findings := result.Findings.Since(old).With(effect); findings != nil {
 			results = append(results, &check.Result{Prediction: result.Prediction, Findings: findings})
@@ -97,10 +97,33 @@ func added(before, after *report.Summary, effect check.Effect) (results []*check
 	return results
 }
 
-// sameNode returns the result for the node of the same name. A node that
-// the flags declare may have no namesake, and then takes the place of the first.
-func sameNode(c *check.Check, n *nodes.Node) *check.Result {
-	return c.Results[max(slices.Index(c.Nodes.Names(), n.Name), 0)]
+// lost is the one meaning of "breaks": it returns the results of the nodes that had no error, and now have one.
+// Where a node type is gone, a project breaks if it worked there and now works nowhere.
+func lost(before, after *check.Check) (results []*check.Result) {
+	for _, result := range after.Results {
+		old, existed := findingsOn(before, after, result.Node)
+		if result.HasError() && existed && old.With(check.Fails) == nil {
+			results = append(results, result)
+		}
+	}
+	if results == nil && worksSomewhere(before) && !worksSomewhere(after) {
+		return after.Results
+	}
+	return results
+}
+
+func worksSomewhere(c *check.Check) bool {
+	return slices.ContainsFunc(c.Results, func(result *check.Result) bool { return !result.HasError() })
+}
+
+// findingsOn returns the earlier findings of the node of the same name. Between
+// two sets of types one may be new. Otherwise a node takes the place of the first.
+func findingsOn(before, after *check.Check, n *nodes.Node) (findings check.Findings, existed bool) {
+	i := slices.Index(before.Nodes.Names(), n.Name)
+	if i < 0 && before.Nodes.HasTypes && after.Nodes.HasTypes {
+		return nil, false
+	}
+	return before.Results[max(i, 0)].Findings, true
 }
 
 // harms reports whether an edit would bring a new error or warning on some node, or cannot be tried.
@@ -109,9 +132,12 @@ func harms(before *check.Check, edit prefs.Change) bool {
 	if err != nil {
 		return true
 	}
-	return slices.ContainsFunc(after.Results, func(result *check.Result) bool {
-		return result.Findings.Since(sameNode(before, result.Node).Findings).Main() != nil
-	})
+	for i, result := range after.Results {
+		if result.Findings.Since(before.Results[i].Findings).Main() != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // legacyFix returns the command that gives a site the form of local mode
@@ -128,7 +154,7 @@ func legacyFix(s *report.Summary) string {
 		return ""
 	}
 	tried := report.Sum(s.Under(config), s.Policy)
-	if tried.All().Has(check.PinUnread) || !slices.ContainsFunc(tried.Results, func(result *check.Result) bool { return !result.HasError() }) {
+	if tried.All().Has(check.PinUnread) || !worksSomewhere(tried.Check) {
 		return ""
 	}
 	return trial.Command("--legacy")

@@ -36,11 +36,11 @@ type Group struct {
 	Unshown int
 }
 
-// Example is some projects of which the same is to be said. Its paths and commands are for a project's own directory.
+// Example is some projects of which the same is to be said. The paths in its reasons are relative to a project's directory.
 type Example struct {
 	Projects []*Project
 	Reasons  []string
-	// Commands has only those of the plan that fix these reasons or an error.
+	// Commands has, for each project, those of its plan that fix these reasons or an error.
 	Commands []string
 	Advice   string
 	MustWait bool
@@ -126,14 +126,17 @@ func mergeByCode(groups []*Group) []*Group {
 func (g *Group) addExample(project *Project) {
 	example := &Example{Reasons: project.Reasons, MustWait: project.MustWait}
 	if project.Todo != nil {
-		example.Commands, example.Advice = commandsFor(project.Todo, g.Code), project.Advice
+		example.Advice = project.Advice
 	}
-	i := slices.IndexFunc(g.Examples, example.saysSameAs)
-	if i < 0 {
-		i = len(g.Examples)
+	if i := slices.IndexFunc(g.Examples, example.saysSameAs); i >= 0 {
+		example = g.Examples[i]
+	} else {
 		g.Examples = append(g.Examples, example)
 	}
-	g.Examples[i].Projects = append(g.Examples[i].Projects, project)
+	example.Projects = append(example.Projects, project)
+	if project.Todo != nil {
+		example.Commands = append(example.Commands, commandsFor(project.Todo, g.Code)...)
+	}
 }
 
 // commandsFor leaves out the commands that fix only warnings, other than the one with this code.
@@ -152,8 +155,7 @@ func commandsFor(todo *report.Todo, code string) []string {
 }
 
 func (e *Example) saysSameAs(other *Example) bool {
-	samePlan := e.Advice == other.Advice && e.MustWait == other.MustWait && slices.Equal(e.Commands, other.Commands)
-	return samePlan && slices.Equal(e.Reasons, other.Reasons)
+	return e.Advice == other.Advice && e.MustWait == other.MustWait && slices.Equal(e.Reasons, other.Reasons)
 }
 
 // Share is the projects that have one name, such as an owner's.

@@ -1,6 +1,10 @@
 package audit
 
-import "github.com/cudapin/cudapin/cmd/internal/nodes"
+import (
+	"slices"
+
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
+)
 
 // unchecked says what the audit cannot know of any project.
 func (c *checker) unchecked() (list []string) {
@@ -24,6 +28,10 @@ func (c *checker) unchecked() (list []string) {
 	list = appendFor(list, "the local toolkit of ", namesWhere(set, func(n *nodes.Node) bool { return n.IsForeign }))
 	if c.before != nil && noDriver == nil && namesWhere(c.before.nodes, lacksDriver) != nil {
 		list = append(list, "what fails with today's driver already, which CUDAPIN_DRIVER can name")
+	}
+	if c.before != nil && c.before.nodes.HasTypes && set.HasTypes {
+		isGone := func(n *nodes.Node) bool { return !slices.Contains(set.Names(), n.Name) }
+		list = appendFor(list, "today's types that the change leaves out: ", namesWhere(c.before.nodes, isGone))
 	}
 	return append(list, "the owners' depots")
 }

@@ -18,12 +18,10 @@ import (
 type Versions struct {
 	// Rows has the versions for which any project has an artifact, the newest first.
 	Rows []*Row
-	// Best is the newest of the rows with the greatest total. It is nil if nothing works.
+	// Best is the newest of the rows that serve the most. It is nil if none serves any.
 	Best *Row
-	// Safest is nil unless Best counts on the forward-compatible driver. It is then the best row that does not count that.
-	Safest *Row
-	// Today is the row of the cluster as it is.
-	Today *Row
+	// Today is the row of the cluster as it is, and Unpinned that of a site with no version.
+	Today, Unpinned *Row
 	// SelfPinned counts the projects whose own pin wins over the site's.
 	SelfPinned int
 
@@ -46,7 +44,7 @@ type Row struct {
 
 // newVersions prepares to try every released version that any JLL has.
 func newVersions(setup Setup) (v *Versions, err error) {
-	v = &Versions{Today: &Row{}, setup: setup}
+	v = &Versions{Today: &Row{}, Unpinned: &Row{}, setup: setup}
 	if v.site, v.setup.Search, err = site.TrialOfArtifacts(setup.Search); err != nil {
 		return nil, err
 	}
@@ -68,11 +66,11 @@ const (
 	fails
 )
 
-func levelOf(result *check.Result) level {
+func levelOf(findings check.Findings) level {
 	switch {
-	case result.HasError():
+	case findings.With(check.Fails) != nil:
 		return fails
-	case result.NeedsCompatDriver():
+	case findings.Any(check.Finding.NeedsCompatDriver):
 		return needsCompatDriver
 	}
 	return works
@@ -87,9 +85,9 @@ type trial struct {
 
 // trials is how one project does today, and with the version of each row.
 type trials struct {
-	today        trial
-	rows         []trial
-	isSelfPinned bool
+	today, unpinned trial
+	rows            []trial
+	isSelfPinned    bool
 }
 
 // tryVersions makes a project's table, in which each version is the site's pin.
@@ -112,27 +110,43 @@ func (c *checker) tryVersions(today *check.Check, julia string) (*trials, error)
 		return nil, err
 	}
 
+	unpinned, err := base.Edited(prefs.Change{NoVersion: true})
+	if err != nil {
+		return nil, err
+	}
+
 	t := &trials{isSelfPinned: filepath.Dir(table.Rows[0].Config.Runtime.Version.Origin.File) != c.versions.site.Dir}
 	today = report.Sum(today, c.opts.Policy).Check
 	for _, n := range base.Nodes.Taken {
-		t.today.levels = append(t.today.levels, levelOf(sameNode(today, n)))
-	}
-	for _, row := range table.Rows {
-		var tried trial
-		for i, result := range report.Sum(row.Check, c.opts.Policy).Results {
-			tried.levels = append(tried.levels, levelOf(result))
-			tried.breaks = tried.breaks || (result.HasError() && t.today.levels[i] != fails)
-			tried.isOffered = tried.isOffered || result.Offers(row.Version)
+		level := fails // Nothing runs today on a type that is new.
+		if findings, existed := findingsOn(today, base, n); existed {
+			level = levelOf(findings)
 		}
+		t.today.levels = append(t.today.levels, level)
+	}
+	t.unpinned = c.trialOf(today, unpinned)
+	for _, row := range table.Rows {
+		tried := c.trialOf(today, row.Check)
+		tried.isOffered = slices.ContainsFunc(row.Results, func(result *check.Result) bool { return result.Offers(row.Version) })
 		t.rows = append(t.rows, tried)
 	}
 	return t, nil
+}
+
+func (c *checker) trialOf(today, tried *check.Check) trial {
+	tried = report.Sum(tried, c.opts.Policy).Check
+	t := trial{breaks: lost(today, tried) != nil}
+	for _, result := range tried.Results {
+		t.levels = append(t.levels, levelOf(result.Findings))
+	}
+	return t
 }
 
 // merge takes in the same project's trials under another Julia. The worse result counts.
 func (t *trials) merge(other *trials) {
 	t.isSelfPinned = t.isSelfPinned && other.isSelfPinned
 	t.today.merge(other.today)
+	t.unpinned.merge(other.unpinned)
 	for i := range t.rows {
 		t.rows[i].merge(other.rows[i])
 	}
@@ -151,6 +165,7 @@ func (v *Versions) add(t *trials) {
 		v.SelfPinned++
 	}
 	v.Today.add(t.today)
+	v.Unpinned.add(t.unpinned)
 	for i, row := range v.Rows {
 		row.add(t.rows[i])
 	}
@@ -177,22 +192,17 @@ func (r *Row) add(t trial) {
 // finish chooses the best row, once all projects are counted.
 func (v *Versions) finish() {
 	v.Rows = slices.DeleteFunc(v.Rows, func(row *Row) bool { return !row.isOffered })
-	v.Best = v.newestWithMost((*Row).Total)
-	if safest := v.newestWithMost(func(row *Row) int { return row.Total() - sum(row.NeedCompatDriver) }); safest != v.Best {
-		v.Safest = safest
+	// Among rows that serve as many, the one wins that leans less on the forward-compatible driver.
+	most := []int{0, 0}
+	for _, row := range v.Rows {
+		if merit := []int{row.Served(), -sum(row.NeedCompatDriver)}; slices.Compare(merit, most) > 0 {
+			v.Best, most = row, merit
+		}
 	}
 }
 
-// newestWithMost returns nil if every row scores 0.
-func (v *Versions) newestWithMost(score func(*Row) int) (best *Row) {
-	most := 0
-	for _, row := range v.Rows {
-		if score(row) > most {
-			best, most = row, score(row)
-		}
-	}
-	return best
-}
+// Served is Total without what needs the forward-compatible driver, on which fix does not count either.
+func (r *Row) Served() int { return r.Total() - sum(r.NeedCompatDriver) }
 
 // Total is the sum of Works.
 func (r *Row) Total() int { return sum(r.Works) }
@@ -219,7 +229,7 @@ type Span struct {
 }
 
 // Spans sums up the rows in at most limit spans, the newest first. The
-// best row stands alone. Those with the lowest totals are left out, and counted in omitted.
+// best row stands alone. Those that serve the fewest are left out, and counted in omitted.
 func (v *Versions) Spans(limit int) (spans []Span, omitted int) {
 	for _, row := range v.Rows {
 		if last := len(spans) - 1; last >= 0 && spans[last].Row != v.Best && spans[last].hasCountsOf(row) {
@@ -228,7 +238,7 @@ func (v *Versions) Spans(limit int) (spans []Span, omitted int) {
 			spans = append(spans, Span{Row: row, Oldest: row.Version})
 		}
 	}
-	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(b.Total(), a.Total()) })
+	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(b.Served(), a.Served()) })
 	spans = spans[:min(len(spans), limit)]
 	slices.SortFunc(spans, func(a, b Span) int { return b.Version.Compare(a.Version) })
 
