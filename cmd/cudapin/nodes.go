@@ -20,7 +20,7 @@ import (
 func nodesCommand() command {
 	return command{
 		name:    "nodes",
-		args:    "[scan | add NAME | remove NAME]",
+		args:    "[scan|add|remove NAME]",
 		most:    -1,
 		summary: "list the cluster's node types, learn them from Slurm, or edit them",
 		run:     runNodes,

@@ -66,9 +66,9 @@ func merge(doc *toml.Doc, file string, updates []Update) (merged Merged, err err
 		merged.Replaced = append(merged.Replaced, replaced...)
 	}
 	types, err := parseTypes(file, doc.Root)
-	for _, t := range types {
-		if slices.ContainsFunc(updates, func(update Update) bool { return update.Name == t.Name }) {
-			merged.Types = append(merged.Types, t)
+	for _, update := range updates {
+		if i := slices.IndexFunc(types, func(t Type) bool { return t.Name == update.Name }); i >= 0 {
+			merged.Types = append(merged.Types, types[i])
 		}
 	}
 	return merged, err
@@ -106,6 +106,9 @@ func editTypes(ctx context.Context, file string, waiting func(string), change fu
 
 // writeTo reads the old values as plain text, so that an update can replace one that is not valid.
 func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
+	if u.Driver == "" && isSplitByDriver(doc, u.Name) {
+		u.Partitions = nil // Only a job can tell which of the types a partition has.
+	}
 	for _, key := range typeKeys {
 		if key == gpusKey && doc.Root.Get(nodesKey, u.Name, gpuKey) != nil {
 			key = gpuKey
@@ -134,6 +137,14 @@ func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
 		}
 	}
 	return replaced, nil
+}
+
+// isSplitByDriver reports whether the file has both a type and one such as NAME-580.
+func isSplitByDriver(doc *toml.Doc, name string) bool {
+	return doc.Root.Get(nodesKey, name) != nil && slices.ContainsFunc(doc.Root.Get(nodesKey).Members(), func(table *toml.Node) bool {
+		suffix, found := strings.CutPrefix(table.Key, name+"-")
+		return found && strings.Trim(suffix, "0123456789.") == ""
+	})
 }
 
 // valueOf returns the new value of a key, or nothing if the update leaves it out.
