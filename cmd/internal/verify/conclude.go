@@ -42,7 +42,7 @@ func harmOfStarting(p *predict.Prediction) string {
 	const advice = "; where there is a network, run Pkg.instantiate() and `using CUDA` once"
 	switch driver, downloads := p.Machine.Driver, check.Downloads(p); {
 	case !driver.IsLoadable() || !driver.MayHaveGPU() || driver.Fault != detect.NoFault:
-		return "no GPU answers here, so it " + cachesNone + ". Run verify on a GPU node, as in srun --gpus 1 cudapin verify"
+		return "no GPU answers here, so it " + cachesNone + ". Run verify on a GPU node, as in srun --gres gpu:1 cudapin verify"
 	case findsNoCUDA(p.Outcome):
 		return "it " + cachesNone + " (" + p.Outcome.Why + ")"
 	case len(downloads) == 0:
