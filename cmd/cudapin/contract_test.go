@@ -57,6 +57,7 @@ func TestJSONFields(t *testing.T) {
 	text.WriteString(fieldsOfFullReports(t))
 	text.WriteString(fieldsOfVerify(t))
 	text.WriteString(fieldsOfAudits(t))
+	text.WriteString(fieldsOfScan(t))
 	golden(t, "testdata/contract/json.txt", text.String())
 }
 

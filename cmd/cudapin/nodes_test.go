@@ -57,3 +57,10 @@ gpus = ["A100"]
 		t.Errorf("the file holds:\n%s", got)
 	}
 }
+
+func fieldsOfScan(t *testing.T) string {
+	s := newSandbox(t)
+	s.write("sys/usr/bin/sinfo", "#!/bin/sh\necho 'a|gpu|up|idle|gpu:v100:1|'; echo 'b|gpu|up|idle|gpu:1|'\n")
+	s.write("sys/usr/bin/scontrol", "#!/bin/sh\necho NodeName=a Arch=x86_64\n")
+	return s.fieldsOf("nodes scan")
+}

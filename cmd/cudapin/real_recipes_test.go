@@ -173,16 +173,29 @@ func adminNode(t *testing.T) *sandbox {
 	return s
 }
 
+// addA100Node gives the cluster a second kind of node, and both an nvidia-smi that answers a scan.
+func (s *sandbox) addA100Node() {
+	const more = "NodeName=a1 NodeAddr=127.0.0.1 Port=7001 Features=a100\nPartitionName=a100 Nodes=a1\n"
+	s.write("slurm/more.conf", fixture.Read(s, s.path("slurm/more.conf"))+more)
+	s.write("sys/usr/bin/nvidia-smi", `#!/bin/sh
+		case $SLURMD_NODENAME$1 in
+		a1*driver_version*) echo 550.54.14, NVIDIA A100-SXM4-80GB ;;
+		*driver_version*) echo 535.104.05, Tesla V100-SXM2-32GB ;;
+		*) cat "$SYSROOT/gpus" ;;
+		esac`)
+}
+
 func TestRealSiteRecipe(t *testing.T) {
 	for _, system := range moduleSystems(t) {
 		t.Run(system.name, func(t *testing.T) {
 			t.Parallel()
 			s := adminNode(t)
+			s.addA100Node()
 			// The page links the Lua file. This links the one that its table names for the module system.
 			ln := fmt.Sprintf(`ln() { command ln -s "${2%%/*}/%s" "${3%%.lua}%s"; }`, system.file, system.suffix)
 
 			// Slurm plays mpirun. The model's pin drifts, so that the check fails.
-			mpirun := `cudapin set 12.4 && mpirun() { shift; srun --label --kill-on-bad-exit --overcommit -n 4 "$@"; }
+			mpirun := `export CUDAPIN_STRICT=1; cudapin set 12.4 && mpirun() { shift; srun --label --kill-on-bad-exit --overcommit -n 4 "$@"; }
 				{ ` + codeBlocks(t, sitePage, "sh")[1] + ` } >fleet.txt
 				cat fleet.txt; grep -q drift fleet.txt && ! grep -e unreadable -e 'no report' fleet.txt`
 			s.console(sitePage, system.init+ln, mpirun, s.withSlurm()...)
