@@ -134,19 +134,22 @@ func (k *kind) types() (types []*found, err error) {
 	for _, name := range k.seen {
 		gpu, err := cuda.ProductOf(name)
 		switch {
-		case err != nil && !migSlice.MatchString(name):
+		case err != nil:
 			// What Slurm calls it cannot be trusted then.
 			return nil, fmt.Errorf("a job saw %q, which cudapin does not know; run cudapin nodes add NAME in a job there", name)
-		case err != nil, gpu.Model != k.gpu.Model && hasModel(k.cards, gpu.Model):
+		case gpu.Model != k.gpu.Model && hasModel(k.cards, gpu.Model):
 			// Without cgroups a job sees the node's other cards too.
 		default:
 			add(cmp.Or(k.gpu, gpu), name)
 		}
 	}
-	if types == nil && k.seen == nil {
-		return nil, fmt.Errorf("%s; %s", k.why, cmp.Or(k.failure, "--probe asks a node"))
+	switch {
+	case types != nil:
+		return types, nil
+	case k.seen != nil:
+		return nil, fmt.Errorf("%s; a job saw only the nodes' other GPUs", k.why)
 	}
-	return types, nil
+	return nil, fmt.Errorf("%s; %s", k.why, cmp.Or(k.failure, "--probe asks a node"))
 }
 
 func sortedSet(list []string) []string {
@@ -159,6 +162,9 @@ func (k *kind) addTo(list []Skipped, reason string) []Skipped {
 	i := slices.IndexFunc(list, func(s Skipped) bool { return s.Reason == reason })
 	if i < 0 {
 		i, list = len(list), append(list, Skipped{Reason: reason})
+	}
+	if slices.Contains(list[i].Nodes, k.hosts[0].name) {
+		return list // for another of their cards
 	}
 	for _, h := range k.hosts {
 		list[i].Nodes = append(list[i].Nodes, h.name)
