@@ -15,6 +15,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/detect/probe"
 )
 
 func nodesCommand() command {
@@ -207,7 +208,9 @@ func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string
 		return update, "", nil
 	}
 
-	driver := detect.New(c.detectOptions(cuda.Version{})).Driver()
+	search := c.detectOptions(cuda.Version{})
+	search.Probe = probe.New(c.environ, probe.Patient)
+	driver := detect.New(search).Driver()
 	if driver == nil || len(driver.GPUs) == 0 {
 		if c.IsSet("offline") || update.Platform != "" {
 			return update, whyNoGPUs(driver), nil

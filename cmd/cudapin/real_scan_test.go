@@ -113,3 +113,13 @@ func TestRealScanThenPin(t *testing.T) {
 	s.wantInFile("before.json", map[string]string{"verdict": "unknown"})
 	s.wantInFile("after.json", map[string]string{"verdict": "works"})
 }
+
+// Only the static build asks nvidia-smi, which without persistence mode takes longer than a check waits.
+func TestRealNodesAddWaitsForASlowDriver(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.installGPU(gpuNode{smi: "sleep 6; echo 7.0, Tesla V100-SXM2-32GB, GPU-0a"})
+	s.env["LD_LIBRARY_PATH"] = s.path("sys/usr/lib")
+	static := s.inNamespace(build(t, s.path("static"), "nodlopen"))
+	s.want(s.run(append(static, "nodes", "add", "v100")...), 0, "550.54.14", "Tesla V100")
+}
