@@ -26,7 +26,8 @@ var (
 )
 
 // ProductOf reads a name as people type it, as clusters write it, or as nvidia-smi prints it,
-// such as "Tesla V100-SXM2-32GB". The error says why the text is not one product.
+// such as "Tesla V100-SXM2-32GB". Of several that CUDA treats alike, as in "H100/H200", it takes the first.
+// The error says why the text is not one product.
 func ProductOf(text string) (GPU, error) {
 	text = strings.ToLower(text)
 	spaced := gluedAda.ReplaceAllString(glued.ReplaceAllString(text, " $0 "), "$1 ada $2")
@@ -37,7 +38,7 @@ func ProductOf(text string) (GPU, error) {
 	var found GPU
 	for i := range words {
 		gpu := productAt(words, i)
-		if gpu.Model != "" && found.Model != "" && gpu.Model != found.Model {
+		if gpu.Model != "" && found.Model != "" && (gpu.Capability != found.Capability || gpu.Platform != found.Platform || gpu.IsDesktop != found.IsDesktop) {
 			return GPU{}, fmt.Errorf("it names both %s and %s", found.Model, gpu.Model)
 		}
 		found = cmp.Or(found, gpu)

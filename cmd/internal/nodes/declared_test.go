@@ -41,6 +41,7 @@ func TestParseGPUs(t *testing.T) {
 		"gtx1080ti,2080ti,3090,4090,titanxp,titanv":                        "sm_61* sm_75* sm_86* sm_89* sm_61* sm_70*",
 		"a10080gb,a100sxm4,a100sxm480gb,p10016gb,h200141gb":                "sm_80 sm_80 sm_80 sm_60 sm_90",
 		"volta,turing,hopper,Ada Lovelace,A100 Ampere,A100 Volta":          "sm_70 sm_75 sm_90 sm_89 sm_80 sm_80 sm_70",
+		"H100/H200":             "sm_90",
 		"sm_124,12.1":           "sm_124 sm_121",
 		"V100 32":               "sm_70",
 		"RTX 4090 RTX 5090":     "error",
