@@ -9,6 +9,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/julia"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/verify"
@@ -27,16 +28,16 @@ func verifyCommand() command {
 }
 
 func runVerify(c *call) error {
-	julia := verify.Command(c.Args().Slice())
-	if len(julia) == 0 {
-		julia = verify.Command{"julia"}
+	launch := julia.Command(c.Args().Slice())
+	if len(launch) == 0 {
+		launch = julia.Command{"julia"}
 	}
 	limitText := cmp.Or(c.String("timeout"), "30m")
 	limit, err := time.ParseDuration(limitText)
 	if err != nil || limit <= 0 {
 		return usagef("--timeout takes a duration such as 90s or 45m, not %q", limitText)
 	}
-	summary, err := c.checkForVerify(julia)
+	summary, err := c.checkForVerify(launch)
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func runVerify(c *call) error {
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(interrupts, limit, fmt.Errorf("no answer within %s, which --timeout sets", limitText))
 	defer cancel()
-	answer, added := c.askJulia(ctx, julia, summary)
+	answer, added := c.askJulia(ctx, launch, summary)
 
 	verdict, ok := verify.Conclude(summary, added)
 	if c.Bool("json") {
@@ -74,7 +75,7 @@ func runVerify(c *call) error {
 }
 
 // checkForVerify checks the project that this Julia will run in, on this node alone.
-func (c *call) checkForVerify(julia verify.Command) (*report.Summary, error) {
+func (c *call) checkForVerify(launch julia.Command) (*report.Summary, error) {
 	opts, err := c.checkOptions()
 	if err != nil {
 		return nil, err
@@ -83,7 +84,7 @@ func (c *call) checkForVerify(julia verify.Command) (*report.Summary, error) {
 		return nil, usagef("verify runs only CUDA.jl").with("cudapin check --for " + c.String("for") + " checks that consumer")
 	}
 	opts.project.For = nil // A job may have inherited CUDAPIN_FOR.
-	if opts.project.Options, err = julia.View(opts.project.Options); err != nil {
+	if opts.project.Options, err = launch.View(opts.project.Options); err != nil {
 		return nil, usagef("%w", err)
 	}
 	config, err := prefs.Load(opts.project.Options)
@@ -96,7 +97,7 @@ func (c *call) checkForVerify(julia verify.Command) (*report.Summary, error) {
 }
 
 // askJulia returns Julia's answer, or nil if it was not started, and the findings that follow.
-func (c *call) askJulia(ctx context.Context, julia verify.Command, summary *report.Summary) (*verify.Answer, check.Findings) {
+func (c *call) askJulia(ctx context.Context, launch julia.Command, summary *report.Summary) (*verify.Answer, check.Findings) {
 	if obstacles := verify.Obstacles(summary.Check); obstacles != nil {
 		return nil, obstacles
 	}
@@ -111,7 +112,7 @@ func (c *call) askJulia(ctx context.Context, julia verify.Command, summary *repo
 		show("note", "CUDA is not a direct dependency of "+c.short(config.Project)+", so Julia takes it from "+c.short(provider))
 	}
 	answer, err := verify.Run(ctx, verify.Options{
-		Command: julia.In(config),
+		Command: launch.In(config),
 		Environ: c.environ,
 		Step:    func(step verify.Step) { show("step", step.String()) },
 		Output:  func(line string) { show("julia", line) },

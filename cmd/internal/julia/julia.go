@@ -1,4 +1,4 @@
-// Package julia reads a julia command line, to learn which project that Julia will have.
+// Package julia reads a julia command line, to learn which project that Julia will have, and runs cudapin's own scripts in it.
 package julia
 
 import (
@@ -115,6 +115,8 @@ type commandLine struct {
 	loadsFile bool
 	// needsNoCache says that it has a system image of its own, or writes no precompile caches.
 	needsNoCache bool
+	// cpu is the value of -C.
+	cpu string
 }
 
 // parse reads Julia's own options, which end at the script.
@@ -178,7 +180,7 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 	if name == "compiled-modules" && (value == "no" || value == "existing") {
 		line.needsNoCache = true
 	}
-	for whole, short := range map[string]byte{"eval": 'e', "print": 'E', "load": 'L', "sysimage": 'J'} {
+	for whole, short := range map[string]byte{"eval": 'e', "print": 'E', "load": 'L', "sysimage": 'J', "cpu-target": 'C'} {
 		if len(name) >= len("pri") && strings.HasPrefix(whole, name) {
 			line.addCode(short, value)
 		}
@@ -187,7 +189,7 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 	return !hasValue && !slices.ContainsFunc(strings.Fields(longWithoutValue), isMeant)
 }
 
-// addCode notes an option, by its short name, if it makes Julia run or load code.
+// addCode notes an option, by its short name, if it makes Julia run or load code, or names a CPU.
 func (line *commandLine) addCode(option byte, value string) {
 	switch option {
 	case 'e', 'E':
@@ -196,5 +198,7 @@ func (line *commandLine) addCode(option byte, value string) {
 		line.loadsFile = true
 	case 'J':
 		line.needsNoCache = true
+	case 'C':
+		line.cpu = value
 	}
 }

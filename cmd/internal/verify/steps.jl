@@ -1,13 +1,4 @@
-# Tries CUDA.jl on every visible GPU, and tells cudapin what happens: one line
-# for each fact, with a marker, a key and a value. answer.go reads them.
-
-function tell(key, value="")
-    for line in split(string(value), '\n')
-        # One short write, so that no other output can land inside the line.
-        write(stdout, string("cudapin-verify\t", key, "\t", first(line, 900), "\n"))
-    end
-    flush(stdout)
-end
+# Tries CUDA.jl on every visible GPU, and tells cudapin what happens. answer.go reads the facts.
 
 short(version) = string(version.major, ".", version.minor)
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cudapin/cudapin/cmd/internal/julia"
 )
 
 // play runs a shell script in Julia's place. When it prints "stop", the context ends.
@@ -57,7 +59,7 @@ func TestAnswers(t *testing.T) {
 
 func TestAWrapperThatEchoesTheScriptIsNoAnswer(t *testing.T) {
 	a, _ := play(t, `printf '%s\n' "$@"`)
-	if a.OK || a.Step.Name != "start" || len(a.Output) != keptLines {
+	if a.OK || a.Step.Name != "start" || len(a.Output) != julia.KeptLines {
 		t.Errorf("%+v", a)
 	}
 }

@@ -1,4 +1,4 @@
-package verify
+package julia
 
 import (
 	"os"

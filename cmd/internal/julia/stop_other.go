@@ -1,13 +1,13 @@
 //go:build !linux
 
-package verify
+package julia
 
 import (
 	"os"
 	"syscall"
 )
 
-// Only on Linux can cudapin ask for the GPUs, so it starts Julia nowhere else.
+// Elsewhere only Julia itself is stopped, and not the processes that it started.
 
 func ownGroup() *syscall.SysProcAttr { return nil }
 
