@@ -15,7 +15,9 @@ type Package struct {
 	// Tree is its git-tree-sha1. With neither Tree nor Path it is a standard library.
 	Tree string
 	// Path is the absolute directory of a package in development.
-	Path   string
+	Path string
+	// Pinned reports whether Pkg.pin holds it at its version.
+	Pinned bool
 	Deps   []string
 	Origin Origin
 }
@@ -29,6 +31,15 @@ var manifestNames = []string{"JuliaManifest.toml", "Manifest.toml"}
 func (c *Config) Manifest() (path string, list []Package, err error) {
 	path, list, err = c.view.manifestOf(c.Project)
 	return path, slices.Clone(list), err
+}
+
+// WithManifest returns what Julia would see if the project's Manifest had another content. c does not change.
+func (c *Config) WithManifest(data []byte) *Config {
+	v := c.view.clone()
+	if f := v.manifestFile(c.Project); f != nil {
+		f.manifest = parseManifest(f.path, data)
+	}
+	return v.resolve()
 }
 
 // ManifestFault returns an entry of the project's Manifest on which "using CUDA" throws although

@@ -128,6 +128,9 @@ func packageOf(manifestPath, name string, entry *toml.Node) Package {
 		Deps:    entry.Get("deps").Strings(),
 		Origin:  Origin{File: manifestPath, Line: entry.Line},
 	}
+	if pinned := entry.Get("pinned"); pinned != nil {
+		p.Pinned = pinned.Kind == toml.Bool && pinned.Text == "true"
+	}
 	// Where two packages share a name, deps is a table of names and UUIDs.
 	for _, dep := range entry.Get("deps").Members() {
 		p.Deps = append(p.Deps, dep.Key)

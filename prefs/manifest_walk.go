@@ -107,6 +107,9 @@ func (w *manifestWalker) assign(key string, value *unstable.Node) (isUsual bool)
 			p.Deps = append(p.Deps, string(it.Node().Data))
 		}
 		return p.Deps != nil
+	case "pinned":
+		p.Pinned = string(value.Data) == "true"
+		return value.Kind == unstable.Bool
 	case "uuid":
 		p.UUID = string(value.Data)
 	case "version":

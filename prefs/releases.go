@@ -241,3 +241,18 @@ func (c *Config) UnusedManifests() []string {
 	}
 	return paths
 }
+
+// Bounds returns the entries of [compat] by package, for the project and for each workspace above it.
+func (c *Config) Bounds() map[string]map[string]string {
+	bounds := map[string]map[string]string{}
+	for _, layer := range c.Layers {
+		if layer.Path != c.Project && layer.Entry != "workspace" {
+			continue
+		}
+		bounds[layer.Path] = map[string]string{}
+		for _, entry := range c.view.section(layer.Path, "compat").Members() {
+			bounds[layer.Path][entry.Key] = entry.Str()
+		}
+	}
+	return bounds
+}

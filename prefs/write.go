@@ -14,6 +14,8 @@ type Change struct {
 	NoVersion bool
 	Local     *bool
 	Compat    *bool
+	// Reactant is the CUDA build for Reactant_jll, which has preferences of its own.
+	Reactant *Version
 	// Detect supplies the version when local mode is asked for and none is in
 	// effect. Its error ends the write. If it is nil the version stays unset.
 	Detect func() (Version, error)
@@ -43,7 +45,7 @@ type Change struct {
 func (c Change) IsEmpty() bool {
 	setsVersion := c.Version != nil || c.NoVersion
 	setsMode := c.Local != nil || c.Legacy
-	return !setsVersion && !setsMode && c.Compat == nil && !c.Tests && len(c.DropKeys) == 0
+	return !setsVersion && !setsMode && c.Compat == nil && c.Reactant == nil && !c.Tests && len(c.DropKeys) == 0
 }
 
 // Write changes the pin of [Config.Project], creating the files if necessary and
@@ -86,6 +88,9 @@ func (e *editor) write(c Change) error {
 	if c.Compat != nil {
 		e.list(Driver)
 		e.set(Driver, keyCompat, strconv.FormatBool(*c.Compat))
+	}
+	if c.Reactant != nil {
+		e.writeReactant(*c.Reactant)
 	}
 	if c.Version == nil && !c.NoVersion && c.Local == nil && !c.Legacy {
 		return e.check()

@@ -40,7 +40,7 @@ func sections() []section {
 	return []section{
 		{
 			title:    "Get a project working",
-			commands: []command{statusCommand(), fixCommand(), fetchCommand(), checkCommand(), verifyCommand()},
+			commands: []command{statusCommand(), syncCommand(), fixCommand(), fetchCommand(), checkCommand(), verifyCommand()},
 		},
 		{
 			title:    "Choose the pin yourself",

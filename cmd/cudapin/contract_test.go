@@ -58,6 +58,7 @@ func TestJSONFields(t *testing.T) {
 	text.WriteString(fieldsOfVerify(t))
 	text.WriteString(fieldsOfAudits(t))
 	text.WriteString(fieldsOfScan(t))
+	text.WriteString(fieldsOfSync(t))
 	golden(t, "testdata/contract/json.txt", text.String())
 }
 

@@ -37,42 +37,59 @@ func printGroup(out *stream, group []report.Finding, summary *report.Summary) {
 
 // printSteps prints what to do, once for all findings. What would win a type that is left out comes after the advice on it.
 func printSteps(out *stream, summary *report.Summary) {
-	for _, step := range summary.Steps {
-		if step.Wins == nil {
-			out.command(fixLabel, step.Command)
-		}
+	steps := summary.Steps
+	for len(steps) > 0 && steps[0].Wins == nil {
+		out.command(fixLabel, steps[0].Command)
+		steps = steps[1:]
 	}
 	for _, advice := range summary.Advice {
 		out.prose(hintLabel, advice)
 	}
-	for _, step := range summary.Steps {
+	for _, step := range steps {
+		label := fixLabel
 		if step.Wins != nil {
-			out.command(styled{text: "fix for " + nodes.List(step.Wins), colour: fixLabel.colour}, step.Command)
+			label.text = "fix for " + nodes.List(step.Wins)
 		}
+		out.command(label, step.Command)
 	}
 }
 
-// offerFix says which steps of a plan "cudapin fix" would do, if any.
+// offerFix says which command would do the steps of a plan: sync if there is work for it, or else fix.
 func (c *call) offerFix(out *stream, summary *report.Summary) {
-	automatic := slices.DeleteFunc(slices.Clone(summary.Steps), func(step plan.Step) bool { return !step.IsAutomatic })
-	// The automatic steps come first.
-	var steps string
+	isCold := slices.ContainsFunc(summary.Findings, func(f report.Finding) bool { return f.Code == check.NotPrecompiled })
+	if isCold || slices.ContainsFunc(summary.Steps, func(step plan.Step) bool { return step.IsDownload }) {
+		out.prose(hintLabel, c.withSameFlags("cudapin sync")+" pins, installs and precompiles what is missing")
+	} else if steps := automaticPart(summary.Steps); steps != "" {
+		out.prose(hintLabel, c.withSameFlags("cudapin fix")+" does "+steps+" for you")
+	}
+	c.offerUpgrade(out, summary)
+}
+
+func (c *call) offerUpgrade(out *stream, summary *report.Summary) {
+	if slices.ContainsFunc(summary.Steps, func(step plan.Step) bool { return step.IsUpgrade }) {
+		out.prose(hintLabel, c.withSameFlags("cudapin sync --upgrade")+" moves CUDA.jl for you, if that wins a node and loses none")
+	}
+}
+
+// automaticPart names the steps that fix does, which come first. It is "" if there are none.
+func automaticPart(steps []plan.Step) string {
+	automatic := slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !step.IsAutomatic })
 	switch len(automatic) {
 	case 0:
-		return
-	case len(summary.Steps):
-		steps = "this"
+		return ""
+	case len(steps):
+		return "this"
 	case 1:
-		steps = "the first step"
-	default:
-		steps = "the first " + count(len(automatic), "step")
+		return "the first step"
 	}
+	return "the first " + count(len(automatic), "step")
+}
 
-	command := "cudapin fix"
+func (c *call) withSameFlags(command string) string {
 	if slices.ContainsFunc(c.LocalFlagNames(), func(name string) bool { return name != "explain" }) {
-		command += " with the same flags"
+		return command + " with the same flags"
 	}
-	out.prose(hintLabel, command+" does "+steps+" for you")
+	return command
 }
 
 // printPlan prints the findings and then the steps.

@@ -6,6 +6,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 func fixCommand() command {
@@ -40,23 +41,11 @@ func runFix(c *call) error {
 		return err
 	}
 
-	var removed []site.File
-	for _, path := range fixed.Removed {
-		removed = append(removed, site.File{Path: path, State: site.Removed})
-	}
+	removed := removedCaches(fixed)
 	left := report.Explain(fixed.Left, policy)
 	ok := left.OK && !fixed.Left.IsRefused && fixed.NotRemoved == nil
 	if c.Bool("json") {
-		after := left.Report(hostName())
-		err = c.out.json(fixReport{
-			editReport: c.reportEdit(fixed.Edit, removed),
-			OK:         ok,
-			Verdict:    after.Verdict,
-			Outcome:    after.Outcome,
-			Todo:       after.Todo,
-			Unchecked:  after.Unchecked,
-			Nodes:      after.Nodes,
-		})
+		err = c.out.json(c.reportFix(fixed.Edit, removed, left, ok))
 	} else {
 		c.printFixed(fixed, left, removed)
 	}
@@ -69,6 +58,26 @@ func runFix(c *call) error {
 		return errNo
 	}
 	return nil
+}
+
+func removedCaches(fixed *plan.Fixed) (removed []site.File) {
+	for _, path := range fixed.Removed {
+		removed = append(removed, site.File{Path: path, State: site.Removed})
+	}
+	return removed
+}
+
+func (c *call) reportFix(edit *prefs.Edit, removed []site.File, left *report.Summary, ok bool) fixReport {
+	after := left.Report(hostName())
+	return fixReport{
+		editReport: c.reportEdit(edit, removed),
+		OK:         ok,
+		Verdict:    after.Verdict,
+		Outcome:    after.Outcome,
+		Todo:       after.Todo,
+		Unchecked:  after.Unchecked,
+		Nodes:      after.Nodes,
+	}
 }
 
 // printFixed reports what was done, and what is left to do. After a failure the verdict comes first.
@@ -107,6 +116,9 @@ func (c *call) printChanges(fixed *plan.Fixed, removed []site.File) {
 		}
 		if done.Edit != nil && done.Edit.Compat != nil && !*done.Edit.Compat {
 			rows = append(rows, row("compat", "false", "Julia keeps to the system's driver"))
+		}
+		if done.Edit != nil && done.Edit.Reactant != nil {
+			rows = append(rows, row("Reactant", "CUDA "+done.Edit.Reactant.String(), ""))
 		}
 		c.out.table("", rows)
 	}

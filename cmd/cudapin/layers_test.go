@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"cmd/internal/check"},
 	{"cmd/internal/plan"},
 	{"cmd/internal/report"},
-	{"cmd/internal/audit", "cmd/internal/fleet", "cmd/internal/verify"},
+	{"cmd/internal/audit", "cmd/internal/fleet", "cmd/internal/verify", "cmd/internal/prepare"},
 	{"cmd/cudapin"},
 }
 

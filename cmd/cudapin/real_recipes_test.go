@@ -39,10 +39,10 @@ func (s *sandbox) servePackages() string {
 		curl --silent --output /dev/null --retry 5 --retry-connrefused "$JULIA_PKG_SERVER"`
 }
 
-// pinAndFetch leaves the project as the README does.
-func (s *sandbox) pinAndFetch() {
+// syncModel leaves the project as the README does.
+func (s *sandbox) syncModel() {
 	s.write("home/.config/cudapin/nodes.toml", fixture.Read(s, repository+"/testdata/demo/nodes.toml"))
-	s.must("sh", "-c", "cudapin fix && cudapin fetch && git init --quiet")
+	s.must("sh", "-c", "cudapin sync && git init --quiet")
 }
 
 func TestRealReadme(t *testing.T) {
@@ -62,7 +62,7 @@ func TestRealUserRecipe(t *testing.T) {
 	t.Parallel()
 	const page = "docs/recipe-user.md"
 	s := loginNode(t)
-	s.pinAndFetch()
+	s.syncModel()
 	s.write("home/model/job.sh", codeBlocks(t, page, "sh")[0])
 
 	// Pluto starts with a project of its own, and IJulia in the notebook's directory.

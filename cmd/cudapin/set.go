@@ -17,6 +17,7 @@ func setCommand() command {
 		run:     runSet,
 		flags: withCommon(append(pinFlags(),
 			toggle("export", "write into Project.toml, which is shared, and not LocalPreferences.toml"),
+			option("reactant", "pin the CUDA `VERSION` that Reactant brings with it"),
 			repeated("drop-key", "remove a misspelt `KEY` from the CUDA packages' tables"),
 			toggle("tests", "also make Pkg.test see the pin"))...),
 	}
@@ -39,6 +40,13 @@ func runSet(c *call) error {
 	change.Export = c.Bool("export")
 	change.Tests = c.Bool("tests")
 	change.DropKeys = c.StringSlice("drop-key")
+	if c.IsSet("reactant") {
+		build, err := parseVersion(c.String("reactant"))
+		if err != nil {
+			return err
+		}
+		change.Reactant = &build
+	}
 	if change.IsEmpty() {
 		return usagef("set needs a version, or a flag such as --local")
 	}

@@ -56,6 +56,11 @@ func (c Check) Given(facts *predict.Facts) *Check {
 	return c.run()
 }
 
+// Of checks the same nodes with the facts gathered afresh, for a project that has changed.
+func (c *Check) Of(config *prefs.Config, opts predict.Options) *Check {
+	return Run(predict.Gather(config, c.Facts.Machine, opts), c.Nodes, c.Require)
+}
+
 // Downloaded checks the same pin as it is once all that it needs is downloaded.
 func (c *Check) Downloaded() *Check { return c.Given(c.Facts.Downloaded()) }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,6 +38,9 @@ func (c Commands) Set(change prefs.Change, other string) string {
 	if change.Compat != nil {
 		words = append(words, onOff[*change.Compat]+"compat")
 	}
+	if change.Reactant != nil {
+		words = append(words, "--reactant="+change.Reactant.String())
+	}
 	for _, key := range change.DropKeys {
 		words = append(words, "--drop-key="+key)
 	}
@@ -54,11 +56,14 @@ func (c Commands) cudapinIn(projectFile string, words []string) string {
 		words = append(words, "--project", filepath.Dir(projectFile))
 	}
 	// Under another Julia the project may have other releases, and need another form of the pin.
-	manifest := cmp.Or(c.ForJulia, c.Facts).Releases.Manifest
-	if c.Options.Julia != "" && strings.Contains(filepath.Base(manifest), "Manifest-v") {
+	if c.Options.Julia != "" && c.hasVersionedManifest() {
 		words = append(words, "--julia", c.Options.Julia)
 	}
 	return shell.Command(words...)
+}
+
+func (c Commands) hasVersionedManifest() bool {
+	return strings.Contains(filepath.Base(cmp.Or(c.ForJulia, c.Facts).Releases.Manifest), "Manifest-v")
 }
 
 // isFoundWithoutFlags reports whether a plain cudapin, run in the same place, acts on a project file.
@@ -75,34 +80,6 @@ func (c Commands) isFoundWithoutFlags(projectFile string) bool {
 		return !c.Options.NoSearch && c.Options.Julia == ""
 	}
 	return true
-}
-
-// Move returns the command that installs another release of CUDA.jl. If the project's [compat] allows none of them, it first changes that.
-func (c Commands) Move(to Releases) string {
-	add := fmt.Sprintf(`Pkg.add(name="CUDA", version="%s-%s")`, to.First, to.last())
-	if c.CompatAllows == nil || slices.ContainsFunc(c.CompatAllows, to.Has) {
-		return c.pkg(add)
-	}
-	entry := fmt.Sprintf("%s - %s", to.First, to.last())
-	if to.End.IsZero() {
-		entry = ">= " + to.First.String()
-	}
-	return c.pkg(fmt.Sprintf(`Pkg.compat("CUDA", %q); %s`, entry, add))
-}
-
-// update returns the command that updates one of cudapin's known packages.
-func (c Commands) update(name string) string { return c.pkg(fmt.Sprintf("Pkg.update(%q)", name)) }
-
-// pkg is "" if there is no project.
-func (c Commands) pkg(calls string) string {
-	if c.Prefs.Project == "" {
-		return ""
-	}
-	dir := filepath.Dir(c.Prefs.Project)
-	if dir == c.Options.Dir {
-		dir = "."
-	}
-	return shell.Command(cmp.Or(c.Options.Program, "julia"), "--project="+dir, "-e", "import Pkg; "+calls)
 }
 
 // useToolkit returns the command that points the consumer to a toolkit.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -47,6 +48,9 @@ func (r Releases) String() string {
 	}
 	return fmt.Sprintf("a CUDA.jl from %s on and older than %s", r.First, r.End)
 }
+
+// Range spells the run for Pkg.add.
+func (r Releases) Range() string { return r.First.String() + "-" + r.last() }
 
 // last spells the newest release of the run as a bound for Pkg, where 5.8 stands for every 5.8.x.
 func (r Releases) last() string {
@@ -127,4 +131,18 @@ func (p *Pass) versionRefusal(cudaJL release.CUDAJL, version cuda.Version) strin
 		}
 	}
 	return ""
+}
+
+// TheJulia is the subject of the finding that the Manifest is too old for Julia.
+const TheJulia = "Julia"
+
+// updateFor adds to a fix what lets the packages load in a newer Julia. Pkg.update alone would stop, in silence, at CUDA.jl's [compat].
+func (p *Pass) updateFor(julia release.Version, fix Fix) Fix {
+	// These are the first releases whose bounds allow an LLVM.jl and a GPUCompiler for each Julia.
+	first := release.Parse(cmp.Or(map[int]string{11: "5.4.0", 12: "5.8.0"}[julia.Minor], "5.10.0"))
+	fix.Release = NewestRun(func(cudaJL release.CUDAJL) bool { return cudaJL.Version.Compare(first) >= 0 && p.suits(cudaJL) })
+	if fix.Release.IsEmpty() || p.CUDAJL.Version.IsZero() {
+		fix.Release, fix.Run = Releases{}, p.commands().pkg("Pkg.update()")
+	}
+	return fix
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 // The rules about the CUDA that Reactant brings, whatever the runtime's pin is.
@@ -24,13 +24,25 @@ func jllUnpinned(p *Pass) {
 	default:
 		return
 	}
-	fix := Fix{Advice: "add " + p.reactantLines(cmp.Or(p.bestReactantBuild(), p.Reactant.Builds[0]))}
-	p.Report(Finding{Effect: Risk, At: p.Reactant.Origin, Fix: fix}, "%s chooses its own CUDA, and %s", predict.ReactantJLL, problem)
+	build := cmp.Or(p.bestReactantBuild(), p.Reactant.Builds[0])
+	fix := Fix{Edit: p.setReactant(build)}
+	if fix.Edit == nil {
+		fix.Advice = "add " + p.reactantLines(build)
+	}
+	p.Report(Finding{Effect: Risk, At: p.Reactant.Origin, Fix: fix}, "%s chooses its own CUDA, and %s", prefs.Reactant, problem)
+}
+
+// setReactant returns the edit that pins a build. It is nil if a variable would beat it, or Julia would not see it.
+func (p *Pass) setReactant(build cuda.Version) *prefs.Change {
+	if p.env(p.Reactant.Variable) != "" || !p.Config.OnLoadPath() {
+		return nil
+	}
+	return &prefs.Change{Reactant: &build}
 }
 
 func (p *Pass) reactantLines(build cuda.Version) string {
 	return fmt.Sprintf(`gpu = "cuda" and %s = "%s" under [%s] in LocalPreferences.toml, and %[3]s = %q under [extras] in Project.toml`,
-		p.Reactant.Key, build, predict.ReactantJLL, predict.ReactantUUID)
+		p.Reactant.Key, build, prefs.Reactant, prefs.ReactantUUID)
 }
 
 // bestReactantBuild returns a build that suits the node, or zero. It stays with the oldest
@@ -51,7 +63,7 @@ func (p *Pass) otherReactantBuild() Fix {
 	if build.IsZero() {
 		return Fix{}
 	}
-	fix := Fix{Get: p.reactantLines(build), Advice: fmt.Sprintf(`%s = "%s" would do`, r.Key, build)}
+	fix := Fix{Edit: p.setReactant(build), Get: p.reactantLines(build), Advice: fmt.Sprintf(`%s = "%s" would do`, r.Key, build)}
 	if p.env(r.Variable) != "" {
 		fix.Get = fmt.Sprintf("%s=%s", r.Variable, build)
 	}
@@ -60,8 +72,8 @@ func (p *Pass) otherReactantBuild() Fix {
 
 // reportReactant reports a problem of the build that Reactant loads.
 func (p *Pass) reportReactant(f Finding, problem string) {
-	f.Subject, f.At = predict.ReactantJLL, p.Reactant.Origin
-	p.Report(f, "%s loads its own CUDA %s whatever the runtime's pin is, and that %s", predict.ReactantJLL, p.ReactantBuild(), problem)
+	f.Subject, f.At = prefs.Reactant, p.Reactant.Origin
+	p.Report(f, "%s loads its own CUDA %s whatever the runtime's pin is, and that %s", prefs.Reactant, p.ReactantBuild(), problem)
 }
 
 func (p *Pass) checkDriverForReactant() {
@@ -70,8 +82,8 @@ func (p *Pass) checkDriverForReactant() {
 	case r == nil:
 	case r.ChoosesByDriver() && driver.CUDA.Before(r.OldestDriver):
 		needs := fmt.Sprintf("a driver for CUDA %s or later", r.OldestDriver)
-		p.Report(Finding{Effect: Fails, Subject: predict.ReactantJLL, At: r.Origin, Fix: Fix{Get: needs}},
-			"%s uses the GPU only with %s, but the driver is %s", predict.ReactantJLL, needs, driver.Describe())
+		p.Report(Finding{Effect: Fails, Subject: prefs.Reactant, At: r.Origin, Fix: Fix{Get: needs}},
+			"%s uses the GPU only with %s, but the driver is %s", prefs.Reactant, needs, driver.Describe())
 	case needed != "":
 		fix := p.otherReactantBuild()
 		fix.Get = cmp.Or(fix.Get, needed+" or later")

@@ -35,8 +35,8 @@ var versionRules = []Rule{
 	{Code: Drift, Run: drift, Usually: Risk, IsForFix: true},
 	{Code: PackageUnsupported, Run: packageUnsupported, Usually: Fails, IsForFix: true, onlyForJulia: true, isAboutFit: true},
 	{Code: "compiler-too-old", Run: compilerTooOld, Usually: Fails, IsForFix: true, onlyForJulia: true, isAboutFit: true},
-	{Code: "known-fault", Run: knownFault, Usually: Risk, IsForFix: true, onlyForJulia: true},
-	{Code: "jll-unpinned", Run: jllUnpinned, Usually: Risk, onlyForJulia: true},
+	{Code: KnownFault, Run: knownFault, Usually: Risk, IsForFix: true, onlyForJulia: true},
+	{Code: JLLUnpinned, Run: jllUnpinned, Usually: Risk, IsForFix: true, onlyForJulia: true},
 }
 
 // toolkitRules are about the system's toolkit.

@@ -106,10 +106,10 @@ func (p *Pass) uncheckedReactant() {
 	isUnknownBuild := !build.IsZero() && !slices.Contains(r.Builds, build)
 	isUnknownDriver := r.ChoosesByDriver() && p.Node.DriverCUDA().Major > r.Builds[len(r.Builds)-1].Major
 	if isUnknownBuild || isUnknownDriver {
-		p.unknown("", "the CUDA of "+predict.ReactantJLL, "this cudapin does not know whether it has that build")
+		p.unknown("", "the CUDA of "+prefs.Reactant, "this cudapin does not know whether it has that build")
 	}
 	if gpus := p.Node.GPUs; !build.IsZero() && len(gpus) > 0 && !cuda.SupportOf(gpus[0]).Last.IsZero() {
-		p.unknown("", "the cuDNN inside "+predict.ReactantJLL, "a recent one has no code for %s", gpus[0].SM())
+		p.unknown("", "the cuDNN inside "+prefs.Reactant, "a recent one has no code for %s", gpus[0].SM())
 	}
 }
 

@@ -34,7 +34,7 @@ func Fix(ctx context.Context, c *check.Check, dryRun bool) (*Fixed, error) {
 		if err != nil {
 			return nil, err
 		}
-		c = check.Run(predict.Gather(config, c.Facts.Machine, c.Facts.Options), c.Nodes, c.Require)
+		c = c.Of(config, c.Facts.Options)
 	}
 }
 

@@ -99,6 +99,7 @@ func merge(earlier *prefs.Change, later prefs.Change) *prefs.Change {
 		later.NoVersion = later.Version == nil && (later.NoVersion || earlier.NoVersion)
 		later.Local = cmp.Or(later.Local, earlier.Local)
 		later.Compat = cmp.Or(later.Compat, earlier.Compat)
+		later.Reactant = cmp.Or(later.Reactant, earlier.Reactant)
 		later.DropKeys = slices.Concat(earlier.DropKeys, later.DropKeys)
 	}
 	return &later

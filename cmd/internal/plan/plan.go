@@ -41,6 +41,8 @@ type Step struct {
 	Command string
 	// IsAutomatic reports whether [Fix] does this step itself.
 	IsAutomatic bool
+	// IsUpgrade reports a step that sync does with --upgrade, and IsDownload one that it does anyway.
+	IsUpgrade, IsDownload bool
 	Purpose
 }
 
@@ -123,6 +125,10 @@ func (p *Plan) addEdit(pinned draft) (after *check.Check) {
 // addRemoval comes after the pin, since without one Julia may make the same cache again.
 func (p *Plan) addRemoval(before *check.Check) (after *check.Check) {
 	after, paths := withoutBadCaches(before)
+	// Reactant_jll recompiles when its key gpu changes, but not for its version alone.
+	if today := p.Check.Results[0].Reactant; p.Edit != nil && p.Edit.Reactant != nil && today.GPU == "cuda" {
+		paths = append(paths, today.Caches...)
+	}
 	if paths == nil || harm(before.Downloaded(), after.Downloaded()) != "" {
 		return before
 	}

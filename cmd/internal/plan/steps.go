@@ -8,7 +8,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
-	"github.com/cudapin/cudapin/prefs/release"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // The steps that are left for the user. They cannot be tried in memory.
@@ -33,7 +33,11 @@ func (p *Plan) addUsersSteps(after *check.Check, canWork bool) {
 		}
 	}
 
-	move := bestMove(after)
+	// There is one command that installs another CUDA.jl, since a second would undo it.
+	var move string
+	if moves := Moves(after); moves != nil {
+		move = after.Commands().Move(moves[0])
+	}
 	addOthers := func(results []*check.Result, wins []string) {
 		for result, f := range troubles(results) {
 			p.addStep(f.Fix.Run, result, f, wins)
@@ -43,14 +47,25 @@ func (p *Plan) addUsersSteps(after *check.Check, canWork bool) {
 		}
 	}
 	addOthers(kept, nil)
+	for _, group := range check.ByCause(leftOut) {
+		addOthers(group.Results, check.Names(group.Results))
+	}
+	if i := slices.IndexFunc(p.Steps, func(step Step) bool { return step.Command == move }); i >= 0 {
+		p.Steps[i].IsUpgrade = true
+		if parents := after.Commands().ParentsOfCUDA(); parents != nil {
+			p.advise("CUDA.jl comes with "+wording.List(parents)+", which must have a release that allows the new one", p.Steps[i].Purpose)
+		}
+	}
+
+	firstDownload := len(p.Steps)
 	// The download is for the final pin and releases. Gigabytes for a pin that cannot work would be wasted.
 	for result, f := range troubles(kept) {
 		if f.Fix.Fetch && canWork {
 			p.addStep(fetchCommand(after, result.Node), result, f, nil)
 		}
 	}
-	for _, group := range check.ByCause(leftOut) {
-		addOthers(group.Results, check.Names(group.Results))
+	for i := firstDownload; i < len(p.Steps); i++ {
+		p.Steps[i].IsDownload = true
 	}
 }
 
@@ -91,39 +106,4 @@ func fetchCommand(c *check.Check, n *nodes.Node) string {
 		words = append(words, "--platform", n.Platform)
 	}
 	return c.Commands().Cudapin(words...)
-}
-
-// bestMove returns the one command that installs another CUDA.jl, since a second would undo it. It takes the
-// newest releases that win the most nodes, and gives up none that may work today. It is "" if there are none.
-func bestMove(c *check.Check) string {
-	findings := c.All()
-	i := slices.IndexFunc(findings, func(f check.Finding) bool { return !f.Fix.Release.IsEmpty() })
-	if i < 0 {
-		return ""
-	}
-	asked := findings[i].Fix.Release
-	worth := func(cudaJL release.CUDAJL) int {
-		gained := 0
-		for _, result := range c.Results {
-			switch suits := result.Suits(cudaJL); {
-			case !suits && !result.IsUnfit():
-				return 0
-			case suits && result.IsUnfit():
-				gained++
-			}
-		}
-		// Among equals, the releases that the finding asks for win.
-		if asked.Has(cudaJL.Version) {
-			return 2*gained + 1
-		}
-		return 2 * gained
-	}
-	best := 0
-	for _, cudaJL := range release.CUDAJLs() {
-		best = max(best, worth(cudaJL))
-	}
-	if best == 0 {
-		return ""
-	}
-	return c.Commands().Move(check.NewestRun(func(cudaJL release.CUDAJL) bool { return worth(cudaJL) == best }))
 }

@@ -39,6 +39,8 @@ type Facts struct {
 	Prefs *prefs.Config
 	// Try makes a change to a pin in memory.
 	Try func(*prefs.Config, prefs.Change) (*prefs.Edit, error)
+	// Preference reads a key of another package from a pin's files.
+	Preference func(pin *prefs.Config, uuid, key string) prefs.Setting[string]
 	// ForJulia is nil unless another consumer is asked about. It then holds the facts for CUDA.jl.
 	ForJulia *Facts
 
@@ -57,6 +59,7 @@ func Gather(config *prefs.Config, machine *Machine, opts Options) *Facts {
 		opts.For = nil // That is what local mode is checked for anyway.
 	}
 	f := &Facts{Options: opts, Machine: machine, Consumer: cmp.Or(opts.For, consumer.Julia), Prefs: config, Try: (*prefs.Config).Try}
+	f.Preference = (*prefs.Config).Preference
 	if f.IsForJulia() {
 		f.Releases, f.Unreadable = config.Releases()
 	} else {
@@ -92,7 +95,7 @@ func (f *Facts) Package(names ...string) *prefs.Package {
 
 // HasOnlyReactant reports whether the project has Reactant and none of CUDA.jl's packages, so that nothing reads the runtime's pin.
 func (f *Facts) HasOnlyReactant() bool {
-	return len(f.Releases.Own) == 0 && f.Package(ReactantJLL) != nil
+	return len(f.Releases.Own) == 0 && f.Package(prefs.Reactant) != nil
 }
 
 // ReadsPin reports whether the project has a CUDA.jl that takes its toolkit from the pin, as it does from 4.0 on.

@@ -11,7 +11,6 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
-	"github.com/cudapin/cudapin/prefs/release"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
@@ -23,8 +22,10 @@ type Files struct {
 	ManifestFault *prefs.FileError
 	// UnusedManifests lists the Manifests for other Julias, if this one has none.
 	UnusedManifests []string
-	// CompatAllows lists the releases of CUDA.jl that the project's [compat] allows. It is nil if that says nothing.
-	CompatAllows []release.Version
+	// Bounds holds the [compat] of the project and of its workspaces, by file and package.
+	Bounds map[string]map[string]string
+	// HasJuliaup reports whether "julia +1.11" chooses a Julia. It is looked for only where --julia names one.
+	HasJuliaup bool
 	// DependsOnCUDA is about the project itself, and LoadsCUDA about the whole load path.
 	DependsOnCUDA, LoadsCUDA bool
 	// HasCUDAJL reports whether the load path has CUDA.jl or Reactant, and not only a pin.
@@ -50,7 +51,10 @@ func (f *Facts) readFiles() {
 	f.Absent = absentPaths(config)
 	f.ManifestFault = config.ManifestFault()
 	f.UnusedManifests = config.UnusedManifests()
-	f.CompatAllows = config.AllowedReleases()
+	f.Bounds = config.Bounds()
+	f.HasJuliaup = f.Options.Julia != "" && slices.ContainsFunc(filepath.SplitList(f.Options.Env["PATH"]), func(dir string) bool {
+		return !isAbsent(filepath.Join(dir, "juliaup"))
+	})
 	f.DependsOnCUDA, _ = config.UsesCUDA()
 	f.LoadsCUDA = config.LoadsCUDA()
 	f.HasCUDAJL = f.IsForJulia() && config.HasCUDAJL()

@@ -23,6 +23,9 @@ type Prediction struct {
 	CompilerJLL release.Compiler
 	DriverJLL   release.Driver
 
+	// Reactant is that of the facts, with its settings.
+	Reactant *Reactant
+
 	Pin   Pin
 	Offer Offer
 	// HasDriver reports whether Julia finds a driver on the node.
@@ -59,6 +62,7 @@ func (f *Facts) Predict(pin *prefs.Config, n *nodes.Node) *Prediction {
 		Unreadable:  f.Unreadable,
 	}
 	p.Pin = p.readPin()
+	p.Reactant = f.reactantUnder(pin)
 	p.Offer = Offer{Versions: p.RuntimeJLL.Toolkits(platform), Previews: []cuda.Version{p.RuntimeJLL.Preview}}
 	p.addSystem()
 	if f.IsForJulia() && f.ReadsPin() {

@@ -2,38 +2,50 @@ package predict
 
 import (
 	"cmp"
+	"path/filepath"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-// The package that holds Reactant's own CUDA.
-const (
-	ReactantJLL  = "Reactant_jll"
-	ReactantUUID = "0192cb87-2b54-54ad-80e0-3be72ad8a3c0"
-)
+// ReactantGPUVariable beats the key gpu.
+const ReactantGPUVariable = "REACTANT_GPU"
 
 // Reactant is a release of Reactant_jll, with its own keys and variables.
 type Reactant struct {
 	release.Reactant
 	Origin prefs.Origin
-	// GPU and Version are the settings as written, or "".
+	// Caches lists its precompile caches in the first depot.
+	Caches []string
+	// GPU and Version are the settings as written, or "". Only a [Prediction] has them.
 	GPU, Version string
 }
 
 func (f *Facts) readReactant() *Reactant {
-	entry := f.Package(ReactantJLL)
+	entry := f.Package(prefs.Reactant)
 	if entry == nil {
 		return nil
 	}
 	r := &Reactant{Reactant: release.ReactantOf(release.Parse(entry.Version)), Origin: entry.Origin}
-	r.GPU = cmp.Or(f.Machine.Env["REACTANT_GPU"], f.Prefs.Preference(ReactantUUID, "gpu").Value)
-	r.Version = cmp.Or(f.Machine.Env[r.Variable], f.Prefs.Preference(ReactantUUID, r.Key).Value)
+	if depots := f.Prefs.Depots; len(depots) > 0 {
+		r.Caches, _ = filepath.Glob(filepath.Join(depots[0], "compiled", "v*", prefs.Reactant, "*.ji"))
+	}
+	return r
+}
+
+// reactantUnder adds the settings, which an edit may change.
+func (f *Facts) reactantUnder(pin *prefs.Config) *Reactant {
+	if f.Reactant == nil {
+		return nil
+	}
+	r := *f.Reactant
+	r.GPU = cmp.Or(f.Machine.Env[ReactantGPUVariable], f.Preference(pin, prefs.ReactantUUID, "gpu").Value)
+	r.Version = cmp.Or(f.Machine.Env[r.Variable], f.Preference(pin, prefs.ReactantUUID, r.Key).Value)
 	if r.Version == "none" {
 		r.Version = ""
 	}
-	return r
+	return &r
 }
 
 // ChoosesByDriver reports whether nothing is set, so that the driver's version decides.

@@ -39,8 +39,9 @@ func Facts(version, local, manifest string) *predict.Facts {
 	config.Compiler.Follows = true
 
 	facts := &predict.Facts{Machine: &predict.Machine{}, Consumer: consumer.Julia, Prefs: config, Try: try, Releases: releases(manifest)}
+	facts.Preference = func(*prefs.Config, string, string) prefs.Setting[string] { return prefs.Setting[string]{} }
 	facts.Options.Dir, facts.LoadsCUDA = "/app", true
-	if entry := facts.Package(predict.ReactantJLL); entry != nil {
+	if entry := facts.Package(prefs.Reactant); entry != nil {
 		facts.Reactant = &predict.Reactant{Reactant: release.ReactantOf(release.Parse(entry.Version))}
 	}
 	return facts

@@ -1,0 +1,89 @@
+# Has Pkg resolve a copy of the project, in memory. It follows pkg.jl.
+
+# Pkg has no way to resolve only: it goes on to download artifacts, for a pin that is not chosen yet, to build,
+# and to write the project's files. These three steps are turned off. It still gets the packages' sources.
+Pkg.Operations.download_artifacts(::Pkg.Types.EnvCache; _...) = nothing # Julia 1.10
+Pkg.Operations.download_artifacts(::Pkg.Types.Context; _...) = nothing
+Pkg.Operations.build_versions(::Pkg.Types.Context, ::Set{UUID}; _...) = nothing
+Pkg.Types.write_env(::Pkg.Types.EnvCache; _...) = nothing
+
+function save(env, output)
+    Pkg.Types.write_manifest(env.manifest, output)
+    tell("manifest", env.manifest_file)
+end
+
+# The releases that the Manifest has stay as they are.
+function resolve(output)
+    ctx = Pkg.Types.Context(io=stderr)
+    if isfile(ctx.env.manifest_file)
+        Pkg.API.up(ctx; level=Pkg.UPLEVEL_FIXED, mode=Pkg.PKGMODE_MANIFEST)
+    else
+        Pkg.API.up(ctx)
+    end
+    save(ctx.env, output)
+end
+
+is_held(entry) = entry.pinned || entry.path !== nothing || entry.repo.source !== nothing
+
+# Tells which of the packages in the resolver's log the user has chosen.
+function tell_holders(env, log)
+    for (uuid, entry) in env.original_manifest
+        is_chosen = haskey(env.original_project.deps, entry.name) || is_held(entry)
+        is_chosen && entry.name != "CUDA" && occursin(" $(entry.name) [", log) && tell("holder", entry.name * (entry.pinned ? " (pinned)" : ""))
+    end
+end
+
+# Takes CUDA out of each [compat] that allows nothing of a range, and returns the entries by their file.
+function lift_compat(projects, range)
+    lifted = Dict{String,String}()
+    for (file, project) in projects
+        compat = get(project.compat, "CUDA", nothing)
+        if compat !== nothing && isempty(intersect(compat.val, range))
+            lifted[file] = compat.str
+            delete!(project.compat, "CUDA")
+        end
+    end
+    lifted
+end
+
+# Moves packages into ranges, each given as NAME@RANGE, and all else as little as it can.
+# With the scope "all" it first updates everything, and with "jlls" CUDA's own JLLs.
+function upgrade(output, scope, wanted...)
+    Pkg.Registry.download_default_registries(stderr) || Pkg.Registry.update()
+    ctx = Pkg.Types.Context(io=stderr)
+    env = ctx.env
+    ranges = Dict(String(name) => Pkg.Versions.VersionSpec(range) for (name, range) in split.(wanted, '@'))
+    for entry in values(env.manifest)
+        if haskey(ranges, entry.name) && is_held(entry) && !(entry.version in pop!(ranges, entry.name))
+            error("$(entry.name) $(entry.version) is pinned, or tracks a path or a repository; Pkg.free(\"$(entry.name)\") lets it move")
+        end
+    end
+    workspace = hasproperty(env, :workspace) ? env.workspace : Dict()
+    lifted = haskey(ranges, "CUDA") ? lift_compat(merge(workspace, Dict(env.project_file => env.project)), ranges["CUDA"]) : Dict()
+
+    project = deepcopy(env.project)
+    try
+        jlls = [Pkg.PackageSpec(; uuid) for (uuid, entry) in env.manifest if occursin(r"^CUDA_\w+_jll$", entry.name)]
+        scope == "jlls" && Pkg.API.up(ctx, jlls; mode=Pkg.PKGMODE_MANIFEST, update_registry=false)
+        scope == "all" && Pkg.API.up(ctx; update_registry=false)
+        isempty(ranges) || Pkg.API.add(ctx, [Pkg.PackageSpec(; name, version) for (name, version) in ranges])
+    catch problem
+        problem isa Pkg.Resolve.ResolverError || rethrow()
+        showerror(stderr, problem)
+        println(stderr)
+        tell_holders(env, problem.msg)
+        error("Pkg finds no releases that go together")
+    end
+
+    # What add has made a direct dependency is not to stay one.
+    env.project = project
+    Pkg.Operations.prune_manifest(env)
+    for (file, old) in lifted, entry in values(env.manifest)
+        entry.name == "CUDA" || continue
+        widened = "$old, $(entry.version)"
+        Pkg.Operations.set_compat(get(workspace, file, project), "CUDA", widened)
+        tell("compat", "$widened\t$file")
+    end
+    Pkg.Operations.record_project_hash(env)
+    save(env, output)
+end
