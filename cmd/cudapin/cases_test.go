@@ -213,7 +213,7 @@ func runPlan(s *sandbox, c *scenario, before *report.Report) {
 
 // needsOtherTools holds for the commands that download or unload. The scripts of fetch and the site's recipe run those.
 func needsOtherTools(command string) bool {
-	return slices.ContainsFunc([]string{"cudapin fetch", "module ", "pip ", "julia ", "conda ", "apt"}, func(prefix string) bool {
+	return slices.ContainsFunc([]string{"cudapin fetch", "cudapin sync", "module ", "pip ", "julia ", "conda ", "apt"}, func(prefix string) bool {
 		return strings.HasPrefix(command, prefix)
 	})
 }

@@ -12,27 +12,31 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-// BenchmarkInstall installs real cuBLAS and cuRAND as one artifact, so that none gains by fetching several at once.
-func BenchmarkInstall(b *testing.B) {
-	s := realSandbox(b, "1.12")
-	s.must("sh", "-c", `mkdir -p tree/lib && cp -d "$0"/libcublas* "$0"/libcurand* tree/lib`, tool(b, "math-12.4/targets/x86_64-linux/lib"))
-	s.must("tar", "-C", "tree", "--gzip", "-cf", "a.tar.gz", "lib")
-	s.must("tar", "-C", "tree", "--zstd", "-cf", "a.tar.zst", "lib")
-	b.Log(s.must("du", "-sb", "tree", "a.tar.gz", "a.tar.zst"))
-	tree := s.must("julia", "-e", `using Pkg; print(bytes2hex(Pkg.GitTools.tree_hash("tree")))`)
-	sha256 := strings.Fields(s.must("sha256sum", "a.tar.gz"))[0]
-
-	// Like a package server, it sends zstd to whoever asks for that.
-	server := fixture.NewServer()
-	defer server.Close()
-	url := server.Handle("/artifact/"+tree, func(w http.ResponseWriter, r *http.Request) {
+// packMathLibraries makes one artifact of real cuBLAS and cuRAND. Like a package server, send gives zstd to whoever asks for that.
+func (s *sandbox) packMathLibraries() (artifact fixture.Artifact, send http.HandlerFunc) {
+	s.must("sh", "-c", `mkdir -p tree/lib && cp -d "$0"/libcublas* "$0"/libcurand* tree/lib && echo large >tree/label`, tool(s, "math-12.4/targets/x86_64-linux/lib"))
+	s.must("tar", "-C", "tree", "--gzip", "-cf", "a.tar.gz", "lib", "label")
+	s.must("tar", "-C", "tree", "--zstd", "-cf", "a.tar.zst", "lib", "label")
+	s.Log(s.must("du", "-sb", "tree", "a.tar.gz", "a.tar.zst"))
+	artifact.Tree = s.must("julia", "-e", `using Pkg; print(bytes2hex(Pkg.GitTools.tree_hash("tree")))`)
+	artifact.SHA256 = strings.Fields(s.must("sha256sum", "a.tar.gz"))[0]
+	return artifact, func(w http.ResponseWriter, r *http.Request) {
 		archive := "a.tar.gz"
 		if strings.Contains(r.Header.Get("Accept-Encoding"), "zstd") {
 			archive = "a.tar.zst"
 		}
 		http.ServeFile(w, r, s.path(archive))
-	})
-	s.write("Artifacts.toml", fmt.Sprintf("[A]\ngit-tree-sha1 = %q\n[[A.download]]\nurl = %q\nsha256 = %q\n", tree, url, sha256))
+	}
+}
+
+// BenchmarkInstall installs one large artifact, so that none gains by fetching several at once.
+func BenchmarkInstall(b *testing.B) {
+	s := realSandbox(b, "1.12")
+	large, send := s.packMathLibraries()
+	server := fixture.NewServer()
+	defer server.Close()
+	url := server.Handle("/artifact/"+large.Tree, send)
+	s.write("Artifacts.toml", fmt.Sprintf("[A]\ngit-tree-sha1 = %q\n[[A.download]]\nurl = %q\nsha256 = %q\n", large.Tree, url, large.SHA256))
 	s.must("cudapin", "set", "12.4")
 	release := build(b, s.path("bin/release"), "")
 

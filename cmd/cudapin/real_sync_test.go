@@ -224,13 +224,15 @@ func TestRealSyncAfterFailures(t *testing.T) {
 			fails(c.run("cudapin", "sync", "--julia", "1.11"), 1, "it is "+julia, "--julia says 1.11")
 			fails(c.run("cudapin", "sync", "--", "julia-1.9"), 1, "sync needs Julia")
 			fails(c.run("cudapin", "sync", "--", "julia", "--no-such-flag"), 1, "unknown option")
-
+		})
+		c.unchangedBy(func() {
 			empty := fixture.NewRegistry()
 			defer empty.Close()
-			empty.Install(t, c.path("unregistered"))
-			fails(c.run("env", "JULIA_DEPOT_PATH="+c.path("unregistered")+":", "cudapin", "sync"), 1, "resolve failed", "to be registered")
+			empty.Install(t, c.path("newcomer/.julia"))
+			fixture.Link(t, c.path("newcomer/.config"), c.path("home/.config"))
+			fails(c.run("env", "HOME="+c.path("newcomer"), "cudapin", "sync"), 1, "resolve failed", "to be registered")
+			fails(c.syncReadOnly(), 1, "resolve failed", "ead-only file system")
 		})
-		c.staysQuiet(func() { fails(c.syncReadOnly(), 1, "resolve failed", "ead-only file system") })
 
 		fails(c.interruptSyncAt("source of CUDA"), exitInterrupted, "resolve failed: interrupted")
 		c.want(c.run("ls"), 0, "Project.toml")
@@ -263,7 +265,7 @@ func (c *clone) syncReadOnly() outcome {
 
 // interruptSyncAt sends SIGINT when something is requested, and never answers.
 func (c *clone) interruptSyncAt(wanted string) outcome {
-	cmd := c.command("cudapin", "sync")
+	cmd := c.command("/usr/bin/env", "--default-signal=INT", "cudapin", "sync") // A background job ignores it.
 	var output strings.Builder
 	cmd.Stdout, cmd.Stderr = &output, &output
 	reached := make(chan struct{})

@@ -23,7 +23,7 @@ func oldClone(t *testing.T, julia, compat string, deps ...string) *clone {
 	if !strings.Contains(project, "CUDA =") {
 		c.write("app/Project.toml", project+"[compat]\n"+compat)
 	}
-	c.sync(0, "done skipped unchanged done done skipped", "--no-precompile", "--on", "v100")
+	c.must("cudapin", "sync", "--no-precompile", "--on", "v100")
 	c.write("app/Project.toml", project+"[compat]\n"+compat)
 	c.wantReleases("CUDA=5.8.2")
 	return c
@@ -96,7 +96,7 @@ func TestRealSyncUpgrade(t *testing.T) {
 		c.write("app/Project.toml", strings.Replace(fixture.Read(t, c.path("app/Project.toml")), "Holder =", "# Holder =", 1))
 		c.registry.Asked()
 		r := c.sync(0, "unchanged done unchanged done unchanged done", "--upgrade", "--on", "all", "--certain")
-		c.want(r.outcome, 0, "CUDA.jl 5.8.2 to 5.11.3, for h100", "widened the [compat]")
+		c.want(r.outcome, 0, "CUDA 5.8.2 to 5.11.3", "for h100", "widened the [compat]")
 		c.wantArtifacts("CUDA_Compiler 12 x86_64")
 		c.want(c.run("cat", "Project.toml"), 0, "# A comment", `CUDA = "=5.8.2, 5.11.3" # why not`)
 		c.want(c.run("julia", "--project", "-e", "import Pkg; print(Pkg.is_manifest_current(pwd()))"), 0, "true")

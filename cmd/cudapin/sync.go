@@ -5,13 +5,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/julia"
-	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/prepare"
@@ -145,62 +143,4 @@ func failureOfSteps(steps []prepare.Step) (last *failure) {
 func (c *call) reportSync(result *prepare.Result, left *report.Summary, ok bool) syncReport {
 	edit := &prefs.Edit{Config: result.Check.Config, Files: slices.Concat(result.Written, result.Fixed.Edit.Files)}
 	return syncReport{fixReport: c.reportFix(edit, removedCaches(result.Fixed), left, ok), Steps: result.Steps}
-}
-
-// printStep prints a step that has done something, would do so, or has failed.
-func (c *call) printStep(step prepare.Step) {
-	past := map[string]string{
-		"nodes": "Recorded", "resolve": "Resolved", "upgrade": "Upgraded", "pin": "Pinned",
-		"fetch": "Downloaded", "install": "Installed", "precompile": "Precompiled",
-	}
-	switch {
-	case step.State == prepare.Failed:
-		lines := strings.Split(step.Message, "\n")
-		c.say(errorLabel, "%s failed: %s", step.Name, lines[0])
-		for _, line := range slices.DeleteFunc(lines[1:], func(line string) bool { return line == "" }) {
-			c.err.printf("cudapin:   %s\n", line)
-		}
-	case c.Bool("json"):
-	case step.State == prepare.Done:
-		c.printStepRow(past[step.Name], step.Message, len("Precompiled"))
-	case step.State == prepare.Planned:
-		c.printStepRow("Would "+step.Name, step.Message, len("Would precompile"))
-	}
-}
-
-func (c *call) printStepRow(label, message string, width int) {
-	c.out.printf("  %s", styled{text: label, colour: green})
-	c.out.fill(plain(message), margins{cursor: len(label) + 2, first: width + 4, others: width + 4})
-	_ = c.out.buffer.Flush() // The next step may take minutes. An error stays, and is reported at the end.
-}
-
-// printSynced ends with the check, unless a step has failed for a reason that the check does not know.
-func (c *call) printSynced(result *prepare.Result, left *report.Summary, failure *failure) {
-	if c.Bool("dry-run") && len(result.Fixed.Edit.Files)+len(result.Fixed.Removed) > 0 {
-		c.printFiles(result.Fixed.Edit, removedCaches(result.Fixed))
-	}
-	if slices.ContainsFunc(result.Steps, func(step prepare.Step) bool {
-		return step.Err != nil && step.Name != "upgrade" && !errors.Is(step.Err, prepare.ErrUnfit)
-	}) {
-		return
-	}
-	c.noteUnchecked(left)
-	printPlan(c.err, left)
-	if !c.Bool("upgrade") {
-		c.offerUpgrade(c.err, left)
-	}
-	if failure != nil || left.Verdict != report.Works {
-		printVerdict(c.err, left)
-	}
-	if failure != nil || c.Bool("dry-run") || left.Verdict == report.NoCUDA {
-		return
-	}
-	ready := "Ready"
-	if result.Steps[len(result.Steps)-1].State == prepare.Skipped {
-		ready = "Installed, but not precompiled,"
-	}
-	if served := left.Plan.Served(); left.Nodes.HasTypes && served != nil {
-		ready += " on " + nodes.List(served)
-	}
-	c.out.printf("%s. In a job: cudapin exec -- julia --project main.jl\n", strings.TrimSuffix(ready, ","))
 }

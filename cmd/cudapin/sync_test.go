@@ -47,7 +47,7 @@ func TestSyncChoosesTheCPU(t *testing.T) {
 				s.installGPU(gpuNode{})
 			}
 			s.must("sh", "-c", c.command)
-			if calls := fixture.Read(t, s.path("home/calls")); !strings.Contains(calls, c.want+" precompile_all\n") {
+			if calls := fixture.Read(t, s.path("home/calls")); !strings.Contains(calls, c.want+" precompile_all") {
 				t.Errorf("want %q in\n%s", c.want, calls)
 			}
 		})
@@ -57,7 +57,7 @@ func TestSyncChoosesTheCPU(t *testing.T) {
 func TestSyncRefusesBeforeAnyChange(t *testing.T) {
 	for command, want := range map[string]string{
 		"cd .. && cudapin sync":           "there is no project here",
-		"cudapin sync --project typo":     "there is no project at typo",
+		"cudapin sync --project typo":     "there is no project at ./typo",
 		"cudapin sync -- julia-1.9":       "sync needs Julia",
 		"cudapin sync --julia 1.11":       "it is 1.12.5, but --julia says 1.11",
 		"BEFORE='exit 7' cudapin sync":    "exit status 7",
@@ -87,7 +87,7 @@ func TestSyncDryRunStartsNoJulia(t *testing.T) {
 func TestSyncDoesNotCacheNoCUDA(t *testing.T) {
 	s := playedProject(t)
 	s.must("cudapin", "set", "--local", "--no-version")
-	s.want(s.run("cudapin", "sync"), 0, `nothing is precompiled, since Julia would cache "no CUDA"`, "Installed, but not precompiled")
+	s.want(s.run("cudapin", "sync", "--ignore", "version-unknown"), 0, `nothing is precompiled, since Julia would cache "no CUDA"`, "Installed, but not precompiled")
 	if calls := fixture.Read(t, s.path("home/calls")); strings.Contains(calls, "precompile_all") {
 		t.Errorf("Julia was called for\n%s", calls)
 	}

@@ -78,11 +78,11 @@ func (p *Pass) reportOlderThanJulia(fault release.Fault) {
 
 	fix := Fix{Get: fmt.Sprintf("Julia %d.%d or older, or newer packages", older.Major, older.Minor)}
 	fix.Advice = "use " + fix.Get + "; see " + fault.Source
-	fix.Run = p.commands().pkg("Pkg.update()")
+	fix = p.updateFor(version, fix)
 	if julia.Certainty == prefs.OnPath {
 		fix.Advice += ". That is the julia on PATH; --julia names another"
 	}
-	finding := Finding{Effect: Fails, Subject: "Julia", At: p.originOf(fault.Package), Fix: fix}
+	finding := Finding{Effect: Fails, Subject: TheJulia, At: p.originOf(fault.Package), Fix: fix}
 	p.Report(finding, "the Manifest is too old for Julia %s: %s", julia.Version, p.describe(fault))
 }
 

@@ -73,7 +73,7 @@ var cacheRules = []Rule{
 	{Code: CacheStale, Run: cacheStale, Usually: Fails, IsForFix: true},
 	{Code: CacheDamaged, Run: cacheDamaged, Usually: Fails, IsForFix: true, holdsForAnyPin: true},
 	{Code: CacheReadOnly, Run: cacheReadOnly, Usually: Fails},
-	{Code: "not-precompiled", Run: notPrecompiled, Usually: Note},
+	{Code: NotPrecompiled, Run: notPrecompiled, Usually: Note},
 }
 
 // otherRules have findings that --require, several nodes together, or Julia itself give.

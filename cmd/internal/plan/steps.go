@@ -97,6 +97,9 @@ func (p *Plan) addStep(command string, result *check.Result, f check.Finding, wi
 
 func fetchCommand(c *check.Check, n *nodes.Node) string {
 	words := []string{"fetch"}
+	if c.Facts.NotInstalled != nil {
+		words = []string{"sync"} // Only Pkg installs packages.
+	}
 	// One fetch gets the platforms of all types.
 	coversTypes := c.Nodes.HasTypes && !c.Nodes.Here.IsForeign
 	switch {

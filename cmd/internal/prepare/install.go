@@ -127,7 +127,8 @@ func (r *run) precompile(ctx context.Context) Step {
 	if lacks["uncached"] == nil && lacks["package"] == nil {
 		return step(Unchanged, "%s", target)
 	}
-	if _, err := r.call(ctx, pkgScript, "precompile_all"); err != nil {
+	installed := r.Steps[len(r.Steps)-1].State
+	if _, err := r.call(ctx, pkgScript, "precompile_all", string(installed)); err != nil {
 		return failed(err)
 	}
 	// A Julia of its own loads the packages as a job does, without Pkg.

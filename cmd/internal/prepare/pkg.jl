@@ -19,4 +19,5 @@ function install(network, triplets...)
     isempty(unbuilt) || Pkg.build(unbuilt)
 end
 
-precompile_all() = Pkg.precompile()
+# Instantiating runs every artifact hook, each in a Julia of its own, so it is not done twice.
+precompile_all(install) = Pkg.precompile(already_instantiated=install == "done")

@@ -1,11 +1,12 @@
 # Has Pkg resolve a copy of the project, in memory. It follows pkg.jl.
 
 # Pkg has no way to resolve only: it goes on to download artifacts, for a pin that is not chosen yet, to build,
-# and to write the project's files. These three steps are turned off. It still gets the packages' sources.
+# to write the project's files, and to say that it has. These steps are turned off. It still gets the packages' sources.
 Pkg.Operations.download_artifacts(::Pkg.Types.EnvCache; _...) = nothing # Julia 1.10
 Pkg.Operations.download_artifacts(::Pkg.Types.Context; _...) = nothing
 Pkg.Operations.build_versions(::Pkg.Types.Context, ::Set{UUID}; _...) = nothing
 Pkg.Types.write_env(::Pkg.Types.EnvCache; _...) = nothing
+Pkg.Operations.show_update(::Pkg.Types.EnvCache, ::Vector{Pkg.Registry.RegistryInstance}; _...) = nothing
 
 function save(env, output)
     Pkg.Types.write_manifest(env.manifest, output)

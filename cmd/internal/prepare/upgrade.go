@@ -10,6 +10,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
+	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
@@ -60,11 +61,20 @@ func (r *run) upgrade(ctx context.Context) Step {
 	for _, widened := range best.files[1:] {
 		r.Note("widened the [compat] entry of CUDA in " + widened.Path)
 	}
-	moved := "the packages"
-	if to := best.pinned.Facts.Releases.Versions.CUDA; to != today.Facts.Releases.Versions.CUDA {
-		moved = fmt.Sprintf("%s to %s", today.Facts.CUDAJLName(), to)
+	return step(Done, "%s, for %s", whatMoved(today.Facts, best.pinned.Facts), nodes.List(best.gained))
+}
+
+func whatMoved(before, after *predict.Facts) string {
+	var moved []string
+	for _, p := range after.Releases.Packages {
+		if old := before.Package(p.Name); old != nil && old.Version != p.Version {
+			moved = append(moved, p.Name+" "+old.Version+" to "+p.Version)
+		}
 	}
-	return step(Done, "%s, for %s", moved, nodes.List(best.gained))
+	if len(moved) > 4 {
+		return fmt.Sprintf("%d packages, now with %s", len(moved), after.CUDAJLName())
+	}
+	return wording.List(moved)
 }
 
 // attemptsFor lists the arguments for the script's upgrade, the most desirable first.
