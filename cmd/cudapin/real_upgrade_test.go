@@ -88,7 +88,7 @@ func TestRealSyncUpgrade(t *testing.T) {
 	withEachJulia(t, func(t *testing.T, julia string) {
 		c := oldClone(t, julia, `CUDA = "=5.8.2" # why not`+"\n", "CUDA", "Holder")
 		c.unchangedBy(func() {
-			c.want(c.run("cudapin", "sync", "--no-precompile"), 0, "cudapin sync --upgrade moves CUDA.jl")
+			c.want(c.run("cudapin", "sync", "--no-precompile"), 0, "cudapin sync --upgrade", "moves CUDA.jl for you")
 			r := c.sync(1, "unchanged failed unchanged unchanged unchanged skipped", "--upgrade", "--no-precompile")
 			c.want(r.outcome, 1, "CUDA.jl 5.8.2 is held back by Holder")
 		})
@@ -99,7 +99,7 @@ func TestRealSyncUpgrade(t *testing.T) {
 		c.want(r.outcome, 0, "CUDA 5.8.2 to 5.11.3", "for h100", "widened the [compat]")
 		c.wantArtifacts("CUDA_Compiler 12 x86_64")
 		c.want(c.run("cat", "Project.toml"), 0, "# A comment", `CUDA = "=5.8.2, 5.11.3" # why not`)
-		c.want(c.run("julia", "--project", "-e", "import Pkg; print(Pkg.is_manifest_current(pwd()))"), 0, "true")
+		c.want(c.run("julia", "--project", "-e", "import Pkg; print(Pkg.Operations.is_manifest_current(Pkg.Types.EnvCache()))"), 0, "true")
 		c.staysQuiet(func() { c.sync(0, "unchanged unchanged unchanged unchanged unchanged unchanged", "--upgrade") })
 	})
 }

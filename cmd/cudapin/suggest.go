@@ -12,7 +12,7 @@ func choice(what, value string, names []string) error {
 	if slices.Contains(names, value) {
 		return nil
 	}
-	const longestList = 20
+	const longestList = 24
 	unknown := usagef("unknown %s %q", what, value)
 	if name := wording.Nearest(value, names); name != "" {
 		return unknown.with("did you mean " + name + "?")

@@ -34,17 +34,13 @@ function tell_holders(env, log)
     end
 end
 
-# Takes CUDA out of each [compat] that allows nothing of a range, and returns the entries by their file.
-function lift_compat(projects, range)
-    lifted = Dict{String,String}()
-    for (file, project) in projects
-        compat = get(project.compat, "CUDA", nothing)
-        if compat !== nothing && isempty(intersect(compat.val, range))
-            lifted[file] = compat.str
-            delete!(project.compat, "CUDA")
-        end
-    end
-    lifted
+# The projects whose bound on CUDA does not count, by file. Pkg reads a project afresh as it resolves, so an edit in memory would be lost.
+const lifted = Dict{String,Pkg.Types.Project}()
+
+function Pkg.Operations.get_compat(project::Pkg.Types.Project, name::String)
+    compat = get(project.compat, name, nothing)
+    is_lifted(other) = other.uuid == project.uuid && other.compat["CUDA"].str == compat.str
+    compat === nothing || (name == "CUDA" && any(is_lifted, values(lifted))) ? Pkg.Versions.VersionSpec() : compat.val
 end
 
 # Moves packages into ranges, each given as NAME@RANGE, and all else as little as it can.
@@ -59,10 +55,13 @@ function upgrade(output, scope, wanted...)
             error("$(entry.name) $(entry.version) is pinned, or tracks a path or a repository; Pkg.free(\"$(entry.name)\") lets it move")
         end
     end
-    workspace = hasproperty(env, :workspace) ? env.workspace : Dict()
-    lifted = haskey(ranges, "CUDA") ? lift_compat(merge(workspace, Dict(env.project_file => env.project)), ranges["CUDA"]) : Dict()
-
     project = deepcopy(env.project)
+    for (file, bound) in merge(hasproperty(env, :workspace) ? env.workspace : Dict(), Dict(env.project_file => project))
+        if haskey(ranges, "CUDA") && isempty(intersect(ranges["CUDA"], Pkg.Operations.get_compat(bound, "CUDA")))
+            lifted[file] = bound
+        end
+    end
+
     try
         jlls = [Pkg.PackageSpec(; uuid) for (uuid, entry) in env.manifest if occursin(r"^CUDA_\w+_jll$", entry.name)]
         scope == "jlls" && Pkg.API.up(ctx, jlls; mode=Pkg.PKGMODE_MANIFEST, update_registry=false)
@@ -79,12 +78,13 @@ function upgrade(output, scope, wanted...)
     # What add has made a direct dependency is not to stay one.
     env.project = project
     Pkg.Operations.prune_manifest(env)
-    for (file, old) in lifted, entry in values(env.manifest)
+    for (file, bound) in lifted, entry in values(env.manifest)
         entry.name == "CUDA" || continue
-        widened = "$old, $(entry.version)"
-        Pkg.Operations.set_compat(get(workspace, file, project), "CUDA", widened)
+        widened = string(bound.compat["CUDA"].str, ", ", entry.version)
+        Pkg.Operations.set_compat(bound, "CUDA", widened)
         tell("compat", "$widened\t$file")
     end
+    empty!(lifted)
     Pkg.Operations.record_project_hash(env)
     save(env, output)
 end
