@@ -88,6 +88,7 @@ func (r *run) install(ctx context.Context) Step {
 	if _, err := r.call(ctx, pkgScript, append([]string{"install"}, r.needs()...)...); err != nil {
 		return failed(err)
 	}
+	r.hasNewPackages = lacks["package"] != nil
 	return step(Done, "what the project lacked of its %d packages and their artifacts", len(r.Check.Facts.Releases.Packages))
 }
 
@@ -120,19 +121,21 @@ func (r *run) precompile(ctx context.Context) Step {
 		return step(Planned, "what Julia finds stale, %s", target)
 	}
 
-	lacks, err := r.look(ctx)
-	if err != nil {
-		return failed(err)
-	}
-	if lacks["uncached"] == nil && lacks["package"] == nil {
-		return step(Unchanged, "%s", target)
-	}
 	installed := r.Steps[len(r.Steps)-1].State
+	if !r.hasNewPackages {
+		lacks, err := r.look(ctx)
+		if err != nil {
+			return failed(err)
+		}
+		if lacks["uncached"] == nil {
+			return step(Unchanged, "%s", target)
+		}
+	}
 	if _, err := r.call(ctx, pkgScript, "precompile_all", string(installed)); err != nil {
 		return failed(err)
 	}
 	// A Julia of its own loads the packages as a job does, without Pkg.
-	told, err := r.call(ctx, "", "load")
+	told, err := r.call(ctx, loadScript, "load")
 	for _, warning := range told["warning"] {
 		r.Warn(warning)
 	}

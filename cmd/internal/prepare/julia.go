@@ -15,10 +15,12 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-// Each script needs those before it.
+// The head of each script says which one it follows.
 var (
 	//go:embed look.jl
 	lookScript string
+	//go:embed load.jl
+	loadScript string
 	//go:embed pkg.jl
 	pkgScript string
 	//go:embed resolve.jl

@@ -8,15 +8,13 @@ function install(network, triplets...)
         Pkg.instantiate(; platform)
     end
     # Pkg passes over lazy artifacts, and looks for only one artifact of each package.
-    sources, _ = walk()
-    for (id, source) in sources, platform in platforms
-        has_hook(source) && continue
-        for (name, entry, file) in absent_artifacts(id, source, platform, network == "offline")
-            Pkg.Artifacts.ensure_artifact_installed(name, entry, file; platform)
+    for package in values(walk())
+        package isa String && error("$package is not in the Manifest, although a package needs it; Pkg.resolve() adds it")
+        for platform in platforms, (name, entry, file) in absent_artifacts(package, platform, network == "offline")
+            has_hook(package) || Pkg.Artifacts.ensure_artifact_installed(name, entry, file; platform)
         end
+        is_unbuilt(package) && Pkg.build(Pkg.PackageSpec(uuid=package.id.uuid))
     end
-    unbuilt = [Pkg.PackageSpec(uuid=id.uuid) for (id, source) in sources if is_unbuilt(id, source)]
-    isempty(unbuilt) || Pkg.build(unbuilt)
 end
 
 # Instantiating runs every artifact hook, each in a Julia of its own, so it is not done twice.

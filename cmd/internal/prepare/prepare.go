@@ -83,6 +83,8 @@ type run struct {
 	cpu string
 	// lacks is what Julia last found missing. It is nil once a step has changed anything.
 	lacks facts
+	// hasNewPackages says that there is work to precompile, without asking Julia.
+	hasNewPackages bool
 }
 
 // Run prepares the project of a check. After an error nothing has been changed.
