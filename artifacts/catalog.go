@@ -10,7 +10,7 @@ import (
 // Catalog is what the CUDA packages of a Manifest offer. It is read once, and serves any pin and platform.
 type Catalog struct {
 	opts Options
-	// thorough asks to open every JLL, and not only those that are likely to have CUDA artifacts.
+	// thorough asks to open every file of an artifact.
 	thorough bool
 	releases prefs.Releases
 	// depots hold artifacts, and the first is written. Packages may also lie in Julia's own.
@@ -20,7 +20,7 @@ type Catalog struct {
 	overrides *overrides
 }
 
-// ReadCatalog reads the packages that may depend on CUDA, where [Select] opens all.
+// ReadCatalog reads the JLLs that have CUDA artifacts.
 // It touches no network. An unreadable file gives a [*prefs.FileError].
 func ReadCatalog(config *prefs.Config, opts Options) (*Catalog, error) {
 	c, err := newCatalog(config, opts)
@@ -75,16 +75,10 @@ func (c *Catalog) add(entry prefs.Package) (err error) {
 	}
 	p := &jll{Package: entry}
 	likelyUsesCUDA := p.isCore() || p.dependsOnCUDA()
-	// A registered JLL always lists dependencies. Any other may use CUDA without saying so.
-	isRegistered := p.Path == "" && len(p.Deps) > 0
-	if isRegistered && !likelyUsesCUDA && !c.thorough {
-		return nil
-	}
-
 	if err := c.findSource(p); err != nil {
 		return err
 	}
-	if p.dir != "" {
+	if p.dir != "" && (likelyUsesCUDA || mentionsCUDA(p.dir)) {
 		p.listings, err = readListings(p.dir)
 	}
 	mayBePurged := likelyUsesCUDA && p.dir != "" && p.Path == "" && len(p.listings) == 0

@@ -1,15 +1,18 @@
 package artifacts
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 	"github.com/cudapin/cudapin/prefs/toml"
 )
 
@@ -38,13 +41,27 @@ type download struct {
 
 // readListings reads the artifacts file of the package in dir. A package need not have one.
 func readListings(dir string) ([]listing, error) {
-	for _, name := range []string{"JuliaArtifacts.toml", "Artifacts.toml"} {
+	for _, name := range artifactsNames {
 		listings, err := readFile(filepath.Join(dir, name))
 		if !errors.Is(err, fs.ErrNotExist) {
 			return listings, err
 		}
 	}
 	return nil, nil
+}
+
+var artifactsNames = []string{"JuliaArtifacts.toml", "Artifacts.toml"}
+
+// mentionsCUDA reports whether the artifacts of the package in dir may have a cuda tag. Those of most JLLs need not be parsed.
+func mentionsCUDA(dir string) bool {
+	return slices.ContainsFunc(artifactsNames, func(name string) bool {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err != nil {
+			return false
+		}
+		data, _ := safefile.Read(filepath.Join(dir, name), info, 16<<20)
+		return bytes.Contains(data, []byte("cuda"))
+	})
 }
 
 // readFile reads an Artifacts.toml.

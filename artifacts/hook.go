@@ -24,6 +24,8 @@ type hook struct {
 	isLocal bool
 	// noLibraryIfLocal reports whether the package then has no library, rather than the system's.
 	noLibraryIfLocal bool
+	// takesCPUBuild reports whether it cannot load the runtime's JLL, and so takes the entry with cuda = "none" whatever the pin.
+	takesCPUBuild bool
 	// fits compares an entry's tag with the pinned version.
 	fits func(tag string, pinned cuda.Version) bool
 	// fallback is the release that it takes for a version that it does not know, or zero.
@@ -38,6 +40,8 @@ func (s *survey) hookOf(p *jll, l listing) hook {
 		return hook{version: s.runtime.Version, isLocal: s.runtime.Local, fits: sameMinor}
 	case p.is(prefs.Compiler, l):
 		return s.compilerHook(p, l)
+	case len(p.Deps) > 0 && !p.dependsOnCUDA():
+		return hook{takesCPUBuild: true, fits: notNewer}
 	case slices.Contains(p.Deps, prefs.Compiler) && !slices.Contains(p.Deps, prefs.Runtime):
 		return hook{version: s.compilerVersion(), fits: notNewer}
 	}

@@ -48,8 +48,7 @@ func (p *jll) isCore() bool {
 	return slices.ContainsFunc(corePackages, func(pkg string) bool { return p.is(pkg, listing{}) })
 }
 
-// dependsOnCUDA reports whether a package depends on CUDA, as does every registered JLL
-// with a cuda tag, since its hook needs a core package.
+// dependsOnCUDA reports whether a package lists one of the JLLs that know the pin.
 func (p *jll) dependsOnCUDA() bool {
 	return slices.ContainsFunc(corePackages, func(pkg string) bool { return slices.Contains(p.Deps, pkg) })
 }

@@ -121,7 +121,7 @@ func TestHooks(t *testing.T) {
 		{"CUDNN_jll", "9.13.0", "12.9 12.10", pin("12.11"), "", "12.9"},
 		{"CUDNN_jll", "9.13.0", "any 12.0", pin("12.4"), "", "12.0"},
 		{"CUDNN_jll", "9.13.0", "12.0", local, "", "starved"},
-		{"CUDNN_jll", "9.13.0", "12.0 none", local, "", "none"},
+		{"CUDNN_jll", "9.13.0", "12.0 none", local, "", "starved"},
 		{"CUDNN_jll", "9.13.0", "12.0", legacy, "", "12.0"},
 		{"Zlib_jll", "1.3.0", "any", pin("12.4"), "", ""},
 		{prefs.Compiler, "0.4.4", "11 12 13", split, "", "12"},

@@ -124,12 +124,14 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 			gap(" has no artifact for %s", s.inventory.Platform)
 		}
 		return e
+	case h.takesCPUBuild:
+		return s.host.choose(l.entries, func(tag string) bool { return tag == "none" })
 	case h.isLocal:
-		e := s.host.choose(l.entries, func(tag string) bool { return tag == "none" })
-		if e == nil && h.noLibraryIfLocal && len(offered) > 0 {
+		// Its hook then matches no entry, not even a build for the CPU.
+		if h.noLibraryIfLocal && len(offered) > 0 {
 			s.addLocalModeGap(pkg, cmp.Or(p.Origin, l.origin))
 		}
-		return e
+		return nil
 	case h.version == noVersion:
 		if s.runtime.Version != noVersion {
 			gap(" has no version in its own table, so the driver decides which version it uses")

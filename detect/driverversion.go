@@ -2,6 +2,7 @@ package detect
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,10 @@ const (
 func ParseDriver(text string) (*Driver, error) {
 	fields := dottedNumbers(text)
 	if len(fields) >= 1 && len(fields) <= 3 && fields[0] >= lowestBranch && fields[0] <= highestBranch {
+		// JetPack 6 has one branch of its own, which went from CUDA 12.2 to 12.6.
+		if fields[0] == 540 && slices.Compare(fields, []int{540, 4}) >= 0 {
+			return &Driver{Version: text, CUDA: cuda.V(12, 6)}, nil
+		}
 		return &Driver{Version: text, CUDA: cuda.OfBranch(fields[0])}, nil
 	}
 

@@ -9,6 +9,7 @@ import (
 func TestParseDriver(t *testing.T) {
 	for text, want := range map[string]string{
 		"470.82.01": "11.4", "525": "12.0", "565.57.01": "12.7", "615.71.09": "13.4", "620": "13.5",
+		"540.3.0": "12.2", "540.4.0": "12.6",
 		"12.4": "12.4", "12020": "12.2", "9020": "9.2", "13000": "13.0",
 	} {
 		if d, err := detect.ParseDriver(text); err != nil || d.CUDA.String() != want {

@@ -188,6 +188,10 @@ func isProjectName(path string) bool {
 // set gives key a value in the file where new values go.
 func (e *editor) set(pkg, key, value string) {
 	e.setIn(e.dest, pkg, key, value)
+	// An equal value that stayed in the preferences file would hide every later change to the exported one.
+	if stronger := e.table(pkg).keys[key].node; e.dest == e.project && stronger.Str() == value {
+		e.remove(e.preferences, pkg, key)
+	}
 }
 
 func (e *editor) setIn(f *file, pkg, key, value string) {

@@ -2,18 +2,13 @@ package prefs
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-
-	"github.com/cudapin/cudapin/detect/fspath"
-	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // Julia says whose rules were applied.
@@ -124,7 +119,7 @@ func (v *view) findJulia(project string) error {
 
 // guessJulia returns the Julia that the user is most likely to start.
 func (v *view) guessJulia(project string) installation {
-	if julia := v.juliaFromProgram(); julia.isFound() {
+	if julia := v.juliaFromProgram(project); julia.isFound() {
 		julia.certainty = OnPath
 		if v.opts.Program != "" {
 			julia.certainty = Named
@@ -200,123 +195,4 @@ func newestJuliaIn(dir, prefix, suffix string) installation {
 		}
 	}
 	return newest
-}
-
-// juliaFromProgram finds the version of the julia command, without running it.
-func (v *view) juliaFromProgram() installation {
-	program := v.which(cmp.Or(v.opts.Program, "julia"))
-	if program == "" {
-		return installation{}
-	}
-	// Resolving links takes a call for each directory, so it waits until it is needed.
-	if !v.files.at(program).link {
-		if julia := v.juliaFromTree(program); julia.isFound() {
-			return julia
-		}
-	}
-	program, err := filepath.EvalSymlinks(program)
-	if err != nil {
-		return installation{}
-	}
-	if julia := v.juliaFromTree(program); julia.isFound() {
-		return julia
-	}
-	if v.isJuliaupLauncher(program) {
-		return v.juliaFromJuliaup()
-	}
-	return installation{}
-}
-
-// which finds a command as the shell does, or returns "".
-func (v *view) which(name string) string {
-	if filepath.Base(name) != name {
-		return v.abs(name)
-	}
-	isWindows := runtime.GOOS == "windows"
-	if isWindows {
-		name = strings.TrimSuffix(name, ".exe") + ".exe"
-	}
-	for _, dir := range filepath.SplitList(v.opts.Env["PATH"]) {
-		f := v.files.at(v.abs(filepath.Join(dir, name)))
-		if !f.isFile() {
-			continue
-		}
-		if isWindows || f.info.Mode()&0o111 != 0 {
-			return f.path
-		}
-	}
-	return ""
-}
-
-// juliaFromTree reads the version from the installation whose bin holds program.
-func (v *view) juliaFromTree(program string) installation {
-	root := filepath.Dir(filepath.Dir(program))
-	header := filepath.Join(root, "include", "julia", "julia_version.h")
-	_, rest, _ := strings.Cut(string(v.readHint(header)), `JULIA_VERSION_STRING "`)
-	version, _, _ := strings.Cut(rest, `"`)
-
-	julia := parseJulia(version, header)
-	if !julia.isFound() {
-		// Distributions move the headers to another package.
-		julia = newestJuliaIn(filepath.Join(root, "share", "julia", "stdlib"), "v", "")
-	}
-	if julia.isFound() {
-		julia.root = root
-	}
-	return julia
-}
-
-func (v *view) isJuliaupLauncher(program string) bool {
-	if strings.HasPrefix(filepath.Base(program), "julialauncher") {
-		return true
-	}
-	return v.files.first(filepath.Dir(program), []string{"juliaup", "juliaup.exe"}) != nil
-}
-
-// juliaupSettings is the part of juliaup.json that chooses a Julia.
-type juliaupSettings struct {
-	Default           string
-	Overrides         []struct{ Path, Channel string }
-	InstalledChannels map[string]struct{ Version, Target string }
-}
-
-// channelIn returns the channel of the innermost override that covers dir, or else the default one.
-func (s *juliaupSettings) channelIn(dir string) string {
-	channel, longest := s.Default, 0
-	for _, override := range s.Overrides {
-		if fspath.IsWithin(dir, override.Path) && len(override.Path) > longest {
-			channel, longest = override.Channel, len(override.Path)
-		}
-	}
-	return channel
-}
-
-// juliaFromJuliaup returns the Julia that juliaup's launcher would start.
-func (v *view) juliaFromJuliaup() installation {
-	depot := cmp.Or(v.opts.Env["JULIAUP_DEPOT_PATH"], filepath.Join(v.home(), ".julia"))
-	path := v.abs(filepath.Join(depot, "juliaup", "juliaup.json"))
-	var settings juliaupSettings
-	if err := json.Unmarshal(v.readHint(path), &settings); err != nil {
-		return installation{}
-	}
-
-	name := cmp.Or(v.opts.Env["JULIAUP_CHANNEL"], settings.channelIn(v.opts.Dir))
-	channel := settings.InstalledChannels[name]
-	if channel.Target != "" {
-		// It is an alias of another channel.
-		channel = settings.InstalledChannels[channel.Target]
-	}
-	// The platform follows the plus sign, as in 1.10.4+0.x64.linux.gnu.
-	version, _, _ := strings.Cut(channel.Version, "+")
-	return parseJulia(version, path)
-}
-
-// readHint returns a small file's content. It returns nil on any error, since Julia does not need the file.
-func (v *view) readHint(path string) []byte {
-	f := v.files.at(path)
-	if !f.isFile() {
-		return nil
-	}
-	data, _ := safefile.Read(path, f.info, projectLimit)
-	return data
 }

@@ -15,17 +15,17 @@ import (
 type Releases struct {
 	// Manifest is the file that they come from, or "" if there is none.
 	Manifest string
+	// Julia is the version of the Julia that wrote it, or zero.
+	Julia release.Version
 	// Packages lists every entry of that file.
 	Packages []Package
 	// Own maps the name of each of CUDA.jl's own packages and JLLs there to its
 	// version as written. It is nil if there is no Manifest.
 	Own map[string]string
 	// Versions holds the releases that decide. One that the Manifest lacks is
-	// inferred from CUDA.jl's, and is zero if that cannot be done.
+	// inferred from CUDA.jl's, and is zero if that cannot be done. Where no
+	// Manifest has CUDA.jl, it is the newest that [compat] allows, as Pkg would choose.
 	Versions release.Packages
-	// Allowed is set where no Manifest has CUDA.jl, and the project's [compat] bounds it. It
-	// lists the releases that may come, oldest first, and Versions is then that of the newest.
-	Allowed []release.Version
 }
 
 // The UUIDs of the packages whose release decides, beside the three JLLs.
@@ -47,11 +47,17 @@ var ownNames = []string{
 // error is a [*FileError] about the project's own Manifest.
 func (c *Config) Releases() (Releases, error) {
 	found, err := c.releasesOfManifests()
+	if found.Manifest != "" {
+		found.Julia = release.Parse(c.view.files.at(found.Manifest).asManifest().julia)
+	}
 	if err != nil || len(found.Own) > 0 {
 		return found, err
 	}
-	if allowed := c.AllowedReleases(); len(allowed) > 0 {
-		found.Allowed = allowed
+	allowed := c.AllowedReleases()
+	if allowed == nil && c.view.dependsOnCUDA(c.Project) {
+		allowed, _ = release.Allowed(">= 4")
+	}
+	if len(allowed) > 0 {
 		found.Versions = release.Packages{CUDA: allowed[len(allowed)-1]}.Inferred()
 	}
 	return found, nil

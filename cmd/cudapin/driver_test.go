@@ -145,11 +145,11 @@ func TestSlowDriverIsNotCheckedAndSaysSo(t *testing.T) {
 	}
 }
 
-// The forward-compatible driver may lift driver 550 to CUDA 13, but only on a data-centre GPU.
+// The forward-compatible driver of this release may lift driver 550 to CUDA 13, but only on a data-centre GPU.
 func TestGPUThatAnswersIsCheckedAsIfDeclared(t *testing.T) {
 	for name, want := range map[string]string{"NVIDIA GeForce RTX 4090": "driver-too-old error", "NVIDIA L40S": "driver-too-old warning"} {
 		s := newSandbox(t)
-		fixture.Uses(t, s.root, "1.11.7", map[string]string{"CUDA": "5.11.3", "CUDA_Runtime_jll": "0.21.0", "CUDA_Driver_jll": "13.2.0"})
+		fixture.Uses(t, s.root, "1.11.7", map[string]string{"CUDA": "5.11.3", "CUDA_Runtime_jll": "0.21.0", "CUDA_Driver_jll": "13.0.2"})
 		s.must("cudapin", "set", "13.0")
 		s.env["CUDAPIN_IGNORE"] = "artifact-missing"
 		declared := severities(s.report(s.run("cudapin", "check", "--json", "--driver", "550.54.14", "--gpu", name)))

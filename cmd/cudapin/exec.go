@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
@@ -45,6 +47,29 @@ func runExec(c *call) error {
 		return err
 	}
 	return start(argv, c.environ)
+}
+
+// mustStart returns the command of "exec --warn", which starts even if cudapin's own words are wrong. It is nil for any other line.
+func (p *process) mustStart(command string, words []string) (argv []string) {
+	end := slices.Index(words, "--")
+	if end < 0 {
+		// The command is then the first word that is no flag.
+		after := slices.Index(words, "exec") + 1
+		end = after - 1 + slices.IndexFunc(words[after:], func(word string) bool { return !strings.HasPrefix(word, "-") })
+	}
+	isOff := func(value string) bool {
+		return slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(value))
+	}
+	warns := !isOff(p.env["CUDAPIN_WARN"])
+	for _, word := range words[:end+1] {
+		if name, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "="); name == "warn" {
+			warns = !hasValue || !isOff(value)
+		}
+	}
+	if command != "exec" || !warns || end+1 == len(words) || words[end+1] == "exec" {
+		return nil
+	}
+	return words[end+1:]
 }
 
 // optionsFor returns check's options for the program that argv starts.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/detect/probe"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -102,5 +103,39 @@ func TestIgnoreHidesNoOtherFinding(t *testing.T) {
 	o := s.want(s.run("cudapin", "check", "--ignore", "gpu-unsupported"), 1, "[package-unsupported]")
 	if strings.Contains(o.stderr, "[gpu-unsupported]") {
 		t.Errorf("the ignored finding is there:\n%s", o.stderr)
+	}
+}
+
+func TestNodesAddKeepsWhatANewDriverSays(t *testing.T) {
+	if !probe.CanLoad {
+		t.Skip("the static build cannot ask the driver")
+	}
+	s := onGPU(t, gpuNode{kernel: "650.10"}, on511, "12.4")
+	fixture.Must(t, os.Remove(s.path("sys/usr/lib/libcuda.so.1")))
+	fixture.Write(t, s.path("sys/usr/lib/libcuda.so.650.10"), fixture.Driver("14.0", "8.0"))
+	fixture.Tree(t, s.path("sys"), "usr/lib/libcuda.so.1->libcuda.so.650.10")
+	s.must("cudapin", "nodes", "add", "next")
+	s.want(s.run("cudapin", "nodes", "--json"), 0, `"driver":"14.0"`)
+}
+
+func TestVerifyStartsWhereTheGPUsCannotBeListed(t *testing.T) {
+	s := readyForJob(t, gpuNode{smi: "echo nonsense"})
+	if o := s.run("cudapin", "verify"); !strings.Contains(o.stderr, "julia: started") || strings.Contains(o.stderr, "no GPU answers") {
+		t.Errorf("Julia was not started:\n%s", o.stderr)
+	}
+}
+
+func TestCuDNNsFloorHoldsInLocalMode(t *testing.T) {
+	s := onGPU(t, realV100, map[string]string{"CUDA": "5.11.3", "cuDNN": "1.4.7", "CUDNN_jll": "9.20.0"}, "")
+	s.write("LocalPreferences.toml", fixture.Pin("12.4", true))
+	fixture.Toolkit(t, s.path("cuda"), "12.4")
+	s.env["CUDA_HOME"] = s.path("cuda")
+	for _, version := range []string{"9.10.2", "9.13.0"} {
+		_ = os.Remove(s.path("cuda/lib64/libcudnn.so"))
+		fixture.Tree(t, s.path("cuda/lib64"), "libcudnn.so."+version+" libcudnn.so->libcudnn.so."+version)
+		o := s.want(s.run("cudapin", "check"), 0)
+		if warns := strings.Contains(o.stderr, "warning: the system's cuDNN "+version+" has no code for sm_70"); warns != (version == "9.13.0") {
+			t.Errorf("with cuDNN %s:\n%s", version, o.stderr)
+		}
 	}
 }

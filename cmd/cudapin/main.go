@@ -4,6 +4,9 @@ package main
 
 import (
 	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
 	"github.com/cudapin/cudapin/detect/probe"
 )
@@ -16,6 +19,10 @@ func run(args []string, sysRoot string) int {
 		return 0
 	}
 	p := newProcess(sysRoot)
+	if slices.Contains(args, "exec") {
+		// A reader of the findings that has gone must not keep a command from starting. The command gets the default back.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	}
 
 	command, err := p.dispatch(args[1:])
 	if flushErr := p.out.buffer.Flush(); flushErr != nil {
@@ -26,6 +33,10 @@ func run(args []string, sysRoot string) int {
 	}
 
 	f := failureOf(err)
+	if argv := p.mustStart(command, args); argv != nil && f.status == exitUsage {
+		p.say(warningLabel, "nothing was checked: %v", f.err)
+		f = failureOf(start(argv, p.environ))
+	}
 	p.printFailure(command, f)
 	if command == "exec" {
 		// The lower statuses belong to the program that exec starts.

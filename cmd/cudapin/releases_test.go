@@ -29,7 +29,7 @@ func TestManifestOlderThanJulia(t *testing.T) {
 	s.write("app/LocalPreferences.toml", fixture.Pin("12.4", false))
 	s.want(s.run("cudapin", "check", "--strict"), 0)
 	s.want(s.run("cudapin", "check", "--strict", "--julia", "1.11"), 0)
-	s.want(s.run("cudapin", "check", "--json", "--julia", "1.12"), 1, `"package-unsupported"`, "Julia 1.11 or older", "Pkg.update()")
+	s.want(s.run("cudapin", "check", "--json", "--julia", "1.12"), 1, `"package-unsupported"`, "the packages are for Julia 1.10", "Pkg.update()")
 
 	// With no version in the Manifest the newest Julia is assumed.
 	fixture.Uses(t, s.dir, "", map[string]string{"CUDA": "5.4.3", "GPUCompiler": "0.26.7"})

@@ -28,20 +28,42 @@ func askSMI(environ []string, limit time.Duration) (detect.Answer, error) {
 		return detect.Answer{}, errors.New("this build asks nvidia-smi for the GPUs, and it is not on PATH")
 	}
 
+	text, err := querySMI(program, "compute_cap,name,uuid", environ, limit)
+	if strings.HasPrefix(text, `Field "compute_cap"`) {
+		// Before driver 510 there is no such field, and the name has to tell.
+		text, err = querySMI(program, "name,uuid", environ, limit)
+		text = withCapabilities(text)
+	}
+	if err != nil {
+		return detect.Answer{}, err
+	}
+	return parseSMI(text, env)
+}
+
+func querySMI(program, fields string, environ []string, limit time.Duration) (string, error) {
 	const standardOutput = 1
 	var text []byte
-	args := []string{program, "--query-gpu=compute_cap,name,uuid", "--format=csv,noheader"}
+	args := []string{program, "--query-gpu=" + fields, "--format=csv,noheader"}
 	err := run(args, environ, standardOutput, limit, func(output io.Reader) (err error) {
 		text, err = io.ReadAll(output)
 		return err
 	})
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return detect.Answer{}, tooSlowError{what: "nvidia-smi", limit: limit}
+		err = tooSlowError{what: "nvidia-smi", limit: limit}
 	}
-	if err != nil {
-		return detect.Answer{}, err
+	return string(text), err
+}
+
+// withCapabilities puts the compute capability before each line that starts with the name of a known GPU.
+func withCapabilities(text string) (lines string) {
+	for line := range strings.Lines(text) {
+		name, _, _ := strings.Cut(line, ",")
+		if gpu, err := cuda.ProductOf(name); err == nil {
+			line = gpu.Capability.String() + ", " + line
+		}
+		lines += line
 	}
-	return parseSMI(string(text), env)
+	return lines
 }
 
 // nvmlFailures start the lines with which nvidia-smi says that it cannot reach the driver, or has lost a GPU.
@@ -71,7 +93,7 @@ func parseSMI(text string, env map[string]string) (detect.Answer, error) {
 			answer.Status, answer.Message = int(detect.NoAnswer), fmt.Sprintf("nvidia-smi said %q", line)
 			return answer, nil
 		case line != "":
-			unread = append(unread, fmt.Sprintf("nvidia-smi said %q, which is not a compute capability", line))
+			unread = append(unread, fmt.Sprintf("nvidia-smi said %q, which is no GPU that cudapin knows", line))
 		}
 	}
 

@@ -29,6 +29,16 @@ func TestSMIIsAskedForCapabilities(t *testing.T) {
 	}
 }
 
+func TestOldSMIIsAskedForNames(t *testing.T) {
+	answer, err := askSMI(withSMI(t, `case "$1" in
+		*compute_cap*) echo 'Field "compute_cap" is not a valid field to query.'; exit 2 ;;
+		*) echo 'Tesla K80, GPU-0a'; echo 'Tesla V100-SXM2-32GB, GPU-1b'; echo 'Graphics Device, GPU-2c' ;;
+	esac`), Usual)
+	if err != nil || fmt.Sprint(answer.GPUs, answer.Names) != "[3.7 7.0] [Tesla K80 Tesla V100-SXM2-32GB]" || len(answer.Unchecked) != 1 {
+		t.Errorf("got %+v, %v", answer, err)
+	}
+}
+
 func TestSMIThatHangs(t *testing.T) {
 	answer, err := askSMI(withSMI(t, "echo 9.0; sleep 600"), time.Second)
 	if !errors.Is(err, os.ErrDeadlineExceeded) || !strings.Contains(err.Error(), "limit of 1 seconds") || answer.GPUs != nil {

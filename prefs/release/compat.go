@@ -6,10 +6,14 @@ import (
 	"strings"
 )
 
+// lastPatches has the newest release of each series of CUDA.jl.
+const lastPatches = `4.0.1 4.1.4 4.2.0 4.3.2 4.4.2 5.0.0 5.1.2 5.2.0 5.3.5 5.4.3 5.5.2 5.6.1 5.7.3 5.8.5 5.9.7
+	5.10.1 5.11.3 6.0.0 6.1.0 6.2.2 6.3.1 6.4.0 6.5.1`
+
 // Allowed reads CUDA.jl's entry in a project's [compat], such as "5.4, 6". It
-// returns the oldest allowed release of each row of the table, oldest first. If
-// the entry allows only releases outside the table, it returns the oldest of
-// them. It returns false if Pkg would refuse the entry, or if it allows nothing.
+// returns the releases that it allows, oldest first. If the entry allows only
+// releases outside the table, it returns the oldest of them. It returns
+// false if Pkg would refuse the entry, or if it allows nothing.
 func Allowed(compat string) ([]Version, bool) {
 	var ranges []interval
 	for entry := range strings.SplitSeq(compat, ",") {
@@ -21,13 +25,12 @@ func Allowed(compat string) ([]Version, bool) {
 	}
 
 	var list []Version
-	for i, row := range cudaJLs {
-		rowRange := interval{first: Parse(row.from), end: Parse(row.from).next(2)}
-		if i+1 < len(cudaJLs) {
-			rowRange.end = Parse(cudaJLs[i+1].from)
-		}
-		if v, ok := rowRange.oldestIn(ranges); ok {
-			list = append(list, v)
+	for text := range strings.FieldsSeq(lastPatches) {
+		last := Parse(text)
+		for v := (Version{Major: last.Major, Minor: last.Minor}); v.Patch <= last.Patch; v.Patch++ {
+			if _, ok := (interval{first: v, end: v.next(3)}).oldestIn(ranges); ok {
+				list = append(list, v)
+			}
 		}
 	}
 	if len(list) > 0 {

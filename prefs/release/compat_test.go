@@ -2,23 +2,26 @@ package release
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
 func TestAllowed(t *testing.T) {
 	for compat, want := range map[string]string{
-		"4":               "[4.0.0 4.1.0 4.1.2 4.2.0]",
-		"^4.1.1":          "[4.1.1 4.1.2 4.2.0]",
-		"~5.4":            "[5.4.0]",
-		"~5.8.1":          "[5.8.1 5.8.3]",
+		"4":               "4.0.0 to 4.4.2",
+		"^4.1.1":          "4.1.1 to 4.4.2",
+		"~5.4":            "5.4.0 to 5.4.3",
+		"~5.8.1":          "5.8.1 to 5.8.5",
+		"5":               "5.0.0 to 5.11.3",
 		"=5.4.3":          "[5.4.3]",
 		"= 5.8":           "[5.8.0]",
-		"<4.1.2":          "[4.0.0 4.1.0]",
-		"5.2 - 5.4":       "[5.2.0 5.3.0 5.4.0]",
-		"5.7.1 - 5.8.2":   "[5.7.1 5.7.2 5.8.0]",
-		" ~5.4,3, v4.4 ":  "[4.4.0 5.4.0]",
-		"=5.4.3, =5.4.1":  "[5.4.1]",
-		"~5.4, 70":        "[5.4.0]",
+		"<4.1.2":          "4.0.0 to 4.1.1",
+		"5.2 - 5.4":       "5.2.0 to 5.4.3",
+		"5.7.1 - 5.8.2":   "5.7.1 to 5.8.2",
+		" ~5.4,3, v4.4 ":  "4.4.0 to 5.4.3",
+		"=5.4.3, =5.4.1":  "[5.4.1 5.4.3]",
+		"~5.4, 70":        "5.4.0 to 5.4.3",
+		">= 5.0, < 5.5":   "4.0.0 to 6.5.1", // A comma means "or".
 		"70.1":            "[70.1.0]",
 		">= 70":           "[70.0.0]",
 		"≥70, 60":         "[60.0.0]",
@@ -34,12 +37,21 @@ func TestAllowed(t *testing.T) {
 		">= 5.0, < 5.5 x": "[]",
 	} {
 		list, ok := Allowed(compat)
-		if got := fmt.Sprint(list); got != want || ok != (len(list) > 0) {
+		got := fmt.Sprint(list)
+		if len(list) > 2 {
+			got = fmt.Sprint(list[0], " to ", list[len(list)-1])
+		}
+		if got != want || ok != (len(list) > 0) {
 			t.Errorf("Allowed(%q) = %s, %v; want %s", compat, got, ok, want)
 		}
 	}
-	// A comma means "or", so this pair of bounds allows everything.
-	if list, _ := Allowed(">= 5.0, < 5.5"); len(list) != len(cudaJLs) {
-		t.Errorf("got %v, want every row", list)
+}
+
+func TestEveryRowIsARelease(t *testing.T) {
+	all, _ := Allowed(">= 4")
+	for _, row := range cudaJLs {
+		if !slices.Contains(all, Parse(row.from)) {
+			t.Errorf("lastPatches lacks %s", row.from)
+		}
 	}
 }

@@ -1,6 +1,10 @@
 package release
 
-import "github.com/cudapin/cudapin/detect/cuda"
+import (
+	"slices"
+
+	"github.com/cudapin/cudapin/detect/cuda"
+)
 
 // Driver is what one release of CUDA_Driver_jll does. It follows that package's
 // src/wrappers and Artifacts.toml.
@@ -12,16 +16,42 @@ type Driver struct {
 	// Libcuda is the CUDA version of the forward-compatible libcuda that it ships
 	// for Linux. It is zero for an unknown release.
 	Libcuda cuda.Version
-	// OldestSystem is the CUDA version of the oldest system driver on which that libcuda starts, or zero for any.
-	OldestSystem cuda.Version
 	// ServesJetson reports whether it also ships libcudas for CUDA 12 that start on JetPack 5 and 6.
 	ServesJetson bool
 	// NewerThanTable reports a release that gets the newest rules because the table has none for it.
 	NewerThanTable bool
 }
 
-// oldestSystemFor13 is branch 535, after the settings of NVIDIA's container images.
-var oldestSystemFor13 = cuda.V(12, 2)
+// olderBranches lists the system drivers on which a forward-compatible libcuda starts, after the settings of
+// NVIDIA's container images. A row holds up to the next, and its last branch stands for the later ones too.
+var olderBranches = []struct {
+	libcuda  cuda.Version
+	branches []int
+}{
+	{libcuda: cuda.V(12, 4), branches: []int{470, 525, 535, 550}},
+	{libcuda: cuda.V(12, 5), branches: []int{470, 535, 550}},
+	{libcuda: cuda.V(12, 8), branches: []int{470, 535, 550, 560}},
+	{libcuda: cuda.V(12, 9), branches: []int{535, 550, 560}},
+	{libcuda: cuda.V(13, 0), branches: []int{535, 550, 565}},
+	{libcuda: cuda.V(13, 2), branches: []int{535, 570, 580}},
+}
+
+// StartsOn reports whether its libcuda may start on a system driver, which is given by its CUDA version.
+func (d Driver) StartsOn(system cuda.Version) bool {
+	var listed []cuda.Version
+	for _, row := range olderBranches {
+		if d.Libcuda.Compare(row.libcuda) >= 0 {
+			listed = nil
+			for _, branch := range row.branches {
+				listed = append(listed, cuda.OfBranch(branch))
+			}
+		}
+	}
+	if system.IsZero() || system.Compare(d.Libcuda) > 0 {
+		return false
+	}
+	return listed == nil || slices.Contains(listed, system) || system.Exceeds(listed[len(listed)-1])
+}
 
 // libcudas gives the shipped libcuda, up to the release from which the JLL is numbered after it.
 var libcudas = []struct {
@@ -59,9 +89,6 @@ func DriverOf(v Version, platform Platform) Driver {
 				driver.Libcuda = row.cuda
 			}
 		}
-	}
-	if driver.Libcuda.Major >= 13 {
-		driver.OldestSystem = oldestSystemFor13
 	}
 	return driver
 }

@@ -29,7 +29,7 @@ const (
 	NoChoice                       // the runtime's JLL selects nothing, and a pin avoids it
 	NoKernel                       // no kernel compiles
 	SomeKernels                    // some kernels do not compile with this Julia
-	NoLoad                         // the package does not load in this Julia
+	NoLoad                         // the package does not work in this Julia
 	NoLibraryCode                  // a library has no code for the GPU
 )
 
@@ -42,6 +42,8 @@ type Fault struct {
 	Source string
 	// FixedIn is the first later release of Package without the fault, or zero.
 	FixedIn Version
+	// MayWork reports that not every program meets the fault, or that it is not certain.
+	MayWork bool
 }
 
 // faultRow applies when all its conditions are met. A zero condition is always met.
@@ -51,14 +53,14 @@ type faultRow struct {
 	first, end string
 	// with is another package that must be in use, in a release from withFirst up to withEnd.
 	with, withFirst, withEnd string
-	juliaFrom                string
-	gpuBelow                 cuda.Version
-	driverFrom, driverBelow  cuda.Version
+	juliaFrom, juliaEnd      string
+	gpuBelow, driverFrom     cuda.Version
 	onlyIfForced             bool
 }
 
 const (
-	cudaJLIssues = "https://github.com/JuliaGPU/CUDA.jl/issues/"
+	cudaJLIssues     = "https://github.com/JuliaGPU/CUDA.jl/issues/"
+	gpuCompilerIssue = "https://github.com/JuliaGPU/GPUCompiler.jl/issues/687"
 
 	driverJLL   = "CUDA_Driver_jll"
 	llvmExtra   = "LLVMExtra_jll"
@@ -84,14 +86,21 @@ var usesOldInternals = Fault{
 var faults = []faultRow{
 	// A system driver for CUDA 12 is kept for these GPUs, except by the builds of the second row.
 	{Fault: bundledDropsGPU, first: "13.1.0", end: "13.2.1+2", gpuBelow: cuda.V(7, 5), driverFrom: cuda.V(13, 0)},
-	{Fault: bundledDropsGPU, first: "13.2.1+2", end: "13.3.0+1", gpuBelow: cuda.V(7, 5), driverFrom: oldestSystemFor13},
-	{Fault: bundledDropsGPU, first: "13.3.0+1", gpuBelow: cuda.V(7, 5), driverFrom: oldestSystemFor13, onlyIfForced: true},
+	{Fault: bundledDropsGPU, first: "13.2.1+2", end: "13.3.0+1", gpuBelow: cuda.V(7, 5)},
+	{Fault: bundledDropsGPU, first: "13.3.0+1", gpuBelow: cuda.V(7, 5), onlyIfForced: true},
 	{
 		Fault: Fault{
 			Kind: BundledDriver, Package: driverJLL, Source: cudaJLIssues + "2879",
 			Problem: "throws at load wherever its own forward-compatible driver starts",
 		},
-		first: "13.0.0+2", end: "13.0.0+3", driverFrom: oldestSystemFor13, driverBelow: cuda.V(13, 1),
+		first: "13.0.0+2", end: "13.0.0+3",
+	},
+	{
+		Fault: Fault{
+			Kind: BundledDriver, Package: driverJLL, Source: cudaJLIssues + "2496", MayWork: true,
+			Problem: "breaks cuRAND wherever its own forward-compatible driver starts",
+		},
+		first: "0.10.0", end: "0.10.2",
 	},
 	{
 		Fault: Fault{
@@ -121,6 +130,35 @@ var faults = []faultRow{
 	{Fault: usesOldInternals, end: "0.26.7", juliaFrom: "1.11"},
 	{Fault: usesOldInternals, end: "0.26.8", juliaFrom: "1.12"},
 	{
+		Fault: Fault{
+			Kind: NoLoad, Package: gpuCompiler, Source: gpuCompilerIssue,
+			Problem: "cannot compile common kernels in that Julia, such as one that calls cos",
+		},
+		first: "0.26.8", end: "1.4.0", juliaFrom: "1.12",
+	},
+	{
+		Fault: Fault{
+			Kind: NoLoad, Package: gpuCompiler, Source: gpuCompilerIssue, MayWork: true,
+			Problem: "is older than the registry allows for that Julia, so kernels may not compile",
+		},
+		first: "1.4.0", end: "1.6.0", juliaFrom: "1.12", juliaEnd: "1.13",
+	},
+	{
+		Fault: Fault{Kind: NoLoad, Package: gpuCompiler, Source: cudaJLIssues + "3019", Problem: "does not support that Julia"},
+		first: "1.4.0", end: "1.7.6", juliaFrom: "1.13",
+	},
+	{
+		Fault: Fault{Kind: NoLoad, Package: "CUDA", Source: cudaJLIssues + "3019", FixedIn: Parse("5.10.0"), Problem: "throws at load in that Julia"},
+		end:   "5.10.0", juliaFrom: "1.13",
+	},
+	{
+		Fault: Fault{
+			Kind: NoLoad, Package: "PrecompileTools", Source: "https://github.com/JuliaLang/PrecompileTools.jl/releases/tag/v1.3.0",
+			Problem: "throws at load before Julia 1.12",
+		},
+		first: "1.3.0", juliaEnd: "1.12",
+	},
+	{
 		// The reports differ on 9.11.
 		Fault: Fault{
 			Kind: NoLibraryCode, Package: "CUDNN_jll", Source: cudaJLIssues + "2890",
@@ -130,6 +168,12 @@ var faults = []faultRow{
 		first: "9.12.0", gpuBelow: cuda.V(7, 5),
 	},
 }
+
+// The oldest and the newest Julia for which the faults are known.
+var (
+	OldestJulia = Version{Major: 1, Minor: 10}
+	NewestJulia = Version{Major: 1, Minor: 13}
+)
 
 // Faults returns the known faults of a setup, each once.
 func Faults(setup Setup) []Fault {
@@ -143,15 +187,14 @@ func Faults(setup Setup) []Fault {
 }
 
 func (r *faultRow) holds(s *Setup) bool {
-	isBelow := func(value, bound cuda.Version) bool {
-		return bound == cuda.Version{} || (value != cuda.Version{} && value.Before(bound))
-	}
 	switch {
-	case !isBelow(s.GPU, r.gpuBelow), !isBelow(s.Driver, r.driverBelow), s.Driver.Before(r.driverFrom):
+	case !r.gpuBelow.IsZero() && (s.GPU.IsZero() || !s.GPU.Before(r.gpuBelow)), s.Driver.Before(r.driverFrom):
 		return false
-	case r.Kind == BundledDriver && !s.TriesBundled, r.onlyIfForced && !s.ForcesBundled, r.Kind == NoChoice && !s.Unpinned:
+	case r.Kind == BundledDriver && !(s.TriesBundled && DriverOf(s.Release(driverJLL), X86).StartsOn(s.Driver)):
 		return false
-	case r.juliaFrom != "" && !s.Julia.isKnownWithin(r.juliaFrom, ""):
+	case r.onlyIfForced && !s.ForcesBundled, r.Kind == NoChoice && !s.Unpinned:
+		return false
+	case r.juliaFrom+r.juliaEnd != "" && !s.Julia.isKnownWithin(r.juliaFrom, r.juliaEnd):
 		return false
 	case r.with != "" && !s.Release(r.with).isKnownWithin(r.withFirst, r.withEnd):
 		return false

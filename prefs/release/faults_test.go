@@ -43,6 +43,27 @@ func TestJuliaFloors(t *testing.T) {
 	}
 }
 
+func TestBundledDriverStartsOnlyOnListedBranches(t *testing.T) {
+	for jll, want := range map[string]string{
+		"0.8.1":  "470 525 535 550 ",
+		"0.9.1":  "470 535 550 555 ",
+		"0.12.1": "470 535 550 560 570 ",
+		"0.13.1": "535 550 560 570 575 ",
+		"13.0.2": "535 550 570 575 580 ",
+		"13.2.1": "535 570 580 590 ",
+	} {
+		got := ""
+		for _, branch := range []int{470, 510, 525, 535, 545, 550, 555, 560, 570, 575, 580, 590} {
+			if DriverOf(Parse(jll), X86).StartsOn(cuda.OfBranch(branch)) {
+				got += fmt.Sprint(branch, " ")
+			}
+		}
+		if got != want {
+			t.Errorf("CUDA_Driver_jll %s starts on %s, want %s", jll, got, want)
+		}
+	}
+}
+
 func TestEveryFaultHasAPublicSource(t *testing.T) {
 	for _, row := range faults {
 		if !strings.HasPrefix(row.Source, "https://") || row.Package == "" || row.Problem == "" {

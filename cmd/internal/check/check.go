@@ -91,41 +91,21 @@ func (c Check) run() *Check {
 	for _, n := range c.Nodes.Taken {
 		c.Results = append(c.Results, c.runOn(n))
 	}
-	// The nodes differ in their release only where one is assumed, and the newest reads the most.
-	newest := slices.MaxFunc(c.Results, func(a, b *Result) int { return a.CUDAJL.Version.Compare(b.CUDAJL.Version) })
-	ofProject := apply(projectRules, newest.Prediction)
+	ofProject := apply(projectRules, c.Results[0].Prediction)
 	for _, result := range c.Results {
 		result.Findings = slices.Concat(ofProject, result.Findings)
 	}
 	return &c
 }
 
-// runOn applies the rules about a node. With no Manifest, the newest CUDA.jl that [compat]
-// allows is assumed. If that one refuses the node or the pin, it is the newest that does not.
+// runOn applies the rules about a node.
 func (c *Check) runOn(n *nodes.Node) *Result {
 	rules := nodeRules
 	if c.Require != nil {
 		rules = slices.Concat(rules, []Rule{c.Require.rule()})
 	}
-	resultWith := func(facts *predict.Facts) *Result {
-		prediction := facts.Predict(c.Config, n)
-		return &Result{Prediction: prediction, Findings: apply(rules, prediction)}
-	}
-
-	newest := resultWith(c.Facts)
-	if !newest.Findings.Any(isRefusalByRelease) {
-		return newest
-	}
-	for _, cudaJL := range slices.Backward(c.Facts.Releases.Allowed) {
-		if older := resultWith(c.Facts.Assuming(cudaJL)); !older.Findings.Any(isRefusalByRelease) {
-			return older
-		}
-	}
-	return newest
-}
-
-func isRefusalByRelease(f Finding) bool {
-	return f.Effect == Fails && (f.Code == PackageUnsupported || f.Code == ArtifactUnavailable)
+	prediction := c.Facts.Predict(c.Config, n)
+	return &Result{Prediction: prediction, Findings: apply(rules, prediction)}
 }
 
 // HasError reports whether CUDA will not work on the node.

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/predict"
@@ -16,6 +15,9 @@ import (
 func (p *Pass) describe(fault release.Fault) string {
 	if fault.Package == "CUDA" {
 		return p.CUDAJLName() + " " + fault.Problem
+	}
+	if fault.Package == predict.CuDNN && p.Pin.Local {
+		return fmt.Sprintf("the system's cuDNN %s has no code for %s, so calls to it fail; load a cuDNN up to 9.10", p.SystemCuDNN, p.Node.GPUs[0].SM())
 	}
 	return fmt.Sprintf("%s %s %s", fault.Package, p.ReleaseOf(fault.Package), fault.Problem)
 }
@@ -36,7 +38,7 @@ func knownFault(p *Pass) {
 				fix.Edit = &prefs.Change{Compat: new(false)}
 			}
 			// That driver starts only on data-centre GPUs.
-			p.reportFault(failsIf(len(p.Node.GPUs) > 0), fault, fix)
+			p.reportFault(failsIf(len(p.Node.GPUs) > 0 && !fault.MayWork), fault, fix)
 		case fault.Kind == release.SomeKernels && !predict.HasFault(faults, release.NoLibraryCode):
 			p.reportFault(Risk, fault, Fix{Advice: fmt.Sprintf("use an older Julia, or CUDA.jl %s or later", fault.FixedIn)})
 		case fault.Kind == release.SomeKernels, fault.Kind == release.NoLibraryCode:
@@ -59,31 +61,56 @@ func (p *Pass) reportFatalFaults() {
 		default:
 		}
 	}
-	if i := slices.IndexFunc(faults, func(fault release.Fault) bool { return fault.Kind == release.NoLoad }); i >= 0 {
-		p.reportOlderThanJulia(faults[i])
+	// Nothing is said of a Julia that is only guessed.
+	if p.Config.Julia.Certainty != prefs.Guessed {
+		p.checkJulia(release.Parse(p.Config.Julia.Version))
 	}
 }
 
-// reportOlderThanJulia says nothing of a Julia that is only guessed.
-func (p *Pass) reportOlderThanJulia(fault release.Fault) {
-	julia := p.Config.Julia
-	if julia.Certainty == prefs.Guessed {
+// faultIn returns the worst fault that the packages have in a Julia, or nil.
+func (p *Pass) faultIn(julia release.Version) (worst *release.Fault) {
+	for _, fault := range release.Faults(release.Setup{Release: p.ReleaseOf, Julia: julia}) {
+		if fault.Kind == release.NoLoad && (worst == nil || (worst.MayWork && !fault.MayWork)) {
+			worst = &fault
+		}
+	}
+	return worst
+}
+
+// fittingJulia returns the Julia that wrote the Manifest if the packages work in it, else the newest in which they do, or zero.
+func (p *Pass) fittingJulia() release.Version {
+	if own := p.Releases.Julia; own.Compare(release.OldestJulia) >= 0 && p.faultIn(own) == nil {
+		return own
+	}
+	for julia := release.NewestJulia; julia.Compare(release.OldestJulia) >= 0; julia.Minor-- {
+		if p.faultIn(julia) == nil {
+			return julia
+		}
+	}
+	return release.Version{}
+}
+
+// checkJulia reports packages that are too old or too new for the Julia.
+func (p *Pass) checkJulia(julia release.Version) {
+	fault, fitting := p.faultIn(julia), p.fittingJulia()
+	isNewer := p.Releases.Julia.Major == julia.Major && p.Releases.Julia.Minor > julia.Minor
+	if fault == nil && !isNewer {
 		return
 	}
-	version := release.Parse(julia.Version)
-	older := release.Version{Major: version.Major, Minor: version.Minor}
-	for predict.HasFault(release.Faults(release.Setup{Release: p.ReleaseOf, Julia: older}), release.NoLoad) && older.Minor > 0 {
-		older.Minor--
+	finding := Finding{Effect: failsIf(fault != nil && !fault.MayWork), Subject: TheJulia, At: prefs.Origin{File: p.Releases.Manifest}}
+	needs, cause := fmt.Sprintf("Julia %d.%d", fitting.Major, fitting.Minor), "a Manifest from a newer Julia often does not load"
+	finding.Fix = Fix{Get: needs + ", or other packages", Advice: "load " + needs + ", or have Pkg choose the packages anew"}
+	if fitting.IsZero() {
+		needs, finding.Fix = "another Julia", Fix{Get: "other packages"}
 	}
-
-	fix := Fix{Get: fmt.Sprintf("Julia %d.%d or older, or newer packages", older.Major, older.Minor)}
-	fix.Advice = "use " + fix.Get + "; see " + fault.Source
-	fix = p.updateFor(version, fix)
-	if julia.Certainty == prefs.OnPath {
-		fix.Advice += ". That is the julia on PATH; --julia names another"
+	if fault != nil {
+		finding.At, cause = p.originOf(fault.Package), p.describe(*fault)
+		finding.Fix.Advice = strings.TrimPrefix(finding.Fix.Advice+"; see "+fault.Source, "; ")
 	}
-	finding := Finding{Effect: Fails, Subject: TheJulia, At: p.originOf(fault.Package), Fix: fix}
-	p.Report(finding, "the Manifest is too old for Julia %s: %s", julia.Version, p.describe(fault))
+	if fault != nil && !isNewer {
+		finding.Fix = p.updateFor(julia, finding.Fix)
+	}
+	p.Report(finding, "the packages are for %s, and this is %s: %s", needs, p.Config.Julia.Version, cause)
 }
 
 func compilerTooOld(p *Pass) {

@@ -76,6 +76,13 @@ func (p *Pass) uncheckedReleases() {
 		p.unknown("", theOutcome, "%s chooses when it runs, and cudapin can tell which CUDA it gets only from 4.0 on", p.CUDAJLName())
 	}
 
+	julia := release.Parse(p.Config.Julia.Version)
+	julia = release.Version{Major: julia.Major, Minor: julia.Minor}
+	if p.Config.Julia.Certainty != prefs.Guessed && (julia.Compare(release.OldestJulia) < 0 || julia.Compare(release.NewestJulia) > 0) {
+		p.unknown("", "Julia "+p.Config.Julia.Version, "cudapin knows how Julia reads the pin, and which packages load, only from 1.%d to 1.%d",
+			release.OldestJulia.Minor, release.NewestJulia.Minor)
+	}
+
 	var newer []string
 	addIf := func(isNewer bool, name string, version release.Version) {
 		if isNewer {

@@ -26,6 +26,20 @@ func AddonProblem(w World, t *detect.Toolkit, p prefs.Package, manifest []prefs.
 	return search.problem()
 }
 
+// AddonVersion returns the version of the system's library that such a package will load, as far as its name tells.
+func AddonVersion(w World, p prefs.Package) release.Version {
+	addon, searches := addonOf(p)
+	if !searches {
+		return release.Version{}
+	}
+	search := addonSearch{World: w, addon: addon}
+	path := search.follow().found[addon.Library]
+	if path == "" {
+		return release.Version{}
+	}
+	return release.Parse(strings.Join(search.numbersOf(path), "."))
+}
+
 // WhyNoLibrary says which packages have no library when a JLL gets no artifact in
 // local mode. It returns "" if every package that uses the JLL looks for the
 // system's library by itself.

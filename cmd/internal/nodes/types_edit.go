@@ -218,7 +218,9 @@ func FromFlags(driver, gpus, platform string) (Written, error) {
 func FromDriver(driver *detect.Driver, platform string) Written {
 	// The kernel's number comes first: a forward-compatible libcuda may be in this user's environment alone.
 	written := Written{Driver: cmp.Or(driver.Kernel, driver.Version), Platform: platform}
-	if written.Driver == "" && !driver.CUDA.IsZero() {
+	// Where the number does not tell the CUDA version, as with a driver that is newer than cudapin, the version is worth more.
+	named, err := detect.ParseDriver(written.Driver)
+	if !driver.CUDA.IsZero() && (err != nil || (written.Driver == driver.Version && named.CUDA != driver.CUDA)) {
 		written.Driver = driver.CUDA.String()
 	}
 	for i, capability := range driver.GPUs {

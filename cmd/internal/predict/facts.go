@@ -75,12 +75,6 @@ func Gather(config *prefs.Config, machine *Machine, opts Options) *Facts {
 // IsForJulia reports whether the consumer is CUDA.jl.
 func (f *Facts) IsForJulia() bool { return f.Consumer == consumer.Julia }
 
-// Assuming returns the facts as they would be with a release of CUDA.jl, for a project that has no Manifest.
-func (f Facts) Assuming(cudaJL release.Version) *Facts {
-	f.Releases.Versions = release.Packages{CUDA: cudaJL}.Inferred()
-	return &f
-}
-
 // Package returns the Manifest's entry of the first of these names that it has, or nil.
 func (f *Facts) Package(names ...string) *prefs.Package {
 	for _, name := range names {

@@ -12,6 +12,9 @@ import (
 
 // What the table of known faults has to be told about a project and a node.
 
+// CuDNN is the package that holds cuDNN, and has its version.
+const CuDNN = "CUDNN_jll"
+
 // Faults returns the known faults that a release of CUDA.jl would have here, on any of the GPUs.
 func (p *Prediction) Faults(cudaJL release.Version) []release.Fault {
 	compat := p.Compat()
@@ -20,8 +23,8 @@ func (p *Prediction) Faults(cudaJL release.Version) []release.Fault {
 			switch {
 			case name == "CUDA":
 				return cudaJL
-			case name == "CUDNN_jll" && p.Pin.Local:
-				return release.Version{} // The system's library is used.
+			case name == CuDNN && p.Pin.Local:
+				return p.SystemCuDNN
 			}
 			return p.ReleaseOf(name)
 		},
@@ -58,7 +61,7 @@ func (p *Prediction) BundledDriverMayServe(major int) bool {
 	}
 
 	shipped := jll.Libcuda
-	if shipped.Major < major || p.Node.DriverCUDA().Compare(jll.OldestSystem) < 0 || !p.hasDataCentreGPUs() {
+	if shipped.Major < major || !jll.StartsOn(p.Node.DriverCUDA()) || !p.hasDataCentreGPUs() {
 		return false
 	}
 	return !slices.ContainsFunc(gpus, func(gpu cuda.Version) bool {

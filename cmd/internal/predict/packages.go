@@ -42,10 +42,10 @@ func (f *Facts) RuntimeName() string {
 
 // Assumption says which CUDA.jl is taken where no Manifest has one.
 func (f *Facts) Assumption() string {
-	if f.Releases.Allowed == nil {
+	if f.Releases.Versions.CUDA.IsZero() {
 		return "the newest CUDA.jl is assumed"
 	}
-	return f.CUDAJLName() + " is assumed, which [compat] allows"
+	return f.CUDAJLName() + " is assumed, the newest that the project allows"
 }
 
 // CompilerTableIsRead reports whether the project's compiler JLL has preferences of its own.

@@ -42,6 +42,8 @@ type System struct {
 	OtherPtxas []consumer.Problem
 	// Addons maps each package of the Manifest that will not find its library to the reason.
 	Addons map[string]*consumer.Problem
+	// SystemCuDNN is the version of the system's libcudnn that cuDNN.jl will load, or zero.
+	SystemCuDNN release.Version
 	// Denied is a path that the search was not permitted to read, or "".
 	Denied string
 	// Tree is where to join the toolkit into a tree of links, and TreeRoots lists what is joined there already.
@@ -115,6 +117,9 @@ func (f *Facts) follow(pinned cuda.Version, pinText string) Search {
 		if problem := consumer.AddonProblem(seen, s.Toolkit, entry, f.Releases.Packages); problem != nil {
 			s.Addons[entry.Name] = problem
 		}
+	}
+	if entry := f.Package("cuDNN"); entry != nil {
+		s.SystemCuDNN = consumer.AddonVersion(seen, *entry)
 	}
 	if s.Toolkit == nil || len(s.Audit.Missing) > 0 {
 		s.Denied = world.Machine.Denied()
