@@ -144,6 +144,16 @@ func TestHooks(t *testing.T) {
 	}
 }
 
+func TestJLLThatListsNoRuntimeTakesItsCPUBuild(t *testing.T) {
+	for _, isLocal := range []bool{false, true} {
+		p := newProject(t, fixture.Pin("12.6", isLocal))
+		p.develop("SHTns_jll", "3.7.0", entries("SHTns", "12.0", "12.6", "none"), "Libdl")
+		if got := chosen(p.survey(noVersion)); got != "none" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 func TestSelectRefuses(t *testing.T) {
 	for preferences, want := range map[string]error{
 		fixture.Pin("12.4", true):                                   ErrLocal,

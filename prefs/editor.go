@@ -189,7 +189,7 @@ func isProjectName(path string) bool {
 func (e *editor) set(pkg, key, value string) {
 	e.setIn(e.dest, pkg, key, value)
 	// An equal value that stayed in the preferences file would hide every later change to the exported one.
-	if stronger := e.table(pkg).keys[key].node; e.dest == e.project && stronger.Str() == value {
+	if e.dest == e.project && pkg != Reactant && e.table(pkg).keys[key].node.Str() == value {
 		e.remove(e.preferences, pkg, key)
 	}
 }

@@ -17,7 +17,7 @@ type Releases struct {
 	Manifest string
 	// Julia is the version of the Julia that wrote it, or zero.
 	Julia release.Version
-	// Packages lists every entry of that file.
+	// Packages lists every entry of that file. With no file it has only Reactant and the add-ons, as far as [deps] names them.
 	Packages []Package
 	// Own maps the name of each of CUDA.jl's own packages and JLLs there to its
 	// version as written. It is nil if there is no Manifest.
@@ -53,21 +53,34 @@ func (c *Config) Releases() (Releases, error) {
 	if err != nil || len(found.Own) > 0 {
 		return found, err
 	}
-	allowed := c.AllowedReleases()
+	compat := c.view.section(c.Project, "compat")
+	allowed, _ := release.Allowed(cmp.Or(compat.Get("CUDA").Str(), compat.Get("CUDACore").Str()))
 	if allowed == nil && c.view.dependsOnCUDA(c.Project) {
 		allowed, _ = release.Allowed(">= 4")
 	}
 	if len(allowed) > 0 {
 		found.Versions = release.Packages{CUDA: allowed[len(allowed)-1]}.Inferred()
 	}
+	if found.Manifest == "" {
+		found.Packages = c.assumedPackages(found.Versions.CUDA)
+	}
 	return found, nil
 }
 
-// AllowedReleases returns the releases of CUDA.jl that the project's [compat] allows, oldest first, or nil if it says nothing.
-func (c *Config) AllowedReleases() []release.Version {
-	compat := c.view.section(c.Project, "compat")
-	allowed, _ := release.Allowed(cmp.Or(compat.Get("CUDA").Str(), compat.Get("CUDACore").Str()))
-	return allowed
+// CuDNN is the package that holds cuDNN, and has its version.
+const CuDNN = "CUDNN_jll"
+
+// assumedPackages returns what Pkg will bring for those direct dependencies that have rules of their own. No version means the newest.
+func (c *Config) assumedPackages(cudaJL release.Version) (list []Package) {
+	for _, dep := range c.view.section(c.Project, "deps").Members() {
+		origin := Origin{File: c.Project, Line: dep.Line}
+		if addon, isAddon := release.AddonOf(dep.Key, release.Version{}); isAddon {
+			list = append(list, Package{Name: dep.Key, Origin: origin}, Package{Name: addon.JLL, Version: release.FirstOf(addon.JLL, cudaJL), Origin: origin})
+		} else if dep.Key == "Reactant" {
+			list = append(list, Package{Name: dep.Key, Origin: origin}, Package{Name: Reactant, Origin: origin})
+		}
+	}
+	return list
 }
 
 func (c *Config) releasesOfManifests() (Releases, error) {

@@ -182,6 +182,9 @@ func (c *call) fetchRefusal(err error, config *prefs.Config) error {
 		if unused := config.UnusedManifests(); len(unused) > 0 {
 			return refusef("%s is for another Julia than %s", c.short(unused[0]), config.Julia.Version).with("name that Julia with --julia")
 		}
+		if uses, _ := config.UsesCUDA(); uses {
+			return refusef("%w: %s", err, config.Project).with("cudapin sync has Pkg write one, and then fetches")
+		}
 		return refusef("%w: %s", err, config.Project).with("add CUDA.jl to the project first, or name a file with --artifacts-toml")
 	}
 	return err

@@ -75,3 +75,11 @@ func AddonOf(name string, version Version) (Addon, bool) {
 	}
 	return Addon{}, false
 }
+
+// FirstOf returns the oldest release of an add-on's JLL that goes with a CUDA.jl, or "" if that does not matter.
+func FirstOf(jll string, cudaJL Version) string {
+	if jll == "CUDNN_jll" && cudaJL.since("5.9.0") {
+		return "9.12.0"
+	}
+	return ""
+}

@@ -15,11 +15,8 @@ import (
 
 // The commands that have Pkg change the project's releases.
 
-// The last release of cuDNN that certainly has code for GPUs below sm_75.
-const (
-	CuDNN               = "CUDNN_jll"
-	LastCuDNNForOldGPUs = "9.10"
-)
+// LastCuDNNForOldGPUs is the last release that certainly has code for GPUs below sm_75.
+const LastCuDNNForOldGPUs = "9.10"
 
 // Move is a change of CUDA.jl's release.
 type Move struct {
@@ -50,7 +47,7 @@ func (c Commands) Move(move Move) string {
 
 	spec := fmt.Sprintf(`name="CUDA", version=%q`, move.To.Range())
 	if move.KeepsCuDNN {
-		spec = fmt.Sprintf("[Pkg.PackageSpec(%s), Pkg.PackageSpec(name=%q, version=%q)]", spec, CuDNN, LastCuDNNForOldGPUs)
+		spec = fmt.Sprintf("[Pkg.PackageSpec(%s), Pkg.PackageSpec(name=%q, version=%q)]", spec, prefs.CuDNN, LastCuDNNForOldGPUs)
 	}
 	calls = append(calls, "Pkg.add("+spec+")")
 	if parents != nil {

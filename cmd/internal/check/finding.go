@@ -92,7 +92,10 @@ func (f Finding) Message(dir string) string {
 func (f Finding) IsTrouble() bool { return f.Effect >= Risk }
 
 // IsUnfit reports an error by which the version, the releases, the driver and the GPUs do not go together.
-func (f Finding) IsUnfit() bool { return f.Effect == Fails && RuleOf(f.Code).isAboutFit }
+// Reactant's own CUDA is another matter, which must not keep the runtime from getting its pin.
+func (f Finding) IsUnfit() bool {
+	return f.Effect == Fails && RuleOf(f.Code).isAboutFit && f.Subject != prefs.Reactant
+}
 
 // IsAboutProject reports whether the finding is the same on every node.
 func (f Finding) IsAboutProject() bool {

@@ -16,8 +16,9 @@ func (p *Pass) describe(fault release.Fault) string {
 	if fault.Package == "CUDA" {
 		return p.CUDAJLName() + " " + fault.Problem
 	}
-	if fault.Package == predict.CuDNN && p.Pin.Local {
-		return fmt.Sprintf("the system's cuDNN %s has no code for %s, so calls to it fail; load a cuDNN up to 9.10", p.SystemCuDNN, p.Node.GPUs[0].SM())
+	if fault.Package == prefs.CuDNN && p.Pin.Local {
+		return fmt.Sprintf("the system's cuDNN %s has no code for %s, so calls to it fail; load a cuDNN up to %s",
+			p.SystemCuDNN, p.Node.GPUs[0].SM(), LastCuDNNForOldGPUs)
 	}
 	return fmt.Sprintf("%s %s %s", fault.Package, p.ReleaseOf(fault.Package), fault.Problem)
 }

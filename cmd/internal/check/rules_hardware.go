@@ -83,9 +83,7 @@ func gpuUnsupported(p *Pass) {
 			}
 		}
 	}
-	if problem := p.gpuProblems(p.ReactantBuild()); problem != "" {
-		p.reportReactant(Finding{Effect: Fails, Fix: p.otherReactantBuild()}, problem)
-	}
+	p.checkGPUsForReactant()
 }
 
 // checkDisplays only warns, since CUDA takes the fastest GPU first.

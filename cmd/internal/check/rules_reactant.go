@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -74,6 +75,25 @@ func (p *Pass) otherReactantBuild() Fix {
 func (p *Pass) reportReactant(f Finding, problem string) {
 	f.Subject, f.At = prefs.Reactant, p.Reactant.Origin
 	p.Report(f, "%s loads its own CUDA %s whatever the runtime's pin is, and that %s", prefs.Reactant, p.ReactantBuild(), problem)
+}
+
+func (p *Pass) checkGPUsForReactant() {
+	build := p.ReactantBuild()
+	problem := p.gpuProblems(build)
+	if problem == "" {
+		return
+	}
+	finding := Finding{Effect: Fails, Fix: p.otherReactantBuild()}
+	hasDroppedAGPU := slices.ContainsFunc(p.Node.GPUs, func(gpu cuda.Version) bool { return build.Exceeds(cuda.SupportOf(gpu).Last) })
+	switch {
+	case hasDroppedAGPU:
+	case p.Reactant.HasOwnPtxas:
+		finding = Finding{Effect: Risk, Fix: Fix{Advice: "it may work with the compiler that ptxas_path names"}}
+	case finding.Fix.Get == "":
+		const newer = "a newer Reactant, or a newer ptxas as ptxas_path under [Reactant_jll]"
+		finding.Fix = Fix{Run: p.commands().update("Reactant"), Get: newer, Advice: newer + " would do"}
+	}
+	p.reportReactant(finding, problem)
 }
 
 func (p *Pass) checkDriverForReactant() {

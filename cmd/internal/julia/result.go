@@ -3,7 +3,6 @@ package julia
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 )
 
@@ -38,7 +37,7 @@ func (r *Result) Message() string {
 
 // take reads one line of Julia's.
 func (r *Result) take(line string, s Script) {
-	printed, fact, isFact := strings.Cut(withoutPasswords(line), s.marker())
+	printed, fact, isFact := strings.Cut(withoutSecrets(line), s.marker())
 	if strings.TrimSpace(printed) != "" {
 		s.Output(printed)
 		if !isStackTrace(printed) {
@@ -79,9 +78,4 @@ func isStackTrace(line string) bool {
 	text := strings.TrimSpace(line)
 	isFrame := text != line && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "@ "))
 	return isFrame || text == "Stacktrace:"
-}
-
-// withoutPasswords hides the login in a URL. A failed download names its server, and reports get mailed.
-func withoutPasswords(line string) string {
-	return regexp.MustCompile(`://[^/\s]*@`).ReplaceAllLiteralString(line, "://***@")
 }

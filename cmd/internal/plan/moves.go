@@ -6,6 +6,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/detect/cuda"
+	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
@@ -75,5 +76,5 @@ func hasOwnFault(c *check.Check, cudaJL release.Version) bool {
 func mayLoseCuDNN(result *check.Result) bool {
 	isOld := len(result.Node.GPUs) > 0 && result.Node.GPUs[0].Before(cuda.V(7, 5))
 	hasLostIt := predict.HasFault(result.Faults(result.CUDAJL.Version), release.NoLibraryCode)
-	return isOld && result.Package(check.CuDNN) != nil && !result.Pin.Local && !hasLostIt
+	return isOld && result.Package(prefs.CuDNN) != nil && !result.Pin.Local && !hasLostIt
 }

@@ -61,8 +61,10 @@ func (f *Facts) openDepots() {
 }
 
 func (f *Facts) notInstalled() (names []string) {
-	if slices.Contains(f.Deps, "CUDA") && f.Package("CUDA") == nil {
-		return []string{"CUDA"}
+	for _, name := range []string{"CUDA", "Reactant"} {
+		if slices.Contains(f.Deps, name) && (f.Releases.Manifest == "" || f.Package(name) == nil) {
+			names = append(names, name)
+		}
 	}
 	for _, p := range f.Releases.ForCUDA() {
 		if !f.isInstalled(p) {

@@ -89,7 +89,7 @@ func (f *Facts) Package(names ...string) *prefs.Package {
 
 // HasOnlyReactant reports whether the project has Reactant and none of CUDA.jl's packages, so that nothing reads the runtime's pin.
 func (f *Facts) HasOnlyReactant() bool {
-	return len(f.Releases.Own) == 0 && f.Package(prefs.Reactant) != nil
+	return len(f.Releases.Own) == 0 && f.Releases.Versions.CUDA.IsZero() && f.Package(prefs.Reactant) != nil
 }
 
 // ReadsPin reports whether the project has a CUDA.jl that takes its toolkit from the pin, as it does from 4.0 on.

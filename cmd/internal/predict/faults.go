@@ -12,9 +12,6 @@ import (
 
 // What the table of known faults has to be told about a project and a node.
 
-// CuDNN is the package that holds cuDNN, and has its version.
-const CuDNN = "CUDNN_jll"
-
 // Faults returns the known faults that a release of CUDA.jl would have here, on any of the GPUs.
 func (p *Prediction) Faults(cudaJL release.Version) []release.Fault {
 	compat := p.Compat()
@@ -23,7 +20,7 @@ func (p *Prediction) Faults(cudaJL release.Version) []release.Fault {
 			switch {
 			case name == "CUDA":
 				return cudaJL
-			case name == CuDNN && p.Pin.Local:
+			case name == prefs.CuDNN && p.Pin.Local:
 				return p.SystemCuDNN
 			}
 			return p.ReleaseOf(name)

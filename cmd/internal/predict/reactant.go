@@ -20,6 +20,8 @@ type Reactant struct {
 	Caches []string
 	// GPU and Version are the settings as written, or "". Only a [Prediction] has them.
 	GPU, Version string
+	// HasOwnPtxas reports that ptxas_path replaces the compiler that it brings.
+	HasOwnPtxas bool
 }
 
 func (f *Facts) readReactant() *Reactant {
@@ -42,6 +44,7 @@ func (f *Facts) reactantUnder(pin *prefs.Config) *Reactant {
 	r := *f.Reactant
 	r.GPU = cmp.Or(f.Machine.Env[ReactantGPUVariable], f.Preference(pin, prefs.ReactantUUID, "gpu").Value)
 	r.Version = cmp.Or(f.Machine.Env[r.Variable], f.Preference(pin, prefs.ReactantUUID, r.Key).Value)
+	r.HasOwnPtxas = f.Preference(pin, prefs.ReactantUUID, "ptxas_path").Value != ""
 	if r.Version == "none" {
 		r.Version = ""
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
+	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
@@ -86,7 +87,7 @@ func attemptsFor(c *check.Check) (attempts [][]string) {
 		}
 		args := []string{scope, "CUDA@" + move.To.Range()}
 		if move.KeepsCuDNN {
-			args = append(args, check.CuDNN+"@"+check.LastCuDNNForOldGPUs)
+			args = append(args, prefs.CuDNN+"@"+check.LastCuDNNForOldGPUs)
 		}
 		attempts = append(attempts, args)
 	}
