@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,122 +13,80 @@ import (
 // version is set by the release build.
 var version string
 
-// command is one row of the command table.
-type command struct {
-	name string
-	// args spells the arguments, with a word in capitals for each that the user chooses.
-	args    string
-	summary string
-	flags   []flagSpec
-	// least and most bound the number of arguments; most is -1 for no bound.
-	least, most int
-	run         func(*call) error
-}
-
-// usage returns the command with its arguments, such as "cudapin set [VERSION]".
-func (c command) usage() string { return strings.TrimSpace("cudapin " + c.name + " " + c.args) }
-
 // section is a heading of the overview, with its commands.
 type section struct {
 	title    string
-	commands []command
+	commands []*cli.Command
 }
 
 // sections is the command table, in the order of the help.
-func sections() []section {
+func (c *call) sections() []section {
 	return []section{
 		{
 			title:    "Get a project working",
-			commands: []command{statusCommand(), syncCommand(), fixCommand(), fetchCommand(), checkCommand(), verifyCommand()},
+			commands: []*cli.Command{c.syncCommand(), c.checkCommand(), c.execCommand(), c.setCommand()},
 		},
 		{
-			title:    "Choose the pin yourself",
-			commands: []command{versionsCommand(), setCommand(), getCommand(), resetCommand()},
+			title:    "Look closer",
+			commands: []*cli.Command{c.statusCommand(), c.versionsCommand(), c.verifyCommand(), c.getCommand()},
 		},
 		{
-			title:    "In a job, a container or a shell",
-			commands: []command{execCommand(), envCommand(), completionCommand()},
+			title:    "One step at a time, with no Julia",
+			commands: []*cli.Command{c.fixCommand(), c.fetchCommand(), c.resetCommand()},
 		},
 		{
 			title:    "Describe and manage a cluster",
-			commands: []command{nodesCommand(), siteCommand(), auditCommand(), fleetCommand()},
+			commands: []*cli.Command{c.nodesCommand(), c.siteCommand(), c.auditCommand(), c.fleetCommand()},
 		},
 		{
-			title:    "Toolkits, also for Numba, XLA, nvcc and packagers",
-			commands: []command{detectCommand(), needsCommand(), linkCommand()},
+			title:    "Toolkits and shells, also for Numba, XLA, nvcc and packagers",
+			commands: []*cli.Command{c.detectCommand(), c.envCommand(), c.linkCommand(), c.needsCommand(), c.completionCommand()},
 		},
 	}
 }
 
-// commands lists all commands. The first is the default.
-func commands() []command {
-	var table []command
-	for _, section := range sections() {
-		table = append(table, section.commands...)
+// commands lists those that the help shows.
+func (c *call) commands() (all []*cli.Command) {
+	for _, section := range c.sections() {
+		all = append(all, section.commands...)
 	}
-	return table
+	return all
 }
 
-func namesOf(table []command) []string {
-	names := make([]string, len(table))
-	for i, c := range table {
-		names[i] = c.name
+func namesOf(commands []*cli.Command) (names []string) {
+	for _, command := range commands {
+		names = append(names, command.Name)
 	}
 	return names
 }
 
-// findCommand returns the command of a name, or nil.
-func findCommand(table []command, name string) *command {
-	if i := slices.IndexFunc(table, func(c command) bool { return c.name == name }); i >= 0 {
-		return &table[i]
-	}
-	return nil
-}
-
-// dispatch runs a command line, and returns the command's name as far as it is known.
-func (p *process) dispatch(args []string) (string, error) {
-	table := commands()
-	line, err := sortWords(table, args)
-	switch {
-	case err != nil:
-		return line.name, err
-	case line.wantsVersion:
-		p.out.printf("cudapin %s\n", versionText())
-		return "", nil
-	case line.wantsHelp:
-		return "", p.printHelp(table, line.name, line.args)
-	}
-
-	cmd := *findCommand(table, cmp.Or(line.name, table[0].name))
-	if err := line.validate(cmd); err != nil {
-		return cmd.name, err
-	}
-	return cmd.name, p.runCommand(cmd, line)
-}
-
-// runCommand lets urfave/cli parse the values of the flags, and calls the command.
-func (p *process) runCommand(cmd command, line commandLine) error {
-	var flags []cli.Flag
-	for _, flag := range cmd.flags {
-		flags = append(flags, flag.forParser())
-	}
-	action := func(ctx *cli.Context) error {
-		c := &call{process: p, Context: ctx, flags: cmd.flags}
-		c.noteIfSlow(cmd.name)
-		return cmd.run(c)
-	}
+// dispatch runs a command line.
+func (c *call) dispatch(words []string) error {
 	app := &cli.App{
-		Name:                      cmd.name,
-		HelpName:                  cmd.name,
-		Flags:                     flags,
-		Action:                    action,
+		Name: "cudapin",
+		Commands: append(c.commands(),
+			&cli.Command{Name: "help", Action: c.action(runHelp, 0, noLimit)},
+			&cli.Command{Name: "version", Action: c.action(runVersion, 0, noLimit)}),
 		HideHelp:                  true,
 		HideVersion:               true,
 		DisableSliceFlagSeparator: true,
-		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usagef("%v", err) },
 		ExitErrHandler:            func(*cli.Context, error) {}, // only main exits
 	}
-	return app.Run(slices.Concat([]string{cmd.name}, line.flags, []string{"--"}, line.args))
+	c.commandLine = sortWords(app.Commands, words).resolved()
+	if c.command = app.Command(c.name); c.command == nil {
+		return unknownCommand(app.Commands, c.name)
+	}
+	if err := c.checkFlagWords(c.command); err != nil {
+		return err
+	}
+	c.command.HideHelp = true
+	c.command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usagef("%v", err) }
+	return app.Run(slices.Concat([]string{app.Name, c.name}, c.flags, []string{"--"}, c.args))
+}
+
+func runVersion(c *call) error {
+	c.out.printf("cudapin %s\n", versionText())
+	return nil
 }
 
 func versionText() string {

@@ -1,150 +1,149 @@
 package main
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
-// commandLine is the arguments sorted by kind. urfave/cli stops reading flags
+// commandLine is the words sorted by kind. urfave/cli stops reading flags
 // at the first argument, so without this "set 12.4 --local" would lose its flag.
 type commandLine struct {
-	// name is the command, or the topic of the help. It is "" if none was given.
+	// name is the command, or "" if none was given.
 	name string
 	// flags holds --NAME or --NAME=VALUE.
-	flags        []string
-	args         []string
-	wantsHelp    bool
-	wantsVersion bool
+	flags []string
+	args  []string
 }
 
-func sortWords(table []command, words []string) (commandLine, error) {
-	var line commandLine
-	for len(words) > 0 {
-		word, rest := words[0], words[1:]
+func sortWords(commands []*cli.Command, words []string) (line commandLine) {
+	for i := 0; i < len(words); i++ {
+		word, rest := words[i], words[i+1:]
+		name := strings.TrimLeft(word, "-")
 		isFlag := len(word) > 1 && word[0] == '-'
-		var err error
 		switch {
 		case word == "--":
 			line.args = append(line.args, rest...)
-			rest = nil
+			return line
+		case isFlag && takesValue(commands, name) && len(rest) > 0 && !strings.HasPrefix(rest[0], "--"):
+			line.flags = append(line.flags, "--"+name+"="+rest[0])
+			i++
 		case isFlag:
-			rest, err = line.addFlag(table, strings.TrimLeft(word, "-"), rest)
+			line.flags = append(line.flags, "--"+name)
 		case line.name == "":
-			err = line.addName(table, word)
+			line.name = word
 		case line.name == "exec":
 			// From the program on, every word is the program's.
-			line.args = words
-			rest = nil
+			line.args = words[i:]
+			return line
 		default:
 			line.args = append(line.args, word)
 		}
-		if err != nil {
-			return line, err
-		}
-		words = rest
 	}
-	return line, nil
+	return line
 }
 
-// addName takes the first word that is no flag.
-func (line *commandLine) addName(table []command, word string) error {
+// takesValue asks every command, since a flag may come before its own. It takes a value in all of them or in none.
+func takesValue(commands []*cli.Command, name string) bool {
+	return slices.ContainsFunc(commands, func(command *cli.Command) bool {
+		flag := lookup(command.Flags, name)
+		return flag != nil && flag.TakesValue()
+	})
+}
+
+// flagsNamed returns those of the flags that have one of some names.
+func (line commandLine) flagsNamed(names ...string) (found []string) {
+	for _, word := range line.flags {
+		if name, _, _ := strings.Cut(word[2:], "="); slices.Contains(names, name) {
+			found = append(found, word)
+		}
+	}
+	return found
+}
+
+// arg returns an argument, or "" if there are fewer.
+func (line commandLine) arg(i int) string {
+	if i < len(line.args) {
+		return line.args[i]
+	}
+	return ""
+}
+
+// resolved turns --help and --version into commands, and gives the default one.
+func (line commandLine) resolved() commandLine {
 	switch {
-	case word == "help":
-		line.wantsHelp = true
-	case word == "version":
-		line.wantsVersion = true
-	case findCommand(table, word) != nil || line.wantsHelp:
-		line.name = word
+	case line.name == "help":
+		return commandLine{name: "help", args: line.args}
+	case line.flagsNamed("help", "h") != nil:
+		return commandLine{name: "help", args: strings.Fields(line.name)}
+	case line.name == "" && line.flagsNamed("version", "V") != nil:
+		return commandLine{name: "version"}
+	}
+	line.name = cmp.Or(line.name, "status")
+	return line
+}
+
+// otherToolsWords has commands that people know from other tools, each with ours.
+var otherToolsWords = map[string]string{"install": "sync", "run": "exec", "pin": "set", "doctor": "check"}
+
+func unknownCommand(commands []*cli.Command, word string) error {
+	switch {
+	case otherToolsWords[word] != "":
+		return usagef("unknown command %q", word).with("that is cudapin " + otherToolsWords[word])
 	case slices.Contains(check.Codes(), word):
 		return usagef("%s is a finding, not a command", word).with("see cudapin help " + word)
-	default:
-		return choice("command", word, append(namesOf(table), "help"))
 	}
-	return nil
+	return choice("command", word, namesOf(commands))
 }
 
-// addFlag takes a flag, with its value if that is the next word. It returns the words that are left.
-func (line *commandLine) addFlag(table []command, flag string, next []string) (rest []string, err error) {
-	name, _, hasValue := strings.Cut(flag, "=")
-	// A flag may come before its command, and takes a value in all commands or in none.
-	needsValue := slices.ContainsFunc(table, func(c command) bool {
-		flag := lookup(c.flags, name)
-		return flag != nil && flag.takesValue()
-	})
-	switch {
-	case name == "help" || name == "h":
-		line.wantsHelp = true
-	case line.name == "" && (name == "version" || name == "V"):
-		line.wantsVersion = true
-	case hasValue || !needsValue:
-		line.flags = append(line.flags, "--"+flag)
-	case len(next) == 0 || strings.HasPrefix(next[0], "--"):
-		return nil, usagef("--%s needs a value", name)
-	default:
-		line.flags = append(line.flags, "--"+name+"="+next[0])
-		return next[1:], nil
-	}
-	return next, nil
-}
-
-// validate checks the flags and the number of arguments against a command.
-func (line *commandLine) validate(c command) error {
-	for _, flag := range line.flags {
-		if err := validateFlag(c, flag); err != nil {
-			return err
-		}
-	}
-	isBounded := c.most >= 0
-	for _, arg := range line.args {
-		if isBounded && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
-			return usagef("unexpected argument %q: a flag such as --local takes no value", arg).with("write --local or --no-local, for instance")
-		}
-	}
-	switch {
-	case len(line.args) < c.least:
-		return usagef("%s needs %s", c.name, c.args)
-	case isBounded && len(line.args) > c.most:
-		return usagef("unexpected argument %q", line.args[c.most])
-	}
-	return nil
-}
-
-func validateFlag(c command, word string) error {
-	name, value, hasValue := strings.Cut(strings.TrimPrefix(word, "--"), "=")
-	flag := lookup(c.flags, name)
-	switch {
-	case flag == nil:
-		return unknownFlag(c, name)
-	case flag.takesValue() && value == "":
-		return usagef("--%s needs a value", name)
-	case !flag.takesValue() && hasValue:
-		if _, err := strconv.ParseBool(value); err != nil {
-			return usagef("--%s takes true or false, not %q", name, value)
+// checkFlagWords gives better errors than the parser, which would also take an empty value, as from an unset variable.
+func (line commandLine) checkFlagWords(command *cli.Command) error {
+	for _, word := range line.flags {
+		name, value, _ := strings.Cut(word[2:], "=")
+		switch flag := lookup(command.Flags, name); {
+		case flag == nil:
+			unknown := usagef("%s has no flag --%s", command.Name, name)
+			if meant := wording.Nearest(name, flagNames(command)); meant != "" {
+				return unknown.with("did you mean --" + meant + "?")
+			}
+			return unknown
+		case flag.TakesValue() && value == "":
+			return usagef("--%s needs a value", name)
 		}
 	}
 	return nil
 }
 
-func unknownFlag(c command, name string) error {
-	var names []string
-	for _, flag := range c.flags {
-		names = append(names, flag.name)
+func flagNames(command *cli.Command) (names []string) {
+	for _, flag := range command.Flags {
+		names = append(names, flag.Names()...)
 	}
-	unknown := usagef("%s has no flag --%s", c.name, name)
-	if meant := wording.Nearest(name, names); meant != "" {
-		return unknown.with("did you mean --" + meant + "?")
-	}
-	return unknown
+	return names
 }
 
-// lookup returns the flag of a name, or nil.
-func lookup(flags []flagSpec, name string) *flagSpec {
-	if i := slices.IndexFunc(flags, func(f flagSpec) bool { return f.name == name }); i >= 0 {
-		return &flags[i]
+// noLimit is the most arguments of a command that takes any number.
+const noLimit = 1 << 30
+
+// action returns that of a command which takes from least to most arguments.
+func (c *call) action(run func(*call) error, least, most int) cli.ActionFunc {
+	return func(ctx *cli.Context) error {
+		for _, arg := range c.args {
+			if most != noLimit && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
+				return usagef("unexpected argument %q: a flag such as --local takes no value", arg).with("write --local or --no-local, for instance")
+			}
+		}
+		switch {
+		case len(c.args) < least:
+			return usagef("%s needs %s", c.name, ctx.Command.ArgsUsage)
+		case len(c.args) > most:
+			return usagef("unexpected argument %q", c.args[most])
+		}
+		c.noteIfSlow()
+		return run(c)
 	}
-	return nil
 }

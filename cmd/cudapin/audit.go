@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/audit"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -15,29 +17,27 @@ import (
 	"github.com/cudapin/cudapin/detect"
 )
 
-func auditCommand() command {
-	return command{
-		name:    "audit",
-		args:    "DIR...",
-		least:   1,
-		most:    -1,
-		run:     runAudit,
-		summary: "check many projects, or say which of them a change would break",
-		flags:   auditFlags(),
+func (c *call) auditCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "audit",
+		ArgsUsage: "DIR...",
+		Usage:     "check many projects, or say which of them a change would break",
+		Action:    c.action(runAudit, 1, noLimit),
+		Flags:     c.auditFlags(),
 	}
 }
 
 // auditFlags are check's, but for those that name one project.
-func auditFlags() []flagSpec {
-	shared := slices.DeleteFunc(checkFlags(onFlag()), func(flag flagSpec) bool {
-		return lookup(projectFlags(), flag.name) != nil
+func (c *call) auditFlags() []cli.Flag {
+	shared := slices.DeleteFunc(c.checkFlags(c.onFlag()), func(flag cli.Flag) bool {
+		return lookup(c.projectFlags(), flag.Names()[0]) != nil
 	})
-	own := []flagSpec{
-		option("site", "check with the site at `DIR`, and its toolkit, in place of every site on JULIA_LOAD_PATH"),
-		option("nodes", "check on the node types of `FILE` in place of today's, as before a driver upgrade"),
-		option("julia", "apply the rules of Julia `X.Y` to all projects; by default those of each one's Manifest [$CUDAPIN_JULIA]"),
-		toggle("versions", "try each CUDA version as the site's pin, and name the best"),
-		option("owner", "keep only the projects of `USER`, a name or a uid, and print text to mail to them"),
+	own := []cli.Flag{
+		c.path(&c.given.site, "site", "check with the site at `DIR`, and its toolkit, in place of every site on JULIA_LOAD_PATH"),
+		c.path(&c.given.nodes, "nodes", "check on the node types of `FILE` in place of today's, as before a driver upgrade"),
+		option(&c.given.julia, "julia", "apply the rules of Julia `X.Y` to all projects; by default those of each one's Manifest [$CUDAPIN_JULIA]"),
+		toggle(&c.given.versions, "versions", "try each CUDA version as the site's pin, and name the best"),
+		option(&c.given.owner, "owner", "keep only the projects of `USER`, a name or a uid, and print text to mail to them"),
 	}
 	return append(own, shared...)
 }
@@ -81,11 +81,11 @@ func runAudit(c *call) error {
 
 func (c *call) auditPurpose() audit.Purpose {
 	switch {
-	case c.Bool("versions"):
+	case c.given.versions:
 		return audit.ForVersions
-	case c.Bool("json"):
+	case c.given.json:
 		return audit.ForJSON
-	case c.IsSet("owner"):
+	case c.given.owner != "":
 		return audit.ForOwner
 	}
 	return audit.ForSummary
@@ -111,19 +111,19 @@ func (c *call) auditOptions() (audit.Options, error) {
 		Limit:   audit.UsualLimit,
 		Purpose: c.auditPurpose(),
 	}
-	if c.IsSet("owner") {
-		if opts.Owner, err = audit.UserID(c.String("owner")); err != nil {
+	if c.given.owner != "" {
+		if opts.Owner, err = audit.UserID(c.given.owner); err != nil {
 			return opts, usagef("--owner: %w", err).with("give the user's number, which id -u USER prints")
 		}
 	}
-	for _, arg := range c.Args().Slice() {
+	for _, arg := range c.args {
 		dir, err := c.abs(arg)
 		if err != nil {
 			return opts, err
 		}
 		opts.Dirs = append(opts.Dirs, dir)
 	}
-	if !slices.ContainsFunc(changeFlags, c.IsSet) {
+	if c.flagsNamed(changeFlags...) == nil {
 		return opts, nil
 	}
 
@@ -136,7 +136,7 @@ func (c *call) auditOptions() (audit.Options, error) {
 		return opts, err
 	}
 	opts.Setup, err = c.withSiteFlag(opts.Setup)
-	if err != nil || !c.IsSet("toolkit") {
+	if err != nil || c.given.toolkits == nil {
 		return opts, err
 	}
 	// A toolkit that is not there would be only a warning, and a mistyped path would break nothing.
@@ -149,12 +149,11 @@ func (c *call) auditOptions() (audit.Options, error) {
 
 // takeTypesOfSite takes the file of node types that the site of --site names, if it names one.
 func (c *call) takeTypesOfSite() {
-	dir, err := c.abs(c.String("site"))
-	if err != nil || !c.IsSet("site") {
+	if c.given.site == "" {
 		return
 	}
 	// withSiteFlag reports a site that cannot be read.
-	if s, err := site.Read(dir); err == nil && s.Env[nodes.TypesVariable] != "" {
+	if s, err := site.Read(c.given.site); err == nil && s.Env[nodes.TypesVariable] != "" {
 		c.env[nodes.TypesVariable] = s.Env[nodes.TypesVariable]
 	}
 }
@@ -162,7 +161,7 @@ func (c *call) takeTypesOfSite() {
 // withoutChangeFlags returns a setup as the variables of those flags alone describe it.
 func (c *call) withoutChangeFlags(setup audit.Setup) (audit.Setup, error) {
 	// Detection takes a relative root from the working directory.
-	setup.Search.Roots = filepath.SplitList(c.variable("toolkit"))
+	setup.Search.Roots = filepath.SplitList(c.env["CUDAPIN_TOOLKIT"])
 	if !setup.Flags.HasHardware() {
 		return setup, nil
 	}
@@ -175,7 +174,7 @@ func (c *call) withoutChangeFlags(setup audit.Setup) (audit.Setup, error) {
 }
 
 func (c *call) withNodesFlag(setup audit.Setup) (audit.Setup, error) {
-	if !c.IsSet("nodes") {
+	if c.given.nodes == "" {
 		return setup, nil
 	}
 	if setup.Flags.HasHardware() {
@@ -195,14 +194,11 @@ func (c *call) withNodesFlag(setup audit.Setup) (audit.Setup, error) {
 }
 
 func (c *call) withSiteFlag(setup audit.Setup) (audit.Setup, error) {
-	if !c.IsSet("site") {
+	dir := c.given.site
+	if dir == "" {
 		return setup, nil
 	}
-	dir, err := c.abs(c.String("site"))
-	if err != nil {
-		return setup, err
-	}
-	setup, err = setup.WithSite(dir)
+	setup, err := setup.WithSite(dir)
 	if errors.Is(err, site.ErrNoSite) {
 		return setup, usagef("--site: %w", err).with("cudapin site DIR VERSION makes one")
 	}

@@ -18,7 +18,7 @@ func (c *call) printAuditForOwner(result *audit.Report) {
 
 	out := withWholePaths(c.out, "")
 	if len(result.Projects) == 0 {
-		out.paragraph(plain("No Julia project of " + c.String("owner") + " that uses CUDA was found."))
+		out.paragraph(plain("No Julia project of " + c.given.owner + " that uses CUDA was found."))
 		return
 	}
 	troubled := result.Troubled()
@@ -58,13 +58,12 @@ func (c *call) printAuditForOwner(result *audit.Report) {
 func (c *call) changeInWords() string {
 	names := map[string]string{"site": "the site", "nodes": "the node types", "driver": "driver", "gpu": "the GPU", "toolkit": "the toolkit"}
 	var parts []string
-	for _, flag := range changeFlags {
-		for _, value := range c.valuesOf(flag) {
-			if flag != "driver" && flag != "gpu" {
-				value, _ = c.abs(value) // The audit has used it already.
-			}
-			parts = append(parts, names[flag]+" "+value)
+	for _, word := range c.flagsNamed(changeFlags...) {
+		flag, value, _ := strings.Cut(strings.TrimPrefix(word, "--"), "=")
+		if flag != "driver" && flag != "gpu" {
+			value, _ = c.abs(value) // The audit has used it already.
 		}
+		parts = append(parts, names[flag]+" "+value)
 	}
 	return wording.List(parts)
 }

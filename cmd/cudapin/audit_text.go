@@ -89,21 +89,10 @@ func (c *call) auditHeadline(result *audit.Report) styled {
 // changeAsGiven repeats the flags that describe the change.
 func (c *call) changeAsGiven() string {
 	var words []string
-	for _, flag := range changeFlags {
-		for _, value := range c.valuesOf(flag) {
-			words = append(words, "--"+flag, value)
-		}
+	for _, flag := range c.flagsNamed(changeFlags...) {
+		words = append(words, strings.Replace(flag, "=", " ", 1))
 	}
 	return strings.Join(words, " ")
-}
-
-// valuesOf returns what was given for a flag, whether or not it can be repeated.
-func (c *call) valuesOf(flag string) []string {
-	values := c.StringSlice(flag)
-	if len(values) == 0 && c.IsSet(flag) {
-		return []string{c.String(flag)}
-	}
-	return values
 }
 
 func statusVerb(status audit.Status, n int) string {

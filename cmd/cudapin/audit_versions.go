@@ -52,7 +52,7 @@ func siteVersionsJSON(result *audit.Report) siteVersionsReport {
 
 func (c *call) printAuditVersions(result *audit.Report) error {
 	switch {
-	case c.Bool("json"):
+	case c.given.json:
 		return c.out.json(siteVersionsJSON(result))
 	case len(result.Projects) == 0:
 		c.out.paragraph(noProjectFound(result))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +21,10 @@ import (
 // call is one run of a command. Its methods turn flags into the libraries' options.
 type call struct {
 	*process
-	*cli.Context
-	// flags lists all that the command takes.
-	flags []flagSpec
+	commandLine
+	// command is nil if the line names none that exists.
+	command *cli.Command
+	given   given
 	// slow fires if the command takes longer than it should. Stop it before a wait that is expected.
 	slow *time.Timer
 }
@@ -48,15 +50,15 @@ func (c *call) prefsOptions() (prefs.Options, error) {
 	opts := prefs.Options{
 		Env:      c.env,
 		Dir:      c.dir,
-		NoSearch: c.Bool("no-project"),
-		Julia:    c.setting("julia"),
+		NoSearch: c.given.noProject,
+		Julia:    cmp.Or(c.given.julia, c.env["CUDAPIN_JULIA"]),
 		Waiting:  c.noteWaiting,
 	}
-	if opts.NoSearch && c.IsSet("project") {
+	if opts.NoSearch && c.given.project != "" {
 		return opts, usagef("--project and --no-project contradict each other")
 	}
 	if !opts.NoSearch {
-		opts.Project = c.setting("project")
+		opts.Project = cmp.Or(c.given.project, c.env["CUDAPIN_PROJECT"])
 	}
 	return opts, nil
 }
@@ -70,9 +72,9 @@ func (c *call) config() (*prefs.Config, error) {
 }
 
 func (c *call) detectOptions(prefer cuda.Version) detect.Options {
-	roots := c.StringSlice("toolkit")
+	roots := c.given.toolkits
 	if len(roots) == 0 {
-		roots = filepath.SplitList(c.variable("toolkit"))
+		roots = filepath.SplitList(c.env["CUDAPIN_TOOLKIT"])
 	}
 	roots = slices.Clone(roots)
 	for i, root := range roots {
@@ -105,7 +107,7 @@ func (c *call) world() (consumer.World, *prefs.Config, error) {
 
 // consumer returns nil if none is named.
 func (c *call) consumer() (*consumer.Consumer, error) {
-	name := strings.ToLower(c.setting("for"))
+	name := strings.ToLower(cmp.Or(c.given.consumer, c.env["CUDAPIN_FOR"]))
 	if name == "" {
 		return nil, nil
 	}

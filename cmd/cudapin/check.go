@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"slices"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
@@ -14,24 +17,24 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func checkCommand() command {
-	return command{
-		name:    "check",
-		summary: "fail if this project will not get a working CUDA",
-		flags:   checkFlags(onFlag()),
-		run:     runCheck,
+func (c *call) checkCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "check",
+		Usage:  "fail if this project will not get a working CUDA",
+		Action: c.action(runCheck, 0, 0),
+		Flags:  c.checkFlags(c.onFlag()),
 	}
 }
 
 // checkFlags returns a command's own flags, and then those of every command that checks a project.
-func checkFlags(own ...flagSpec) []flagSpec {
-	return withCommon(slices.Concat(own, nodeFlags(), []flagSpec{
-		toggle("strict", "let warnings fail the check too [$CUDAPIN_STRICT]"),
-		toggle("certain", `fail unless the verdict is "works": no warning, and nothing unchecked [$CUDAPIN_CERTAIN]`),
-		repeated("ignore", "leave out the findings with this `CODE`; repeat it or use commas [$CUDAPIN_IGNORE]"),
-		option("require", "the CUDA version must be in `RANGE`, such as 12.4 or '>=12.2 <13' [$CUDAPIN_REQUIRE]"),
-		toggle("require-gpu", "fail unless a GPU works on this node; exec does so unless it is false [$CUDAPIN_REQUIRE_GPU]"),
-		forFlag(),
+func (c *call) checkFlags(own ...cli.Flag) []cli.Flag {
+	return c.withCommon(slices.Concat(own, c.nodeFlags(), []cli.Flag{
+		either(&c.given.strict, "strict", "let warnings fail the check too [$CUDAPIN_STRICT]"),
+		either(&c.given.certain, "certain", `fail unless the verdict is "works": no warning, and nothing unchecked [$CUDAPIN_CERTAIN]`),
+		repeated(&c.given.ignore, "ignore", "leave out the findings with this `CODE`; repeat it or use commas [$CUDAPIN_IGNORE]"),
+		option(&c.given.require, "require", "the CUDA version must be in `RANGE`, such as 12.4 or '>=12.2 <13' [$CUDAPIN_REQUIRE]"),
+		either(&c.given.requireGPU, "require-gpu", "fail unless a GPU works on this node; exec does so unless it is false [$CUDAPIN_REQUIRE_GPU]"),
+		c.forFlag(),
 	})...)
 }
 
@@ -55,7 +58,7 @@ func (c *call) checkOptions() (opts checkOptions, err error) {
 	if opts.policy, err = c.policy(); err != nil {
 		return opts, err
 	}
-	if text := c.setting("require"); text != "" {
+	if text := cmp.Or(c.given.require, c.env["CUDAPIN_REQUIRE"]); text != "" {
 		if opts.require, err = check.ParseRange(text); err != nil {
 			return opts, usagef("--require: %w", err)
 		}
@@ -63,7 +66,7 @@ func (c *call) checkOptions() (opts checkOptions, err error) {
 	if opts.nodes, err = c.nodeRequest(); err != nil {
 		return opts, err
 	}
-	if opts.nodes.NeedsGPU, err = c.switchedOn("require-gpu"); opts.nodes.NeedsGPU {
+	if opts.nodes.NeedsGPU, err = c.switchedOn(c.given.requireGPU, "CUDAPIN_REQUIRE_GPU"); opts.nodes.NeedsGPU {
 		c.startsJob(&opts)
 	}
 	return opts, err
@@ -76,16 +79,16 @@ func (c *call) startsJob(opts *checkOptions) {
 }
 
 func (c *call) policy() (policy report.Policy, err error) {
-	policy.Ignore = c.words("ignore")
+	policy.Ignore = c.words(c.given.ignore, "CUDAPIN_IGNORE")
 	for _, code := range policy.Ignore {
 		if err := choice("finding code", code, check.Codes()); err != nil {
 			return policy, err
 		}
 	}
-	if policy.Strict, err = c.switchedOn("strict"); err != nil {
+	if policy.Strict, err = c.switchedOn(c.given.strict, "CUDAPIN_STRICT"); err != nil {
 		return policy, err
 	}
-	policy.Certain, err = c.switchedOn("certain")
+	policy.Certain, err = c.switchedOn(c.given.certain, "CUDAPIN_CERTAIN")
 	return policy, err
 }
 
@@ -130,7 +133,7 @@ func runCheck(c *call) error {
 	if err := c.printCheck(summary); err != nil {
 		return err
 	}
-	if !c.Bool("json") {
+	if !c.given.json {
 		c.conclude(summary)
 	}
 	if !summary.OK {
@@ -151,7 +154,7 @@ func (c *call) conclude(summary *report.Summary) {
 
 // printCheck prints the findings and the plan, or the report.
 func (c *call) printCheck(summary *report.Summary) error {
-	if c.Bool("json") {
+	if c.given.json {
 		// Nothing goes to standard error, which fleet would take for the words of a dead node.
 		return c.out.json(summary.Report(hostName()))
 	}

@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/completion"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
@@ -11,46 +13,44 @@ import (
 	"github.com/cudapin/cudapin/prefs/release"
 )
 
-func completionCommand() command {
-	return command{
-		name:    "completion",
-		args:    "bash|zsh|fish",
-		least:   1,
-		most:    1,
-		summary: "print a completion script for a shell",
-		run:     runCompletion,
+func (c *call) completionCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "completion",
+		ArgsUsage: "bash|zsh|fish",
+		Usage:     "print a completion script for a shell",
+		Action:    c.action(runCompletion, 1, 1),
 	}
 }
 
 func runCompletion(c *call) error {
-	shell := c.Args().First()
+	shell := c.arg(0)
 	if err := choice("shell", shell, completion.Shells); err != nil {
 		return err
 	}
 	var all []completion.Command
-	for _, cmd := range commands() {
+	for _, cmd := range c.commands() {
 		all = append(all, completionOf(cmd))
 	}
 	all = append(all, completion.Command{
 		Name:    "help",
 		Summary: "explain a command, a finding or a term",
-		Args:    []completion.Values{{Words: helpTopics()}},
+		Args:    []completion.Values{{Words: c.helpTopics()}},
 	})
 	_, err := io.WriteString(c.out, completion.Script(shell, all))
 	return err
 }
 
-func completionOf(cmd command) completion.Command {
-	described := completion.Command{Name: cmd.name, Summary: cmd.summary, LastArgRepeats: cmd.most < 0}
-	for _, flag := range cmd.flags {
+func completionOf(cmd *cli.Command) completion.Command {
+	described := completion.Command{Name: cmd.Name, Summary: cmd.Usage, LastArgRepeats: strings.Contains(cmd.ArgsUsage, "...")}
+	for _, flag := range flagsOf(cmd.Flags) {
 		entry := completion.Flag{Name: flag.name, Usage: flag.usage}
-		if flag.takesValue() {
+		if flag.value != "" {
 			entry.Values = new(flagValues(flag))
 		}
 		described.Flags = append(described.Flags, entry)
 	}
 
-	for word := range strings.FieldsSeq(cmd.args) {
+	for word := range strings.FieldsSeq(cmd.ArgsUsage) {
 		switch word = strings.Trim(word, "[]."); word {
 		case "FLAGS", "--":
 		case "COMMAND":
@@ -63,7 +63,7 @@ func completionOf(cmd command) completion.Command {
 }
 
 // flagValues relies on the flag's name where the word for its value does not tell enough.
-func flagValues(flag flagSpec) completion.Values {
+func flagValues(flag flagHelp) completion.Values {
 	switch flag.name {
 	case "driver":
 		return completion.Values{} // its VERSION is not one of CUDA

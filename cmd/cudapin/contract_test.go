@@ -19,16 +19,16 @@ import (
 
 func TestCommandLineContract(t *testing.T) {
 	var text strings.Builder
-	for _, c := range commands() {
-		for _, f := range c.flags {
+	for _, c := range new(call).commands() {
+		for _, f := range flagsOf(c.Flags) {
 			flag := f.name
-			if f.takesValue() {
+			if f.value != "" {
 				flag += "="
 			}
-			fmt.Fprintf(&text, "%s --%s\n", c.name, flag)
+			fmt.Fprintf(&text, "%s --%s\n", c.Name, flag)
 		}
-		if !strings.Contains(helpText(c.name), "Examples:\n  ") {
-			t.Errorf("the help of %s has no example", c.name)
+		if !strings.Contains(helpText(c.Name), "Examples:\n  ") {
+			t.Errorf("the help of %s has no example", c.Name)
 		}
 	}
 	for _, rule := range check.Rules {

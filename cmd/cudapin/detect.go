@@ -4,20 +4,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/detect"
 )
 
-func detectCommand() command {
-	return command{
-		name:    "detect",
-		summary: "find the installed CUDA toolkits and the driver",
-		run:     runDetect,
-		flags: withCommon(
-			toggle("all", "list every toolkit, the one in effect first"),
-			toggle("components", "list each component with its size and licence"),
-			toggle("call", "also load libcudart and ask for its version, and warn if the files say otherwise"),
-			toggle("verbose", "list every place searched, and why it was skipped")),
+func (c *call) detectCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "detect",
+		Usage:  "find the installed CUDA toolkits and the driver",
+		Action: c.action(runDetect, 0, 0),
+		Flags: c.withCommon(
+			toggle(&c.given.all, "all", "list every toolkit, the one in effect first"),
+			toggle(&c.given.components, "components", "list each component with its size and licence"),
+			toggle(&c.given.call, "call", "also load libcudart and ask for its version, and warn if the files say otherwise"),
+			toggle(&c.given.verbose, "verbose", "list every place searched, and why it was skipped")),
 	}
 }
 
@@ -51,7 +53,7 @@ func runDetect(c *call) error {
 	}
 	machine := world.Machine
 	var toolkits []*detect.Toolkit
-	if c.Bool("all") {
+	if c.given.all {
 		toolkits = machine.Toolkits()
 	} else if t := machine.Toolkit(); t != nil {
 		toolkits = append(toolkits, t)
@@ -62,18 +64,18 @@ func runDetect(c *call) error {
 	for _, t := range toolkits {
 		result.Toolkits = append(result.Toolkits, c.describeToolkit(t))
 	}
-	if c.Bool("verbose") {
+	if c.given.verbose {
 		result.Searched = machine.Searched()
 	}
 
-	if c.Bool("json") {
+	if c.given.json {
 		if err := c.out.json(result); err != nil {
 			return err
 		}
 	} else {
 		c.printSearch(result.Searched)
 		for i, d := range result.Toolkits {
-			c.printToolkit(d, i == 0 && c.Bool("all"))
+			c.printToolkit(d, i == 0 && c.given.all)
 		}
 		c.printDriver(driver)
 	}
@@ -88,7 +90,7 @@ func (c *call) describeToolkit(t *detect.Toolkit) detectedToolkit {
 	if t.Defect != nil {
 		d.Defect = new(t.Defect.Error())
 	}
-	if c.Bool("call") {
+	if c.given.call {
 		d.Call = c.callLibcudart(t)
 		// The call's answer stands, since that is the one that Julia gets.
 		if d.Call.Version != nil {
@@ -96,7 +98,7 @@ func (c *call) describeToolkit(t *detect.Toolkit) detectedToolkit {
 			d.VersionFrom = new("call")
 		}
 	}
-	if c.Bool("components") {
+	if c.given.components {
 		d.Components = t.Components()
 	}
 	return d

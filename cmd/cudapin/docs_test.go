@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/testdata/fixture"
@@ -33,9 +35,9 @@ func TestFindingsPage(t *testing.T) {
 
 func TestCommandsPage(t *testing.T) {
 	var text strings.Builder
-	for _, c := range commands() {
-		paragraphs, examples := about(c.name)
-		fmt.Fprintf(&text, "\n## %s\n\n`%s`: %s.\n\n", c.name, c.usage(), c.summary)
+	for _, c := range new(call).commands() {
+		paragraphs, examples := about(c.Name)
+		fmt.Fprintf(&text, "\n## %s\n\n`%s`: %s.\n\n", c.Name, usageOf(c), c.Usage)
 		for _, paragraph := range paragraphs {
 			text.WriteString(paragraph + "\n\n")
 		}
@@ -46,10 +48,10 @@ func TestCommandsPage(t *testing.T) {
 }
 
 // flagTable describes a command's own flags, and only names those that the page describes elsewhere.
-func flagTable(c command) string {
+func flagTable(c *cli.Command) string {
 	markdown := strings.NewReplacer("[$", "(`$", "]", "`)", "<", "&lt;").Replace
 
-	own, sharedFlags := c.splitFlags()
+	own, sharedFlags := new(call).splitFlags(c)
 	var rows string
 	for _, flag := range own {
 		rows += fmt.Sprintf("| `%s` | %s |\n", flag.spelling(), markdown(flag.usage))
@@ -77,11 +79,11 @@ func TestManPage(t *testing.T) {
 	page.WriteString(".SH DESCRIPTION\n" + roffAbout("cudapin"))
 
 	page.WriteString(".SH COMMANDS\n")
-	for _, c := range commands() {
-		title := strings.TrimPrefix(c.usage(), "cudapin ")
-		sentence := strings.ToUpper(c.summary[:1]) + c.summary[1:] + "."
-		fmt.Fprintf(&page, ".SS %s\n%s\n.PP\n%s", roff(title), roff(sentence), roffAbout(c.name))
-		own, shared := c.splitFlags()
+	for _, c := range new(call).commands() {
+		title := strings.TrimPrefix(usageOf(c), "cudapin ")
+		sentence := strings.ToUpper(c.Usage[:1]) + c.Usage[1:] + "."
+		fmt.Fprintf(&page, ".SS %s\n%s\n.PP\n%s", roff(title), roff(sentence), roffAbout(c.Name))
+		own, shared := new(call).splitFlags(c)
 		for _, flag := range append(own, shared...) {
 			fmt.Fprintf(&page, ".TP\n.B %s\n%s\n", roff(flag.spelling()), roff(flag.usage))
 		}

@@ -40,7 +40,7 @@ func (c *call) reportEdit(edit *prefs.Edit, others []site.File) editReport {
 	}
 	return editReport{
 		Schema:   report.Schema,
-		DryRun:   c.Bool("dry-run"),
+		DryRun:   c.given.dryRun,
 		Files:    files,
 		Runtime:  report.PinOf(edit.Config.Runtime),
 		Compiler: report.PinOf(edit.Config.Compiler),
@@ -60,11 +60,11 @@ func linkTarget(dir, path string) string {
 // printEdit reports what set, reset or site did, or would do, and the pin that results.
 // others are the files that hold no preferences, such as a site's scripts.
 func (c *call) printEdit(edit *prefs.Edit, others []site.File) error {
-	if c.Bool("json") {
+	if c.given.json {
 		return c.out.json(c.reportEdit(edit, others))
 	}
 	changed := c.printFiles(edit, others)
-	if changed && c.Bool("dry-run") {
+	if changed && c.given.dryRun {
 		return nil // The diff stands alone, for patch.
 	}
 	c.out.sheet(c.pinRows(edit.Config, true))
@@ -75,7 +75,7 @@ func (c *call) printEdit(edit *prefs.Edit, others []site.File) error {
 // printFiles names the files that were written or removed, or in a dry run prints their diffs.
 func (c *call) printFiles(edit *prefs.Edit, others []site.File) (changed bool) {
 	for _, f := range c.reportEdit(edit, others).Files {
-		switch dryRun := c.Bool("dry-run"); {
+		switch dryRun := c.given.dryRun; {
 		case f.State == site.Written && dryRun:
 			c.printDiff(f)
 			if f.Target != "" {

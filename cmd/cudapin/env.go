@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
@@ -12,12 +14,12 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func envCommand() command {
-	return command{
-		name:    "env",
-		summary: "print the environment variables that select the pinned toolkit",
-		run:     runEnv,
-		flags:   withCommon(forFlag(), option("format", "the output's `FORMAT`: sh (the default), csh, fish, powershell, lmod or tcl")),
+func (c *call) envCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "env",
+		Usage:  "print the environment variables that select the pinned toolkit",
+		Action: c.action(runEnv, 0, 0),
+		Flags:  c.withCommon(c.forFlag(), option(&c.given.format, "format", "the output's `FORMAT`: sh (the default), csh, fish, powershell, lmod or tcl")),
 	}
 }
 
@@ -37,7 +39,7 @@ type envResult struct {
 }
 
 func runEnv(c *call) error {
-	format := cmp.Or(c.String("format"), "sh")
+	format := cmp.Or(c.given.format, "sh")
 	if err := choice("format", format, formatNames()); err != nil {
 		return err
 	}
@@ -58,7 +60,7 @@ func runEnv(c *call) error {
 	if len(settings) == 0 {
 		c.say(noteLabel, "the toolkit at %s needs no settings", toolkit.Root)
 	}
-	if c.Bool("json") {
+	if c.given.json {
 		return c.out.json(envResult{Schema: report.Schema, Toolkit: report.ToolkitOf(toolkit), Settings: settings})
 	}
 

@@ -9,9 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
+	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/julia"
@@ -20,21 +22,19 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func execCommand() command {
-	return command{
-		name:    "exec",
-		args:    "[FLAGS] -- COMMAND...",
-		least:   1,
-		most:    -1,
-		summary: "check this node, then start a command: for a job or a container",
-		flags:   checkFlags(toggle("warn", "only print what check would, and start the command whatever is found [$CUDAPIN_WARN]")),
-		run:     runExec,
+func (c *call) execCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "exec",
+		ArgsUsage: "[FLAGS] -- COMMAND...",
+		Usage:     "check this node, then start a command: for a job or a container",
+		Action:    c.action(runExec, 1, noLimit),
+		Flags:     c.checkFlags(either(&c.given.warn, "warn", "only print what check would, and start the command whatever is found [$CUDAPIN_WARN]")),
 	}
 }
 
 func runExec(c *call) error {
-	argv := c.Args().Slice()
-	onlyWarns, err := c.switchedOn("warn")
+	argv := c.args
+	onlyWarns, err := c.switchedOn(c.given.warn, "CUDAPIN_WARN")
 	if err != nil {
 		return err
 	}
@@ -49,27 +49,13 @@ func runExec(c *call) error {
 	return start(argv, c.environ)
 }
 
-// mustStart returns the command of "exec --warn", which starts even if cudapin's own words are wrong. It is nil for any other line.
-func (p *process) mustStart(command string, words []string) (argv []string) {
-	end := slices.Index(words, "--")
-	if end < 0 {
-		// The command is then the first word that is no flag.
-		after := slices.Index(words, "exec") + 1
-		end = after - 1 + slices.IndexFunc(words[after:], func(word string) bool { return !strings.HasPrefix(word, "-") })
+// mustStart reports whether this is "exec --warn", whose command starts even if cudapin's own words are wrong.
+func (c *call) mustStart() bool {
+	warns, err := c.switchedOn(nil, "CUDAPIN_WARN")
+	for _, flag := range c.flagsNamed("warn") {
+		warns, err = strconv.ParseBool(cmp.Or(strings.TrimLeft(flag[len("--warn"):], "="), "true"))
 	}
-	isOff := func(value string) bool {
-		return slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(value))
-	}
-	warns := !isOff(p.env["CUDAPIN_WARN"])
-	for _, word := range words[:end+1] {
-		if name, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "="); name == "warn" {
-			warns = !hasValue || !isOff(value)
-		}
-	}
-	if command != "exec" || !warns || end+1 == len(words) || words[end+1] == "exec" {
-		return nil
-	}
-	return words[end+1:]
+	return c.name == "exec" && len(c.args) > 0 && (warns || err != nil)
 }
 
 // optionsFor returns check's options for the program that argv starts.
@@ -112,7 +98,7 @@ func (c *call) checkBefore(argv []string, onlyWarns bool) (ok bool, err error) {
 	}
 	if !onlyWarns {
 		c.startsJob(&opts)
-		isDecided := c.IsSet("require-gpu") || c.variable("require-gpu") != ""
+		isDecided := c.given.requireGPU != nil || c.env["CUDAPIN_REQUIRE_GPU"] != ""
 		isForJulia := cmp.Or(opts.project.For, consumer.Julia) == consumer.Julia
 		opts.nodes.NeedsGPU = opts.nodes.NeedsGPU || (!isDecided && isForJulia && config.HasCUDAJL())
 	}
@@ -122,7 +108,7 @@ func (c *call) checkBefore(argv []string, onlyWarns bool) (ok bool, err error) {
 	}
 	err = c.printCheck(summary)
 	// --warn stands before every Julia of a site, where a node with no GPU is no news.
-	if summary.OK && summary.Verdict == report.Unknown && !c.Bool("json") && (!onlyWarns || summary.Troubles() != nil) {
+	if summary.OK && summary.Verdict == report.Unknown && !c.given.json && (!onlyWarns || summary.Troubles() != nil) {
 		printVerdict(c.err, summary)
 	}
 	return summary.OK, err

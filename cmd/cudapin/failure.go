@@ -76,21 +76,23 @@ func isInvalidFile(err error) bool {
 }
 
 // printFailure prints the error of a command, and then what to do next.
-func (p *process) printFailure(command string, f *failure) {
+func (c *call) printFailure(f *failure) {
 	if f.err != nil {
 		for line := range strings.SplitSeq(f.err.Error(), "\n") {
 			isDetail := strings.HasPrefix(line, "  ")
 			if isDetail {
-				p.err.printf("cudapin: %s\n", p.err.paths.ShortIn(line))
+				c.err.printf("cudapin: %s\n", line)
 			} else {
-				p.say(errorLabel, "%s", line)
+				c.say(errorLabel, "%s", line)
 			}
 		}
 	}
 	switch {
 	case f.hint != "":
-		p.say(hintLabel, "%s", f.hint)
+		c.say(hintLabel, "%s", f.hint)
+	case f.status == exitUsage && c.command != nil:
+		c.say(hintLabel, "see cudapin help %s", c.name)
 	case f.status == exitUsage:
-		p.say(hintLabel, "see %s", strings.TrimSpace("cudapin help "+command))
+		c.say(hintLabel, "see cudapin help")
 	}
 }

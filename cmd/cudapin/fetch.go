@@ -4,25 +4,26 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func fetchCommand() command {
-	return command{
-		name:    "fetch",
-		summary: "download the pinned artifacts into a depot",
-		run:     runFetch,
-		flags: withProject(
-			toggle("dry-run", "list what is present and missing, with no request"),
-			toggle("verify", "hash what is installed again, with no request; exit 1 if anything is damaged or missing"),
-			option("artifacts-toml", "fetch what `FILE` lists, and not the Manifest's artifacts"),
-			option("depot", "install into the depot `DIR`, whatever other depots have"),
-			platformFlag(),
-			repeated("on", "download for these node `TYPES` only [$CUDAPIN_ON]"),
-			option("stall-timeout", "how long a transfer may yield nothing: a `DURATION`, by default 20s")),
+func (c *call) fetchCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "fetch",
+		Usage:  "download the pinned artifacts into a depot",
+		Action: c.action(runFetch, 0, 0),
+		Flags: c.withProject(
+			toggle(&c.given.dryRun, "dry-run", "list what is present and missing, with no request"),
+			toggle(&c.given.verify, "verify", "hash what is installed again, with no request; exit 1 if anything is damaged or missing"),
+			c.path(&c.given.artifactsTOML, "artifacts-toml", "fetch what `FILE` lists, and not the Manifest's artifacts"),
+			c.path(&c.given.depot, "depot", "install into the depot `DIR`, whatever other depots have"),
+			c.platformFlag(),
+			repeated(&c.given.on, "on", "download for these node `TYPES` only [$CUDAPIN_ON]"),
+			duration(&c.given.timeout, "stall-timeout", "how long a transfer may yield nothing: a `DURATION`, by default 20s")),
 	}
 }
 
@@ -35,10 +36,6 @@ type fetchReport struct {
 }
 
 func runFetch(c *call) error {
-	stall, err := c.stallTimeout()
-	if err != nil {
-		return err
-	}
 	platforms, err := c.fetchPlatforms()
 	if err != nil {
 		return err
@@ -54,7 +51,7 @@ func runFetch(c *call) error {
 		if err != nil {
 			return err
 		}
-		workErr = c.carryOut(ctx, plan, stall)
+		workErr = c.carryOut(ctx, plan)
 		platforms[i] = plan.Platform
 		addPlan(all, plan)
 		if workErr != nil {
@@ -88,7 +85,7 @@ func (c *call) fetchPlatforms() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.Flags.Platform != "" && !c.IsSet("on") {
+	if request.Flags.Platform != "" && c.given.on == nil {
 		return []string{request.Flags.Platform}, nil
 	}
 	set, err := chooseNodes(request, nil) // No GPU changes this machine's platform, so the driver need not start.
@@ -98,16 +95,16 @@ func (c *call) fetchPlatforms() ([]string, error) {
 	return set.Platforms(), nil
 }
 
-func (c *call) carryOut(ctx context.Context, plan *artifacts.Plan, stall time.Duration) error {
+func (c *call) carryOut(ctx context.Context, plan *artifacts.Plan) error {
 	switch {
-	case c.Bool("verify"):
+	case c.given.verify:
 		return plan.Verify(ctx)
-	case c.Bool("dry-run"):
+	case c.given.dryRun:
 		return nil
 	}
 	display := newProgress(c.err)
 	defer display.close()
-	return plan.Fetch(ctx, artifacts.FetchOptions{Stall: stall, Progress: display.update})
+	return plan.Fetch(ctx, artifacts.FetchOptions{Stall: c.given.timeout, Progress: display.update})
 }
 
 // addPlan adds what a plan reports to the sum of several, each source and artifact once.
@@ -128,36 +125,12 @@ func addPlan(sum, plan *artifacts.Plan) {
 	sum.Private = append(sum.Private, plan.Private...)
 }
 
-// stallTimeout returns zero, for the library's default, if the flag is not given.
-func (c *call) stallTimeout() (time.Duration, error) {
-	text := c.String("stall-timeout")
-	if text == "" {
-		return 0, nil
-	}
-	stall, err := time.ParseDuration(text)
-	if err != nil || stall <= 0 {
-		return 0, usagef("--stall-timeout takes a duration such as 30s or 2m, not %q", text)
-	}
-	return stall, nil
-}
-
 func (c *call) fetchPlan(platform string) (*artifacts.Plan, error) {
 	config, err := c.config()
 	if err != nil {
 		return nil, err
 	}
-	opts := artifacts.Options{Env: c.env, Platform: platform}
-	if c.IsSet("depot") {
-		if opts.Depot, err = c.abs(c.String("depot")); err != nil {
-			return nil, err
-		}
-	}
-	if c.IsSet("artifacts-toml") {
-		if opts.File, err = c.abs(c.String("artifacts-toml")); err != nil {
-			return nil, err
-		}
-	}
-	plan, err := artifacts.Select(config, opts)
+	plan, err := artifacts.Select(config, artifacts.Options{Env: c.env, Platform: platform, Depot: c.given.depot, File: c.given.artifactsTOML})
 	if err != nil {
 		return nil, c.fetchRefusal(err, config)
 	}

@@ -13,7 +13,7 @@ import (
 // What fetch prints.
 
 func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string) error {
-	if c.Bool("json") {
+	if c.given.json {
 		return c.out.json(fetchReport{
 			Schema:    report.Schema,
 			Platforms: platforms,
@@ -72,7 +72,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 		}
 		c.say(label, format, args...)
 	}
-	verifying := c.Bool("verify")
+	verifying := c.given.verify
 
 	var missing, denied []string
 	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {

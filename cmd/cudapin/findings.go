@@ -86,7 +86,7 @@ func automaticPart(steps []plan.Step) string {
 }
 
 func (c *call) withSameFlags(command string) string {
-	if slices.ContainsFunc(c.LocalFlagNames(), func(name string) bool { return name != "explain" }) {
+	if len(c.flags) > len(c.flagsNamed("explain")) {
 		return command + " with the same flags"
 	}
 	return command

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
@@ -9,12 +11,12 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func fixCommand() command {
-	return command{
-		name:    "fix",
-		summary: "pin the CUDA version that works on the most nodes, or say why none does",
-		flags:   checkFlags(dryRunFlag(), onFlag()),
-		run:     runFix,
+func (c *call) fixCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "fix",
+		Usage:  "pin the CUDA version that works on the most nodes, or say why none does",
+		Action: c.action(runFix, 0, 0),
+		Flags:  c.checkFlags(c.dryRunFlag(), c.onFlag()),
 	}
 }
 
@@ -36,7 +38,7 @@ func runFix(c *call) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	fixed, err := plan.Fix(ctx, checked, c.Bool("dry-run"))
+	fixed, err := plan.Fix(ctx, checked, c.given.dryRun)
 	if err != nil {
 		return err
 	}
@@ -44,7 +46,7 @@ func runFix(c *call) error {
 	removed := removedCaches(fixed)
 	left := report.Explain(fixed.Left, policy)
 	ok := left.OK && !fixed.Left.IsRefused && fixed.NotRemoved == nil
-	if c.Bool("json") {
+	if c.given.json {
 		err = c.out.json(c.reportFix(fixed.Edit, removed, left, ok))
 	} else {
 		c.printFixed(fixed, left, removed)
@@ -109,7 +111,7 @@ func needsOnlyFetch(troubles check.Findings) bool {
 
 func (c *call) printChanges(fixed *plan.Fixed, removed []site.File) {
 	done, left := fixed.Done, fixed.Left.Check
-	if changed := c.printFiles(fixed.Edit, removed); changed && !c.Bool("dry-run") {
+	if changed := c.printFiles(fixed.Edit, removed); changed && !c.given.dryRun {
 		rows := [][]styled{outcomeRow(left.Here().Outcome)}
 		if served := fixed.Left.Served(); left.Nodes.HasTypes && served != nil {
 			rows = append(rows, row("on", nodes.List(served), ""))

@@ -4,136 +4,144 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 )
 
-// flagSpec declares a flag.
-type flagSpec struct {
-	name, usage string
-	// value is the word in capitals that stands for the value, or "" for a switch.
-	value   string
-	repeats bool
+// given holds the values of the flags. A nil *bool is a flag that was left out.
+type given struct {
+	// Which project, toolkit and nodes are meant.
+	project, julia, consumer, platform string
+	toolkits, drivers, gpus, on        []string
+	noProject                          bool
+	offline                            *bool
+
+	// What a check demands.
+	strict, certain, requireGPU, warn *bool
+	ignore                            []string
+	require                           string
+
+	// What set and site write.
+	local, compat, legacy                              *bool
+	detect, noVersion, export, tests, noToolkit, force bool
+	only, reactant                                     string
+	dropKeys, env, noEnv                               []string
+
+	// The rest belongs to one or two commands each.
+	json, dryRun, explain, upgrade, noPrecompile, verify, probe, versions bool
+	all, components, call, verbose, noInherit, resetCompat                bool
+	site, nodes, file, depot, artifactsTOML, owner, format, expect        string
+	forbid                                                                []string
+	timeout                                                               time.Duration
 }
 
 // toggle declares a flag that takes no value.
-func toggle(name, usage string) flagSpec { return flagSpec{name: name, usage: usage} }
+func toggle(into *bool, name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, Destination: into}
+}
+
+// either declares a toggle that differs from false if it is left out. One that starts with "no-" gives the opposite.
+func either(into **bool, name, usage string) cli.Flag {
+	positive, isNegated := strings.CutPrefix(name, "no-")
+	return &cli.BoolFlag{Name: name, Usage: usage, Action: func(_ *cli.Context, value bool) error {
+		if *into != nil {
+			return usagef("--%s and --no-%[1]s contradict each other", positive)
+		}
+		*into = new(value != isNegated)
+		return nil
+	}}
+}
 
 // option declares a flag that takes one value. The usage has the word for that value in backquotes.
-func option(name, usage string) flagSpec {
-	_, rest, _ := strings.Cut(usage, "`")
-	value, _, _ := strings.Cut(rest, "`")
-	return flagSpec{name: name, usage: strings.ReplaceAll(usage, "`", ""), value: cmp.Or(value, "VALUE")}
+func option(into *string, name, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Destination: into}
 }
 
 // repeated declares an option that may be given several times.
-func repeated(name, usage string) flagSpec {
-	flag := option(name, usage)
-	flag.repeats = true
-	return flag
+func repeated(into *[]string, name, usage string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true, Action: func(_ *cli.Context, values []string) error {
+		*into = values
+		return nil
+	}}
 }
 
-func (f flagSpec) takesValue() bool { return f.value != "" }
-
-// spelling returns the flag as it is typed, such as "--project P".
-func (f flagSpec) spelling() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
-
-func (f flagSpec) forParser() cli.Flag {
-	switch {
-	case f.repeats:
-		return &cli.StringSliceFlag{Name: f.name, KeepSpace: true}
-	case f.takesValue():
-		return &cli.StringFlag{Name: f.name}
-	}
-	return &cli.BoolFlag{Name: f.name}
+// path declares an option whose value is made absolute.
+func (c *call) path(into *string, name, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Action: func(_ *cli.Context, value string) (err error) {
+		*into, err = c.abs(value)
+		return err
+	}}
 }
 
-func jsonFlag() flagSpec { return toggle("json", "print the result as one line of JSON") }
+// duration declares an option that stays zero if it is left out.
+func duration(into *time.Duration, name, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Action: func(_ *cli.Context, value string) (err error) {
+		if *into, err = time.ParseDuration(value); err != nil || *into <= 0 {
+			return usagef("--%s takes a duration such as 90s or 5m, not %q", name, value)
+		}
+		return nil
+	}}
+}
 
-func dryRunFlag() flagSpec { return toggle("dry-run", "print a diff and write nothing") }
+func (c *call) jsonFlag() cli.Flag {
+	return toggle(&c.given.json, "json", "print the result as one line of JSON")
+}
 
-func forFlag() flagSpec {
-	return option("for", "the program (`CONSUMER`) that uses the toolkit: cuda.jl (the default), numba, xla (or jax, tensorflow) or nvcc [$CUDAPIN_FOR]")
+func (c *call) dryRunFlag() cli.Flag {
+	return toggle(&c.given.dryRun, "dry-run", "print a diff and write nothing")
+}
+
+func (c *call) forFlag() cli.Flag {
+	return option(&c.given.consumer, "for",
+		"the program (`CONSUMER`) that uses the toolkit: cuda.jl (the default), numba, xla (or jax, tensorflow) or nvcc [$CUDAPIN_FOR]")
 }
 
 // withCommon adds the flags that say which project and which toolkit are meant.
-func withCommon(flags ...flagSpec) []flagSpec {
-	toolkit := repeated("toolkit", "use the toolkit at `ROOT` and do not search; repeat it for a split toolkit [$CUDAPIN_TOOLKIT]")
-	return slices.Concat(flags, projectFlags(), []flagSpec{toolkit, jsonFlag()})
+func (c *call) withCommon(flags ...cli.Flag) []cli.Flag {
+	toolkit := repeated(&c.given.toolkits, "toolkit", "use the toolkit at `ROOT` and do not search; repeat it for a split toolkit [$CUDAPIN_TOOLKIT]")
+	return slices.Concat(flags, c.projectFlags(), []cli.Flag{toolkit, c.jsonFlag()})
 }
 
 // withProject is withCommon for a command that looks at no toolkit.
-func withProject(flags ...flagSpec) []flagSpec {
-	return slices.Concat(flags, projectFlags(), []flagSpec{jsonFlag()})
+func (c *call) withProject(flags ...cli.Flag) []cli.Flag {
+	return slices.Concat(flags, c.projectFlags(), []cli.Flag{c.jsonFlag()})
 }
 
-func projectFlags() []flagSpec {
-	return []flagSpec{
-		option("project", "as julia --project=`P`; by default JULIA_PROJECT, else the nearest project in or above this directory [$CUDAPIN_PROJECT]"),
-		toggle("no-project", "do not search for a project, like julia without --project"),
-		option("julia", "assume Julia `X.Y`; by default the version of the julia on PATH [$CUDAPIN_JULIA]"),
+func (c *call) projectFlags() []cli.Flag {
+	return []cli.Flag{
+		option(&c.given.project, "project", "as julia --project=`P`; by default JULIA_PROJECT, else the nearest project in or above this directory [$CUDAPIN_PROJECT]"),
+		toggle(&c.given.noProject, "no-project", "do not search for a project, like julia without --project"),
+		option(&c.given.julia, "julia", "assume Julia `X.Y`; by default the version of the julia on PATH [$CUDAPIN_JULIA]"),
 	}
 }
 
-// splitFlags separates a command's own flags from those that it shares: the
-// flags that choose the project and the toolkit, and those that it takes over from check.
-func (c command) splitFlags() (own, shared []flagSpec) {
-	common := withCommon()
-	if c.name != "check" && lookup(c.flags, "strict") != nil {
-		common = checkFlags(onFlag())
-	}
-	for _, flag := range c.flags {
-		if slices.Contains(common, flag) {
-			shared = append(shared, flag)
-		} else {
-			own = append(own, flag)
+// lookup returns the flag of a name, or nil.
+func lookup(flags []cli.Flag, name string) cli.DocGenerationFlag {
+	for _, flag := range flags {
+		if flag.Names()[0] == name {
+			return flag.(cli.DocGenerationFlag)
 		}
 	}
-	return own, shared
+	return nil
 }
 
-// variable returns the value of a flag's CUDAPIN_ variable. An empty one counts as unset.
-func (c *call) variable(flag string) string { return c.env[variableOf(flag)] }
-
-func variableOf(flag string) string {
-	return "CUDAPIN_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-// setting returns the value of a flag, or else that of its variable.
-func (c *call) setting(flag string) string { return cmp.Or(c.String(flag), c.variable(flag)) }
-
-// words returns a repeated flag's values, which commas and blanks also separate.
-func (c *call) words(flag string) []string {
-	text := cmp.Or(strings.Join(c.StringSlice(flag), ","), c.variable(flag))
+// words returns a repeated flag's values, or else its variable's. Commas and blanks separate them too.
+func (c *call) words(values []string, variable string) []string {
+	text := cmp.Or(strings.Join(values, ","), c.env[variable])
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// either reads --NAME and --no-NAME. It returns nil if neither is given.
-func (c *call) either(name string) (*bool, error) {
-	yes := c.IsSet(name)
-	no := c.IsSet("no-" + name)
-	switch {
-	case yes && no:
-		return nil, usagef("--%s and --no-%s contradict each other", name, name)
-	case yes:
-		return new(c.Bool(name)), nil
-	case no:
-		return new(!c.Bool("no-" + name)), nil
+// switchedOn returns a flag's value, or else its variable's. An empty variable is off.
+func (c *call) switchedOn(flag *bool, variable string) (bool, error) {
+	if flag != nil {
+		return *flag, nil
 	}
-	return nil, nil
-}
-
-// switchedOn reads a flag that takes no value, or else its variable.
-func (c *call) switchedOn(flag string) (bool, error) {
-	text := c.variable(flag)
-	if c.IsSet(flag) || text == "" {
-		return c.Bool(flag), nil
-	}
-	switch strings.ToLower(text) {
+	switch strings.ToLower(c.env[variable]) {
 	case "1", "true", "yes", "on":
 		return true, nil
-	case "0", "false", "no", "off":
+	case "", "0", "false", "no", "off":
 		return false, nil
 	}
-	return false, usagef("%s must be 1 or 0, not %q", variableOf(flag), text)
+	return false, usagef("%s must be 1 or 0, not %q", variable, c.env[variable])
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
 	"github.com/cudapin/cudapin/cmd/internal/fleet"
@@ -15,26 +16,25 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
-func fleetCommand() command {
-	return command{
-		name:    "fleet",
-		args:    "[FILE...]",
-		most:    -1,
-		run:     runFleet,
-		summary: "summarize the check or verify reports of many nodes",
-		flags: []flagSpec{
-			option("expect", "exit 1 unless at least `N` nodes report; by default 1"),
-			jsonFlag(),
+func (c *call) fleetCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "fleet",
+		ArgsUsage: "[FILE...]",
+		Usage:     "summarize the check or verify reports of many nodes",
+		Action:    c.action(runFleet, 0, noLimit),
+		Flags: []cli.Flag{
+			option(&c.given.expect, "expect", "exit 1 unless at least `N` nodes report; by default 1"),
+			c.jsonFlag(),
 		},
 	}
 }
 
 func runFleet(c *call) error {
-	expected, err := strconv.ParseUint(cmp.Or(c.String("expect"), "0"), 0, 64)
+	expected, err := strconv.ParseUint(cmp.Or(c.given.expect, "0"), 0, 64)
 	if err != nil {
-		return usagef("--expect takes a number of nodes, not %q", c.String("expect"))
+		return usagef("--expect takes a number of nodes, not %q", c.given.expect)
 	}
-	names := c.Args().Slice()
+	names := c.args
 	if len(names) == 0 {
 		if term.IsTerminal(int(os.Stdin.Fd())) {
 			return usagef("fleet needs files, or reports on standard input")
@@ -75,7 +75,7 @@ func readReports(nodes *fleet.Fleet, name string) error {
 }
 
 func (c *call) printFleet(s *fleet.Summary) error {
-	if c.Bool("json") {
+	if c.given.json {
 		return c.out.json(struct {
 			Schema int `json:"schema"`
 			*fleet.Summary

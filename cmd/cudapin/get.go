@@ -4,26 +4,26 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 var getNames = []string{"version", "local", "cudart-version"}
 
-func getCommand() command {
-	return command{
-		name:    "get",
-		args:    strings.Join(getNames, "|"),
-		least:   1,
-		most:    1,
-		summary: "print one value of the pin, for scripts and builds",
-		flags:   withProject(),
-		run:     runGet,
+func (c *call) getCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "get",
+		ArgsUsage: strings.Join(getNames, "|"),
+		Usage:     "print one value of the pin, for scripts and builds",
+		Action:    c.action(runGet, 1, 1),
+		Flags:     c.withProject(),
 	}
 }
 
 func runGet(c *call) error {
-	name := c.Args().First()
+	name := c.arg(0)
 	if err := choice("value", name, getNames); err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func runGet(c *call) error {
 		return err
 	}
 
-	if c.Bool("json") {
+	if c.given.json {
 		return c.out.json(getResult{Schema: report.Schema, Name: name, Value: value})
 	}
 	c.out.printf("%s\n", value)

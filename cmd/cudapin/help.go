@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
@@ -37,33 +39,34 @@ func about(name string) (paragraphs, examples []string) {
 	return paragraphs, examples
 }
 
-// printHelp explains a command, a finding or a term, or with no topic gives the overview.
+// runHelp explains a command, a finding or a term, or with no topic gives the overview.
 // The words after the topic matter only if they complete a term, as in "local mode".
-func (p *process) printHelp(table []command, topic string, more []string) error {
+func runHelp(c *call) error {
+	topic := c.arg(0)
 	// A code may be copied from a message with its brackets.
 	code := strings.Trim(topic, "[]")
 	rule := slices.IndexFunc(check.Rules, func(rule check.Rule) bool { return rule.Code == code })
-	cmd := findCommand(table, topic)
-	phrase := strings.Join(append([]string{topic}, more...), " ")
+	command := slices.Index(namesOf(c.commands()), topic)
+	phrase := strings.Join(c.args, " ")
 	term := cmp.Or(findTerm(phrase), findTerm(topic))
 
 	switch {
 	case topic == "":
-		printOverview(p.out)
-	case cmd != nil:
-		printCommandHelp(p.out, *cmd)
+		c.printOverview(c.out)
+	case command >= 0:
+		c.printCommandHelp(c.commands()[command])
 	case rule >= 0:
-		printFindingHelp(p.out, check.Rules[rule])
+		printFindingHelp(c.out, check.Rules[rule])
 	case strings.EqualFold(topic, "findings"):
-		printFindingList(p.out)
+		printFindingList(c.out)
 	case termKey(topic) == "term" || termKey(topic) == "glossary":
-		printTermList(p.out)
+		printTermList(c.out)
 	case term != nil:
-		p.out.paragraph(plain(term.name + ": " + term.brief))
-		printParagraphs(p.out, []string{term.detail})
+		c.out.paragraph(plain(term.name + ": " + term.brief))
+		printParagraphs(c.out, []string{term.detail})
 	default:
 		unknown := usagef("there is no command, finding or term %q", phrase)
-		if meant := wording.Nearest(code, helpTopics()); meant != "" {
+		if meant := cmp.Or(otherToolsWords[topic], wording.Nearest(code, c.helpTopics())); meant != "" {
 			return unknown.with("did you mean " + meant + "?")
 		}
 		return unknown.with("cudapin help, cudapin help findings and cudapin help terms list them")
@@ -71,8 +74,8 @@ func (p *process) printHelp(table []command, topic string, more []string) error 
 	return nil
 }
 
-func helpTopics() []string {
-	topics := slices.Concat(namesOf(commands()), check.Codes(), []string{"findings", "terms"})
+func (c *call) helpTopics() []string {
+	topics := slices.Concat(namesOf(c.commands()), check.Codes(), []string{"findings", "terms"})
 	for _, t := range glossary() {
 		if topic := strings.ReplaceAll(t.name, " ", "-"); !slices.Contains(topics, topic) {
 			topics = append(topics, topic)
@@ -81,7 +84,7 @@ func helpTopics() []string {
 	return topics
 }
 
-func printOverview(out *stream) {
+func (c *call) printOverview(out *stream) {
 	paragraphs, examples := about("cudapin")
 	out.paragraph(plain("cudapin: " + summary))
 	printExamples(out, examples)
@@ -91,13 +94,13 @@ func printOverview(out *stream) {
 
 	// The summaries line up across the sections.
 	longestName := 0
-	for _, name := range namesOf(commands()) {
+	for _, name := range namesOf(c.commands()) {
 		longestName = max(longestName, len(name))
 	}
-	for _, section := range sections() {
+	for _, section := range c.sections() {
 		var rows [][]styled
 		for _, cmd := range section.commands {
-			rows = append(rows, cells(cmd.name+blanks(longestName-len(cmd.name)), cmd.summary))
+			rows = append(rows, cells(cmd.Name+blanks(longestName-len(cmd.Name)), cmd.Usage))
 		}
 		printHeading(out, section.title)
 		out.table("  ", rows)
@@ -105,18 +108,55 @@ func printOverview(out *stream) {
 	printParagraphs(out, paragraphs)
 }
 
-func printCommandHelp(out *stream, cmd command) {
-	paragraphs, examples := about(cmd.name)
-	out.paragraph(plain(cmd.usage() + ": " + cmd.summary))
-	printParagraphs(out, paragraphs)
-	printExamples(out, examples)
+func (c *call) printCommandHelp(cmd *cli.Command) {
+	paragraphs, examples := about(cmd.Name)
+	c.out.paragraph(plain(usageOf(cmd) + ": " + cmd.Usage))
+	printParagraphs(c.out, paragraphs)
+	printExamples(c.out, examples)
 
-	own, shared := cmd.splitFlags()
-	printFlags(out, "Flags of "+cmd.name, own)
-	printFlags(out, "Shared flags", shared)
+	own, shared := c.splitFlags(cmd)
+	printFlags(c.out, "Flags of "+cmd.Name, own)
+	printFlags(c.out, "Shared flags", shared)
 }
 
-func printFlags(out *stream, title string, flags []flagSpec) {
+// usageOf returns a command with its arguments, such as "cudapin set [VERSION]".
+func usageOf(cmd *cli.Command) string {
+	return strings.TrimSpace("cudapin " + cmd.Name + " " + cmd.ArgsUsage)
+}
+
+// flagHelp is a flag as the help shows it. value is the word in capitals that stands for its value, or "".
+type flagHelp struct{ name, value, usage string }
+
+// spelling returns the flag as it is typed, such as "--project P".
+func (f flagHelp) spelling() string { return strings.TrimSpace("--" + f.name + " " + f.value) }
+
+func flagsOf(flags []cli.Flag) (list []flagHelp) {
+	for _, flag := range flags {
+		before, rest, _ := strings.Cut(flag.(cli.DocGenerationFlag).GetUsage(), "`")
+		value, after, _ := strings.Cut(rest, "`")
+		list = append(list, flagHelp{name: flag.Names()[0], value: value, usage: before + value + after})
+	}
+	return list
+}
+
+// splitFlags separates a command's own flags from those that it shares: the
+// flags that choose the project and the toolkit, and those that it takes over from check.
+func (c *call) splitFlags(cmd *cli.Command) (own, shared []flagHelp) {
+	common := flagsOf(c.withCommon())
+	if cmd.Name != "check" && lookup(cmd.Flags, "strict") != nil {
+		common = flagsOf(c.checkCommand().Flags)
+	}
+	for _, flag := range flagsOf(cmd.Flags) {
+		if slices.Contains(common, flag) {
+			shared = append(shared, flag)
+		} else {
+			own = append(own, flag)
+		}
+	}
+	return own, shared
+}
+
+func printFlags(out *stream, title string, flags []flagHelp) {
 	if len(flags) == 0 {
 		return
 	}

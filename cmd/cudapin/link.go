@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/link"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -14,15 +16,13 @@ import (
 	"github.com/cudapin/cudapin/detect"
 )
 
-func linkCommand() command {
-	return command{
-		name:    "link",
-		args:    "DIR",
-		least:   1,
-		most:    1,
-		summary: "build a toolkit directory in the usual layout from symbolic links",
-		flags:   withCommon(forFlag(), toggle("dry-run", "print what would be linked and removed, and write nothing")),
-		run:     runLink,
+func (c *call) linkCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "link",
+		ArgsUsage: "DIR",
+		Usage:     "build a toolkit directory in the usual layout from symbolic links",
+		Action:    c.action(runLink, 1, 1),
+		Flags:     c.withCommon(c.forFlag(), toggle(&c.given.dryRun, "dry-run", "print what would be linked and removed, and write nothing")),
 	}
 }
 
@@ -55,7 +55,7 @@ type linkRun struct {
 }
 
 func runLink(c *call) error {
-	dir, err := c.abs(c.Args().First())
+	dir, err := c.abs(c.arg(0))
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func runLink(c *call) error {
 	if err != nil {
 		return err
 	}
-	r := &linkRun{dir: dir, dryRun: c.Bool("dry-run"), consumer: named}
+	r := &linkRun{dir: dir, dryRun: c.given.dryRun, consumer: named}
 	err = c.makeTree(r)
 	if errors.Is(err, link.ErrItself) {
 		return usagef("%w", err)
@@ -73,7 +73,7 @@ func runLink(c *call) error {
 	}
 
 	switch {
-	case c.Bool("json"):
+	case c.given.json:
 		err = c.out.json(r.result())
 	case r.dryRun:
 		c.printLinkPlan(r)

@@ -18,14 +18,14 @@ func run(args []string, sysRoot string) int {
 	if probe.Serve(args) {
 		return 0
 	}
-	p := newProcess(sysRoot)
+	c := &call{process: newProcess(sysRoot)}
 	if slices.Contains(args, "exec") {
 		// A reader of the findings that has gone must not keep a command from starting. The command gets the default back.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	}
 
-	command, err := p.dispatch(args[1:])
-	if flushErr := p.out.buffer.Flush(); flushErr != nil {
+	err := c.dispatch(args[1:])
+	if flushErr := c.out.buffer.Flush(); flushErr != nil {
 		err = flushErr
 	}
 	if err == nil {
@@ -33,12 +33,12 @@ func run(args []string, sysRoot string) int {
 	}
 
 	f := failureOf(err)
-	if argv := p.mustStart(command, args); argv != nil && f.status == exitUsage {
-		p.say(warningLabel, "nothing was checked: %v", f.err)
-		f = failureOf(start(argv, p.environ))
+	if f.status == exitUsage && c.mustStart() {
+		c.say(warningLabel, "nothing was checked: %v", f.err)
+		f = failureOf(start(c.args, c.environ))
 	}
-	p.printFailure(command, f)
-	if command == "exec" {
+	c.printFailure(f)
+	if c.name == "exec" {
 		// The lower statuses belong to the program that exec starts.
 		return max(f.status, exitGate)
 	}

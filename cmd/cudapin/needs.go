@@ -5,21 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/needs"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
 
-func needsCommand() command {
-	return command{
-		name:    "needs",
-		args:    "PATH...",
-		least:   1,
-		most:    -1,
-		summary: "list the CUDA components that binaries use",
-		flags:   withCommon(repeated("forbid", "exit 1 if they use `WHAT`: a component, or monolithic for an all-in-one package")),
-		run:     runNeeds,
+func (c *call) needsCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "needs",
+		ArgsUsage: "PATH...",
+		Usage:     "list the CUDA components that binaries use",
+		Action:    c.action(runNeeds, 1, noLimit),
+		Flags:     c.withCommon(repeated(&c.given.forbid, "forbid", "exit 1 if they use `WHAT`: a component, or monolithic for an all-in-one package")),
 	}
 }
 
@@ -29,7 +29,7 @@ type needsResult struct {
 }
 
 func runNeeds(c *call) error {
-	forbidden := c.words("forbid")
+	forbidden := c.words(c.given.forbid, "CUDAPIN_FORBID")
 	for _, name := range forbidden {
 		if err := choice("component", name, forbiddableNames()); err != nil {
 			return err
@@ -40,7 +40,7 @@ func runNeeds(c *call) error {
 		return err
 	}
 	var paths []string
-	for _, arg := range c.Args().Slice() {
+	for _, arg := range c.args {
 		path, err := c.abs(arg)
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func runNeeds(c *call) error {
 	}
 
 	result := needs.Scan(world.Options, paths)
-	if c.Bool("json") {
+	if c.given.json {
 		if err := c.out.json(needsResult{Schema: report.Schema, Result: result}); err != nil {
 			return err
 		}

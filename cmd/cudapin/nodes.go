@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
@@ -18,23 +21,22 @@ import (
 	"github.com/cudapin/cudapin/detect/probe"
 )
 
-func nodesCommand() command {
-	return command{
-		name:    "nodes",
-		args:    "[scan|add|remove NAME]",
-		most:    -1,
-		summary: "list the cluster's node types, learn them from Slurm, or edit them",
-		run:     runNodes,
-		flags: []flagSpec{
-			toggle("probe", "scan: start a short job on each kind of node, to learn its driver"),
-			option("timeout", "scan: give up on a job that has waited for `DURATION`; by default 2m"),
-			toggle("dry-run", "scan: print the types, but write nothing and start no job"),
-			repeated("driver", "add: the nodes' driver `VERSION`, such as 550.54.14"),
-			repeated("gpu", "add: the nodes' `GPU`, such as A100 or sm_80; repeat it or use commas"),
-			option("platform", "add: the nodes' `TRIPLET`, or just aarch64 or x86_64"),
-			toggle("offline", "scan, add: the nodes have no network; --offline=false unsets that"),
-			option("file", "scan, add, remove: edit `FILE` instead of your own file"),
-			jsonFlag(),
+func (c *call) nodesCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "nodes",
+		ArgsUsage: "[scan|add|remove NAME]",
+		Usage:     "list the cluster's node types, learn them from Slurm, or edit them",
+		Action:    c.action(runNodes, 0, noLimit),
+		Flags: []cli.Flag{
+			toggle(&c.given.probe, "probe", "scan: start a short job on each kind of node, to learn its driver"),
+			duration(&c.given.timeout, "timeout", "scan: give up on a job that has waited for `DURATION`; by default 2m"),
+			toggle(&c.given.dryRun, "dry-run", "scan: print the types, but write nothing and start no job"),
+			repeated(&c.given.drivers, "driver", "add: the nodes' driver `VERSION`, such as 550.54.14"),
+			repeated(&c.given.gpus, "gpu", "add: the nodes' `GPU`, such as A100 or sm_80; repeat it or use commas"),
+			option(&c.given.platform, "platform", "add: the nodes' `TRIPLET`, or just aarch64 or x86_64"),
+			either(&c.given.offline, "offline", "scan, add: the nodes have no network; --offline=false unsets that"),
+			c.path(&c.given.file, "file", "scan, add, remove: edit `FILE` instead of your own file"),
+			c.jsonFlag(),
 		},
 	}
 }
@@ -61,13 +63,13 @@ type listedType struct {
 }
 
 func runNodes(c *call) error {
-	action, name := cmp.Or(c.Args().First(), "list"), c.Args().Get(1)
+	action, name := cmp.Or(c.arg(0), "list"), c.arg(1)
 	if err := choice("action", action, []string{"list", "scan", "add", "remove"}); err != nil {
 		return err
 	}
-	for _, flag := range c.flags {
-		if actions := actionsOfFlag[flag.name]; actions != nil && c.IsSet(flag.name) && !slices.Contains(actions, action) {
-			return usagef("--%s is only for nodes %s", flag.name, wording.List(actions))
+	for _, flag := range slices.Sorted(maps.Keys(actionsOfFlag)) {
+		if actions := actionsOfFlag[flag]; c.flagsNamed(flag) != nil && !slices.Contains(actions, action) {
+			return usagef("--%s is only for nodes %s", flag, wording.List(actions))
 		}
 	}
 	switch {
@@ -77,8 +79,8 @@ func runNodes(c *call) error {
 		return c.listTypes()
 	case action != "scan" && name == "":
 		return usagef("nodes %s needs NAME", action)
-	case action != "scan" && c.NArg() > 2:
-		return usagef("unexpected argument %q", c.Args().Get(2))
+	case action != "scan" && len(c.args) > 2:
+		return usagef("unexpected argument %q", c.arg(2))
 	}
 
 	file, err := c.fileToEdit()
@@ -113,14 +115,14 @@ func (c *call) warnIfHiding(t nodes.Type) {
 }
 
 func (c *call) listTypes() error {
-	if c.IsSet("file") {
+	if c.given.file != "" {
 		return usagef("--file is only for nodes scan, add and remove").with("to list a file, name it in " + nodes.TypesVariable)
 	}
 	types, err := c.nodeTypes()
 	if err != nil {
 		return err
 	}
-	if len(types) == 0 && !c.Bool("json") {
+	if len(types) == 0 && !c.given.json {
 		c.say(noteLabel, "there are no node types; run cudapin nodes scan, or without Slurm cudapin nodes add NAME on a node of each kind")
 	}
 	for _, t := range types {
@@ -130,7 +132,7 @@ func (c *call) listTypes() error {
 }
 
 func (c *call) fileToEdit() (string, error) {
-	file := cmp.Or(c.String("file"), nodes.UserFile(c.env))
+	file := cmp.Or(c.given.file, nodes.UserFile(c.env))
 	if file == "" {
 		return "", usagef("there is no home directory for your file of node types").with("name a file with --file")
 	}
@@ -167,7 +169,7 @@ func (c *call) mergeTypes(file string, updates ...nodes.Update) ([]nodes.Type, e
 		return nil, err
 	}
 	c.noteReplaced(merged)
-	if c.IsSet("file") && file != nodes.UserFile(c.env) && updates != nil {
+	if c.given.file != "" && file != nodes.UserFile(c.env) && updates != nil {
 		c.warnClosedTypes(file)
 	}
 	// The other file may be bad, which is no reason to fail here.
@@ -195,12 +197,12 @@ func (c *call) warnClosedTypes(file string) {
 
 // typeToAdd reads the flags and not their variables, since a job inherits those from the login node.
 func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string, err error) {
-	update = nodes.Update{Name: name, IsOnline: c.IsSet("offline") && !c.Bool("offline")}
-	driverFlag, gpuFlag := strings.Join(c.StringSlice("driver"), ","), strings.Join(c.StringSlice("gpu"), ",")
-	if update.Written, err = nodes.FromFlags(driverFlag, gpuFlag, c.String("platform")); err != nil {
+	update = nodes.Update{Name: name, IsOnline: c.given.offline != nil && !*c.given.offline}
+	driverFlag, gpuFlag := strings.Join(c.given.drivers, ","), strings.Join(c.given.gpus, ",")
+	if update.Written, err = nodes.FromFlags(driverFlag, gpuFlag, c.given.platform); err != nil {
 		return update, "", usagef("%w", err)
 	}
-	update.Offline = c.Bool("offline")
+	update.Offline = c.given.offline != nil && *c.given.offline
 
 	host := artifacts.HostPlatform()
 	platform, _ := nodes.ParsePlatform(cmp.Or(update.Platform, host))
@@ -212,7 +214,7 @@ func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string
 	search.Probe = probe.New(c.environ, probe.Patient)
 	driver := detect.New(search).Driver()
 	if driver == nil || len(driver.GPUs) == 0 {
-		if c.IsSet("offline") || update.Platform != "" {
+		if c.given.offline != nil || update.Platform != "" {
 			return update, whyNoGPUs(driver), nil
 		}
 		return update, "", refusef("cannot record this node: %s", whyNoGPUs(driver)).
@@ -222,7 +224,7 @@ func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string
 		c.say(warningLabel, "not checked: %s", text)
 	}
 	update.Written = nodes.FromDriver(driver, host)
-	update.Offline, update.GPUsJoin = c.Bool("offline"), true
+	update.Offline, update.GPUsJoin = c.given.offline != nil && *c.given.offline, true
 	return update, "", nil
 }
 
@@ -250,7 +252,7 @@ func (c *call) removeType(file, name string) error {
 		return badTypes(err)
 	case err != nil:
 		return err
-	case c.Bool("json"):
+	case c.given.json:
 		return c.printTypes()
 	}
 	c.out.printf("removed %s from %s\n", name, c.short(file))
@@ -285,7 +287,7 @@ func listed(types []nodes.Type) nodesResult {
 // printTypes has a column of partitions only if some are known.
 func (c *call) printTypes(types ...nodes.Type) error {
 	result := listed(types)
-	if c.Bool("json") {
+	if c.given.json {
 		return c.out.json(result)
 	}
 

@@ -29,19 +29,15 @@ type scanResult struct {
 }
 
 func (c *call) runScan(file string) error {
-	s := scan{file: file, probe: c.Bool("probe"), dryRun: c.Bool("dry-run"), srunFlags: c.Args().Tail()}
-	s.offline, s.online = c.Bool("offline"), c.IsSet("offline") && !c.Bool("offline")
+	s := scan{file: file, probe: c.given.probe, dryRun: c.given.dryRun, timeout: c.given.timeout, srunFlags: c.args[1:]}
+	s.offline, s.online = c.given.offline != nil && *c.given.offline, c.given.offline != nil && !*c.given.offline
 	switch {
 	case len(s.srunFlags) > 0 && !strings.HasPrefix(s.srunFlags[0], "-"):
 		return usagef("unexpected argument %q", s.srunFlags[0])
 	case len(s.srunFlags) > 0 && !s.probe:
 		return usagef("the flags after -- are for srun, which only --probe runs")
-	}
-	if c.IsSet("timeout") {
-		var err error
-		if s.timeout, err = time.ParseDuration(c.String("timeout")); err != nil || s.timeout <= 0 || s.timeout > longestTimeout {
-			return usagef("--timeout takes a duration of up to 12h, such as 90s or 5m, not %q", c.String("timeout"))
-		}
+	case s.timeout > longestTimeout:
+		return usagef("--timeout takes a duration of up to 12h")
 	}
 	types, skipped, err := c.scanTypes(s)
 	if errors.Is(err, nodes.ErrNoSlurm) {
@@ -51,7 +47,7 @@ func (c *call) runScan(file string) error {
 		return err
 	}
 
-	if c.Bool("json") {
+	if c.given.json {
 		err = c.out.json(scanResult{nodesResult: listed(types), Skipped: append([]nodes.Skipped{}, skipped...)})
 	} else {
 		err = c.printTypes(types...)

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/detect"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
@@ -15,42 +17,38 @@ import (
 // onlyNames are the values of --only.
 var onlyNames = []string{"runtime", "compiler"}
 
-func pinFlags() []flagSpec {
-	return []flagSpec{
-		toggle("detect", "pin the version of the toolkit that is installed"),
-		toggle("no-version", "pin no version"),
-		toggle("local", "local mode: use an installed toolkit instead of downloading one"),
-		toggle("no-local", "use the toolkit that Julia downloads as artifacts"),
-		toggle("compat", "let Julia use a forward-compatible driver library"),
-		toggle("no-compat", "make Julia use only the system's driver library"),
-		toggle("legacy", "write local mode in the form that CUDA.jl 4 reads too"),
-		option("only", "pin only this `PACKAGE`: runtime or compiler"),
-		dryRunFlag(),
+func (c *call) pinFlags() []cli.Flag {
+	return []cli.Flag{
+		toggle(&c.given.detect, "detect", "pin the version of the toolkit that is installed"),
+		toggle(&c.given.noVersion, "no-version", "pin no version"),
+		either(&c.given.local, "local", "local mode: use an installed toolkit instead of downloading one"),
+		either(&c.given.local, "no-local", "use the toolkit that Julia downloads as artifacts"),
+		either(&c.given.compat, "compat", "let Julia use a forward-compatible driver library"),
+		either(&c.given.compat, "no-compat", "make Julia use only the system's driver library"),
+		either(&c.given.legacy, "legacy", "write local mode in the form that CUDA.jl 4 reads too"),
+		option(&c.given.only, "only", "pin only this `PACKAGE`: runtime or compiler"),
+		c.dryRunFlag(),
 	}
 }
 
 // pinChange reads the flags and the version, which may be "". search points to the toolkit whose version may be detected.
 func (c *call) pinChange(typedVersion string, search detect.Options) (prefs.Change, error) {
 	change := prefs.Change{
-		NoVersion: c.Bool("no-version"),
-		Legacy:    c.Bool("legacy"),
-		DryRun:    c.Bool("dry-run"),
+		NoVersion: c.given.noVersion,
+		Local:     c.given.local,
+		Compat:    c.given.compat,
+		Legacy:    c.given.legacy != nil && *c.given.legacy,
+		DryRun:    c.given.dryRun,
 		// A write is planned more than once, and the user should hear of the toolkit only once.
 		Detect: sync.OnceValues(func() (cuda.Version, error) { return c.detectVersion(search) }),
 	}
 	var err error
-	if change.Local, err = c.either("local"); err != nil {
-		return change, err
-	}
-	if change.Compat, err = c.either("compat"); err != nil {
-		return change, err
-	}
 	if change.Only, err = c.onlyPackage(); err != nil {
 		return change, err
 	}
 
 	isTyped := typedVersion != ""
-	detects := c.Bool("detect")
+	detects := c.given.detect
 	turnsLocalModeOff := change.Local != nil && !*change.Local
 	var version cuda.Version
 	switch {
@@ -71,7 +69,7 @@ func (c *call) pinChange(typedVersion string, search detect.Options) (prefs.Chan
 
 // onlyPackage returns the JLL that --only names, or "".
 func (c *call) onlyPackage() (string, error) {
-	switch name := c.String("only"); name {
+	switch name := c.given.only; name {
 	case "":
 		return "", nil
 	case "runtime":

@@ -3,19 +3,21 @@ package main
 import (
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func resetCommand() command {
-	return command{
-		name:    "reset",
-		summary: "remove this project's pin",
-		run:     runReset,
-		flags: withProject(
-			toggle("no-inherit", "also ignore any pin inherited from a site or the default environment"),
-			toggle("compat", "also remove the setting of set --compat or --no-compat"),
-			dryRunFlag()),
+func (c *call) resetCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "reset",
+		Usage:  "remove this project's pin",
+		Action: c.action(runReset, 0, 0),
+		Flags: c.withProject(
+			toggle(&c.given.noInherit, "no-inherit", "also ignore any pin inherited from a site or the default environment"),
+			toggle(&c.given.resetCompat, "compat", "also remove the setting of set --compat or --no-compat"),
+			c.dryRunFlag()),
 	}
 }
 
@@ -27,9 +29,9 @@ func runReset(c *call) error {
 	ctx, stop := interruptible()
 	defer stop()
 	edit, err := prefs.Reset(ctx, opts, prefs.Removal{
-		NoInherit: c.Bool("no-inherit"),
-		Compat:    c.Bool("compat"),
-		DryRun:    c.Bool("dry-run"),
+		NoInherit: c.given.noInherit,
+		Compat:    c.given.resetCompat,
+		DryRun:    c.given.dryRun,
 	})
 	if err != nil {
 		return err
@@ -38,7 +40,7 @@ func runReset(c *call) error {
 		return err
 	}
 	c.warnTestsLeftBehind(edit)
-	if len(edit.Files) > 0 && !c.Bool("dry-run") && !c.Bool("no-inherit") {
+	if len(edit.Files) > 0 && !c.given.dryRun && !c.given.noInherit {
 		c.noteWhatStays(edit.Config.Project)
 	}
 	return nil

@@ -1,25 +1,25 @@
 package main
 
 import (
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func setCommand() command {
-	return command{
-		name:    "set",
-		args:    "[VERSION]",
-		most:    1,
-		summary: "write the pin",
-		run:     runSet,
-		flags: withCommon(append(pinFlags(),
-			toggle("export", "write into Project.toml, which is shared, and not LocalPreferences.toml"),
-			option("reactant", "pin the CUDA `VERSION` that Reactant brings with it"),
-			repeated("drop-key", "remove a misspelt `KEY` from the CUDA packages' tables"),
-			toggle("tests", "also make Pkg.test see the pin"))...),
+func (c *call) setCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "set",
+		ArgsUsage: "[VERSION]",
+		Usage:     "write the pin",
+		Action:    c.action(runSet, 0, 1),
+		Flags: c.withCommon(append(c.pinFlags(),
+			toggle(&c.given.export, "export", "write into Project.toml, which is shared, and not LocalPreferences.toml"),
+			option(&c.given.reactant, "reactant", "pin the CUDA `VERSION` that Reactant brings with it"),
+			repeated(&c.given.dropKeys, "drop-key", "remove a misspelt `KEY` from the CUDA packages' tables"),
+			toggle(&c.given.tests, "tests", "also make Pkg.test see the pin"))...),
 	}
 }
 
@@ -32,16 +32,16 @@ func runSet(c *call) error {
 	if err != nil {
 		return err
 	}
-	typedVersion := c.Args().First()
+	typedVersion := c.arg(0)
 	change, err := c.pinChange(typedVersion, c.detectOptions(config.Runtime.Version.Value))
 	if err != nil {
 		return err
 	}
-	change.Export = c.Bool("export")
-	change.Tests = c.Bool("tests")
-	change.DropKeys = c.StringSlice("drop-key")
-	if c.IsSet("reactant") {
-		build, err := parseVersion(c.String("reactant"))
+	change.Export = c.given.export
+	change.Tests = c.given.tests
+	change.DropKeys = c.given.dropKeys
+	if c.given.reactant != "" {
+		build, err := parseVersion(c.given.reactant)
 		if err != nil {
 			return err
 		}

@@ -56,7 +56,7 @@ func (c *call) noteLegacy(before, after *prefs.Config, change prefs.Change) {
 
 // noteListed says why the project file has changed too.
 func (c *call) noteListed(edit *prefs.Edit) {
-	if len(edit.Listed) > 0 && !c.Bool("dry-run") {
+	if len(edit.Listed) > 0 && !c.given.dryRun {
 		c.say(noteLabel, "keep the new lines under [extras] in %s: Julia reads the pin only with them", c.short(edit.Config.Project))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
@@ -15,23 +17,21 @@ import (
 	"github.com/cudapin/cudapin/detect"
 )
 
-func siteCommand() command {
-	return command{
-		name:    "site",
-		args:    "DIR [VERSION]",
-		least:   1,
-		most:    2,
-		run:     runSite,
-		summary: "write a site-wide pin, with modulefiles that load it",
-		flags: append(pinFlags(),
-			toggle("no-legacy", "stop using the form of CUDA.jl 4; otherwise later runs keep it"),
-			repeated("toolkit", "make the scripts also select the toolkit at `ROOT`; later runs keep it"),
-			toggle("no-toolkit", "remove the toolkit from the scripts"),
-			repeated("env", "make the scripts also set `NAME=VALUE`; repeat it for more; later runs keep it"),
-			repeated("no-env", "remove the variable `NAME` from the scripts"),
-			option("nodes", "make the scripts set CUDAPIN_NODES to this `FILE` of node types; later runs keep it, until --no-env CUDAPIN_NODES"),
-			toggle("force", "overwrite scripts that were edited"),
-			jsonFlag()),
+func (c *call) siteCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "site",
+		ArgsUsage: "DIR [VERSION]",
+		Usage:     "write a site-wide pin, with modulefiles that load it",
+		Action:    c.action(runSite, 1, 2),
+		Flags: append(c.pinFlags(),
+			either(&c.given.legacy, "no-legacy", "stop using the form of CUDA.jl 4; otherwise later runs keep it"),
+			repeated(&c.given.toolkits, "toolkit", "make the scripts also select the toolkit at `ROOT`; later runs keep it"),
+			toggle(&c.given.noToolkit, "no-toolkit", "remove the toolkit from the scripts"),
+			repeated(&c.given.env, "env", "make the scripts also set `NAME=VALUE`; repeat it for more; later runs keep it"),
+			repeated(&c.given.noEnv, "no-env", "remove the variable `NAME` from the scripts"),
+			c.path(&c.given.nodes, "nodes", "make the scripts set CUDAPIN_NODES to this `FILE` of node types; later runs keep it, until --no-env CUDAPIN_NODES"),
+			toggle(&c.given.force, "force", "overwrite scripts that were edited"),
+			c.jsonFlag()),
 	}
 }
 
@@ -72,25 +72,21 @@ func runSite(c *call) error {
 
 // siteRequest reads the arguments. It also returns the search for the site's toolkit, named now or earlier.
 func (c *call) siteRequest() (request site.Request, search detect.Options, err error) {
-	request = site.Request{NoToolkit: c.Bool("no-toolkit"), NoEnv: c.StringSlice("no-env"), Force: c.Bool("force")}
-	if request.NoToolkit && c.IsSet("toolkit") {
+	request = site.Request{NoToolkit: c.given.noToolkit, NoEnv: c.given.noEnv, Force: c.given.force}
+	if request.NoToolkit && c.given.toolkits != nil {
 		return request, search, usagef("--toolkit and --no-toolkit contradict each other")
 	}
-	legacy, err := c.either("legacy")
+	request.NoLegacy = c.given.legacy != nil && !*c.given.legacy
+	request.Env, err = parseVariables(c.given.env, request.NoEnv)
 	if err != nil {
 		return request, search, err
 	}
-	request.NoLegacy = legacy != nil && !*legacy
-	request.Env, err = parseVariables(c.StringSlice("env"), request.NoEnv)
-	if err != nil {
-		return request, search, err
-	}
-	if c.IsSet("nodes") {
+	if c.given.nodes != "" {
 		if err := c.addNodesFile(&request); err != nil {
 			return request, search, err
 		}
 	}
-	request.Dir, err = c.abs(c.Args().First())
+	request.Dir, err = c.abs(c.arg(0))
 	if err != nil {
 		return request, search, err
 	}
@@ -107,7 +103,7 @@ func (c *call) siteRequest() (request site.Request, search detect.Options, err e
 	request.Search = c.detectOptions(config.Runtime.Version.Value)
 	search = request.Search
 	search.Roots = request.Toolkits(old)
-	request.Pin, err = c.pinChange(c.Args().Get(1), search)
+	request.Pin, err = c.pinChange(c.arg(1), search)
 	return request, search, err
 }
 
@@ -131,9 +127,7 @@ func (c *call) addNodesFile(request *site.Request) error {
 
 // typesOfFlag reads the file of --nodes.
 func (c *call) typesOfFlag() (file string, types []nodes.Type, err error) {
-	if file, err = c.abs(c.String("nodes")); err != nil {
-		return "", nil, err
-	}
+	file = c.given.nodes
 	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) {
 		return "", nil, usagef("--nodes: %s does not exist", file).with("cudapin nodes scan --file FILE creates it, and so does nodes add")
 	}
@@ -198,7 +192,7 @@ func (c *call) noteSite(update *site.Update) {
 	changes := len(update.Edit.Files) > 0 || slices.ContainsFunc(update.Files, func(f site.File) bool { return f.State == site.Written })
 	if update.Toolkit != nil {
 		c.warnOtherVersion(pin, update.Toolkit)
-		isNews := c.IsSet("toolkit") || !update.Before.UsesArtifacts()
+		isNews := c.given.toolkits != nil || !update.Before.UsesArtifacts()
 		if changes && isNews && update.Edit.Config.UsesArtifacts() {
 			c.noteLibrariesLeftOut()
 		}

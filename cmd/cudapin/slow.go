@@ -12,7 +12,7 @@ const patience = 3 * time.Second
 var quickCommands = []string{"status", "check", "versions", "fix", "set", "get", "reset", "exec", "env", "detect", "nodes", "site"}
 
 // noteIfSlow tells the user once if a quick command has not ended in time.
-func (c *call) noteIfSlow(command string) {
+func (c *call) noteIfSlow() {
 	// The note comes from another goroutine, so it must not flush standard output as c.err does.
 	aside := *c.err
 	aside.after = nil
@@ -20,8 +20,8 @@ func (c *call) noteIfSlow(command string) {
 		aside.prose(noteLabel, "still waiting; a filesystem or the driver may be slow")
 	})
 	// On Windows exec stays until its program ends. With --json, 2>&1 must be safe in a pipe.
-	outlivesCheck := command == "exec" && runtime.GOOS == "windows"
-	if !slices.Contains(quickCommands, command) || outlivesCheck || c.Bool("json") {
+	outlivesCheck := c.name == "exec" && runtime.GOOS == "windows"
+	if !slices.Contains(quickCommands, c.name) || outlivesCheck || c.given.json {
 		c.slow.Stop()
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
@@ -17,12 +19,12 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func statusCommand() command {
-	return command{
-		name:    "status",
-		summary: "show which CUDA Julia will use, why, and what is wrong",
-		flags:   checkFlags(toggle("explain", "list every layer, the values that lost, and the files that Julia skips"), onFlag()),
-		run:     runStatus,
+func (c *call) statusCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "status",
+		Usage:  "show which CUDA Julia will use, why, and what is wrong",
+		Action: c.action(runStatus, 0, 0),
+		Flags:  c.checkFlags(toggle(&c.given.explain, "explain", "list every layer, the values that lost, and the files that Julia skips"), c.onFlag()),
 	}
 }
 
@@ -38,17 +40,17 @@ func runStatus(c *call) error {
 		setup
 		*explanation
 	}{Report: summary.Report(hostName()), setup: c.setupOf(result.Config)}
-	if c.Bool("explain") {
+	if c.given.explain {
 		status.explanation = explanationOf(result.Config)
 	}
 
-	if c.Bool("json") {
+	if c.given.json {
 		err = c.out.json(status)
 	} else {
 		rows := slices.DeleteFunc(c.statusRows(result, status.Report), saysOnlyNone)
 		c.out.sheet(append(rows, status.rows(result.IsForJulia())...))
 		c.printExplanation(status.explanation)
-		if c.Bool("explain") {
+		if c.given.explain {
 			c.printCaches(result.Caches)
 		}
 		c.printNodeTypes(summary)

@@ -18,7 +18,7 @@ type setup struct {
 }
 
 func (c *call) setupOf(config *prefs.Config) setup {
-	s := setup{Cudapin: versionText(), Depots: append([]string{}, config.Depots...), LoadPath: []string{}, Ignored: c.words("ignore")}
+	s := setup{Cudapin: versionText(), Depots: append([]string{}, config.Depots...), LoadPath: []string{}, Ignored: c.words(c.given.ignore, "CUDAPIN_IGNORE")}
 	for _, layer := range config.Layers {
 		if layer.Entry != "workspace" {
 			s.LoadPath = append(s.LoadPath, layer.Entry)

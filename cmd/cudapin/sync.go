@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
@@ -17,18 +19,17 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func syncCommand() command {
-	return command{
-		name:    "sync",
-		args:    "[FLAGS] [-- JULIA...]",
-		most:    -1,
-		summary: "pin, download, install and precompile, so that a job only has to run",
-		flags: checkFlags(
-			toggle("upgrade", "let Pkg move the packages that keep a node from working"),
-			toggle("no-precompile", "stop once all is installed"),
-			toggle("dry-run", "say what would be done; start no Julia and change nothing"),
-			onFlag()),
-		run: runSync,
+func (c *call) syncCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "sync",
+		ArgsUsage: "[FLAGS] [-- JULIA...]",
+		Usage:     "pin, download, install and precompile, so that a job only has to run",
+		Action:    c.action(runSync, 0, noLimit),
+		Flags: c.checkFlags(
+			toggle(&c.given.upgrade, "upgrade", "let Pkg move the packages that keep a node from working"),
+			toggle(&c.given.noPrecompile, "no-precompile", "stop once all is installed"),
+			toggle(&c.given.dryRun, "dry-run", "say what would be done; start no Julia and change nothing"),
+			c.onFlag()),
 	}
 }
 
@@ -41,7 +42,7 @@ type syncReport struct {
 const juliaHint = "load Julia's module, or name the program after --. cudapin fix and cudapin fetch need no Julia"
 
 func runSync(c *call) error {
-	launch := julia.Command(c.Args().Slice())
+	launch := julia.Command(c.args)
 	if len(launch) == 0 {
 		launch = julia.Command{"julia"}
 	}
@@ -53,9 +54,9 @@ func runSync(c *call) error {
 	defer stop()
 	display := newProgress(c.err)
 	result, err := prepare.Run(ctx, checked, prepare.Options{
-		Upgrade:      c.Bool("upgrade"),
-		NoPrecompile: c.Bool("no-precompile"),
-		DryRun:       c.Bool("dry-run"),
+		Upgrade:      c.given.upgrade,
+		NoPrecompile: c.given.noPrecompile,
+		DryRun:       c.given.dryRun,
 		Policy:       policy,
 		Command:      launch.In(checked.Config),
 		Environ:      c.environ,
@@ -77,7 +78,7 @@ func runSync(c *call) error {
 	if failure == nil && !left.OK {
 		failure = errNo
 	}
-	if c.Bool("json") {
+	if c.given.json {
 		err = c.out.json(c.reportSync(result, left, failure == nil))
 	} else {
 		c.printSynced(result, left, failure)
@@ -94,7 +95,7 @@ func (c *call) checkForSync(launch julia.Command) (*check.Check, report.Policy, 
 	if err != nil {
 		return nil, opts.policy, err
 	}
-	if c.IsSet("for") && opts.project.For != consumer.Julia {
+	if c.given.consumer != "" && opts.project.For != consumer.Julia {
 		return nil, opts.policy, usagef("sync prepares only Julia projects")
 	}
 	opts.project.For = nil // The shell may have CUDAPIN_FOR.

@@ -25,7 +25,7 @@ func (c *call) printStep(step prepare.Step) {
 		for _, line := range slices.DeleteFunc(lines[1:], func(line string) bool { return line == "" }) {
 			c.err.printf("cudapin:   %s\n", line)
 		}
-	case c.Bool("json"):
+	case c.given.json:
 	case step.State == prepare.Done:
 		c.printStepRow(past[step.Name], step.Message, len("Precompiled"))
 	case step.State == prepare.Planned:
@@ -41,7 +41,7 @@ func (c *call) printStepRow(label, message string, width int) {
 
 // printSynced ends with the check, unless a step has failed for a reason that the check does not know.
 func (c *call) printSynced(result *prepare.Result, left *report.Summary, failure *failure) {
-	if c.Bool("dry-run") && len(result.Fixed.Edit.Files)+len(result.Fixed.Removed) > 0 {
+	if c.given.dryRun && len(result.Fixed.Edit.Files)+len(result.Fixed.Removed) > 0 {
 		c.printFiles(result.Fixed.Edit, removedCaches(result.Fixed))
 	}
 	if slices.ContainsFunc(result.Steps, func(step prepare.Step) bool {
@@ -51,13 +51,13 @@ func (c *call) printSynced(result *prepare.Result, left *report.Summary, failure
 	}
 	c.noteUnchecked(left)
 	printPlan(c.err, left)
-	if !c.Bool("upgrade") {
+	if !c.given.upgrade {
 		c.offerUpgrade(c.err, left)
 	}
 	if failure != nil || left.Verdict != report.Works {
 		printVerdict(c.err, left)
 	}
-	if failure != nil || c.Bool("dry-run") || left.Verdict == report.NoCUDA {
+	if failure != nil || c.given.dryRun || left.Verdict == report.NoCUDA {
 		return
 	}
 	ready := "Ready"

@@ -93,7 +93,7 @@ func TestEveryHelpFitsEightyColumns(t *testing.T) {
 	s := newSandbox(t)
 	s.env["NO_COLOR"] = "1"
 	wantFit(t, s.onTerminalOf(80, "cudapin", "help"), 80)
-	for _, topic := range helpTopics() {
+	for _, topic := range new(call).helpTopics() {
 		wantFit(t, s.onTerminalOf(80, "cudapin", "help", topic), 80)
 	}
 }

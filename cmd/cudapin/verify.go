@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/julia"
@@ -16,43 +18,38 @@ import (
 	"github.com/cudapin/cudapin/prefs"
 )
 
-func verifyCommand() command {
-	return command{
-		name:    "verify",
-		args:    "[FLAGS] [-- JULIA...]",
-		most:    -1,
-		summary: "start Julia and run a kernel on every GPU of this node",
-		flags:   checkFlags(option("timeout", "stop Julia after this `DURATION`, such as 90s or 2h; by default 30m")),
-		run:     runVerify,
+func (c *call) verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verify",
+		ArgsUsage: "[FLAGS] [-- JULIA...]",
+		Usage:     "start Julia and run a kernel on every GPU of this node",
+		Action:    c.action(runVerify, 0, noLimit),
+		Flags:     c.checkFlags(duration(&c.given.timeout, "timeout", "stop Julia after this `DURATION`, such as 90s or 2h; by default 30m")),
 	}
 }
 
 func runVerify(c *call) error {
-	launch := julia.Command(c.Args().Slice())
+	launch := julia.Command(c.args)
 	if len(launch) == 0 {
 		launch = julia.Command{"julia"}
 	}
-	limitText := cmp.Or(c.String("timeout"), "30m")
-	limit, err := time.ParseDuration(limitText)
-	if err != nil || limit <= 0 {
-		return usagef("--timeout takes a duration such as 90s or 45m, not %q", limitText)
-	}
+	limit := cmp.Or(c.given.timeout, 30*time.Minute)
 	summary, err := c.checkForVerify(launch)
 	if err != nil {
 		return err
 	}
-	if !c.Bool("json") {
+	if !c.given.json {
 		printPlan(c.err, summary)
 	}
 
 	interrupts, stop := interruptible()
 	defer stop()
-	ctx, cancel := context.WithTimeoutCause(interrupts, limit, fmt.Errorf("no answer within %s, which --timeout sets", limitText))
+	ctx, cancel := context.WithTimeoutCause(interrupts, limit, fmt.Errorf("no answer within %s, which --timeout sets", limit))
 	defer cancel()
 	answer, added := c.askJulia(ctx, launch, summary)
 
 	verdict, ok := verify.Conclude(summary, added)
-	if c.Bool("json") {
+	if c.given.json {
 		shaped := summary.Report(hostName())
 		shaped.Verdict, shaped.OK = verdict, ok
 		for _, finding := range added {
@@ -80,8 +77,8 @@ func (c *call) checkForVerify(launch julia.Command) (*report.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.IsSet("for") && opts.project.For != consumer.Julia {
-		return nil, usagef("verify runs only CUDA.jl").with("cudapin check --for " + c.String("for") + " checks that consumer")
+	if c.given.consumer != "" && opts.project.For != consumer.Julia {
+		return nil, usagef("verify runs only CUDA.jl").with("cudapin check --for " + c.given.consumer + " checks that consumer")
 	}
 	opts.project.For = nil // A job may have inherited CUDAPIN_FOR.
 	if opts.project.Options, err = launch.View(opts.project.Options); err != nil {
@@ -103,7 +100,7 @@ func (c *call) askJulia(ctx context.Context, launch julia.Command, summary *repo
 	}
 	// With --json, a pipe gets nothing but the report: fleet may be reading both streams.
 	show := func(label, text string) {
-		if !c.Bool("json") || c.err.isTerminal() {
+		if !c.given.json || c.err.isTerminal() {
 			c.err.command(styled{text: label, colour: faint}, text)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
@@ -12,12 +14,12 @@ import (
 	"github.com/cudapin/cudapin/detect/cuda"
 )
 
-func versionsCommand() command {
-	return command{
-		name:    "versions",
-		summary: "show which CUDA versions work on which node types",
-		flags:   checkFlags(onFlag()),
-		run:     runVersions,
+func (c *call) versionsCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "versions",
+		Usage:  "show which CUDA versions work on which node types",
+		Action: c.action(runVersions, 0, 0),
+		Flags:  c.checkFlags(c.onFlag()),
 	}
 }
 
@@ -53,7 +55,7 @@ func runVersions(c *call) error {
 		}
 	}
 	switch {
-	case c.Bool("json"):
+	case c.given.json:
 		return c.out.json(reportVersions(table, rows, best))
 	case rows == nil:
 		return refusef("there are no versions to choose from: %s", whyNoVersions(report.Sum(checked, policy)))
