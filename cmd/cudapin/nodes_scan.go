@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/fleet"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
@@ -116,4 +117,25 @@ func (c *call) askSlurm(s scan) (*nodes.Cluster, error) {
 	}
 	c.say(noteLabel, "starting %s, and waiting up to %s for the queue", count(len(jobs), "short job"), timeout)
 	return cluster, cluster.Probe(ctx, timeout, s.srunFlags)
+}
+
+// scanForSync returns the first step of sync, or nil if something is known of the nodes already.
+func (c *call) scanForSync(checked *check.Check) func() (nodes.Set, error) {
+	here, file := checked.Nodes.Here, nodes.UserFile(c.env)
+	hasFlag := c.flagsNamed("driver", "gpu", "platform", "offline") != nil
+	if checked.Nodes.HasTypes || hasFlag || !here.IsHere || here.Driver.MayHaveGPU() || file == "" {
+		return nil
+	}
+	return func() (nodes.Set, error) {
+		opts, err := c.checkOptions()
+		if err != nil {
+			return nodes.Set{}, err
+		}
+		types, _, err := c.scanTypes(scan{file: file, dryRun: c.given.dryRun})
+		if err != nil {
+			return nodes.Set{}, err
+		}
+		opts.nodes.Types = func() ([]nodes.Type, error) { return types, nil }
+		return nodes.Choose(opts.nodes, here.Driver)
+	}
 }

@@ -72,7 +72,7 @@ func TestReadme(t *testing.T) {
 	s := newSandbox(t)
 	s.prepareReadme()
 	s.write("sys/usr/bin/srun", "#!/bin/sh\nexport SYSROOT=\"$SYSROOT/../nodes/$2\"; shift 4; exec \"$@\"\n")
-	s.write("sys/usr/bin/sbatch", "#!/bin/sh\nexec srun -p $3 --gpus 1 sh -c \"$9\" >$7\n")
+	s.write("sys/usr/bin/sbatch", "#!/bin/sh\nexec srun -p $3 --gres gpu:1 sh -c \"$9\" >$7\n")
 	s.write("sys/usr/bin/julia", `#!/bin/sh
 tell() { printf 'cudapin-sync\t%s\t%s\n' "$@"; }
 case " $* " in

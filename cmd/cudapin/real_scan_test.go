@@ -99,19 +99,27 @@ func TestRealScanLeavesNoJobInTheQueue(t *testing.T) {
 	s.wantInFile("probe.json", map[string]string{"nodes.4.name": "v100", "nodes.4.driver": "null", "nodes.2.driver": "580.65.06"})
 }
 
-func TestRealScanThenPin(t *testing.T) {
+func TestRealScanInSync(t *testing.T) {
 	t.Parallel()
 	s := realSandbox(t, "1.12")
 	s.enterModel("home/model", "home/.julia")
 	s.want(s.onCluster(s.servePackages()+`
-		cudapin nodes scan && cudapin fix && cudapin fetch
+		cudapin sync --dry-run --json >dry.json || true
+		cudapin sync --dry-run --json --gpu T4 >declared.json || true
+		SLURM_CONF=/dev/null cudapin sync --dry-run --json >broken.json || true
+		test ! -e ~/.config/cudapin/nodes.toml
+		test ! -e LocalPreferences.toml
+
+		cudapin sync --json >first.json
 		echo "pinned $(cudapin get version) with $(jobs_started) jobs"
-		cudapin check --json >before.json
 		cudapin nodes scan --probe
-		cudapin check --json >after.json`),
-		0, "pinned 12.9 with 0 jobs")
-	s.wantInFile("before.json", map[string]string{"verdict": "unknown"})
-	s.wantInFile("after.json", map[string]string{"verdict": "works"})
+		cudapin sync --json >second.json`),
+		0, "not learnt from Slurm: sinfo failed", "pinned 12.9 with 0 jobs")
+	s.wantInFile("dry.json", map[string]string{"steps.0.state": "planned", "nodes.*.name": "a100,h100,v100"})
+	s.wantInFile("declared.json", map[string]string{"steps.0.state": "skipped"})
+	s.wantInFile("broken.json", map[string]string{"steps.0.state": "skipped", "steps.3.state": "planned"})
+	s.wantInFile("first.json", map[string]string{"steps.0.state": "done", "nodes.*.name": "a100,h100,v100", "verdict": "unknown"})
+	s.wantInFile("second.json", map[string]string{"steps.0.state": "skipped", "verdict": "works"})
 }
 
 // Only the static build asks nvidia-smi, which without persistence mode takes longer than a check waits.

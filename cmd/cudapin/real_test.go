@@ -37,6 +37,8 @@ func realSandbox(t testing.TB, julia string) *sandbox {
 func (s *sandbox) useSystem(julia string) {
 	fixture.Must(s, os.Remove(s.path("sys/usr/bin/gcc")))
 	s.env["PATH"] += ":/usr/bin:/bin:/usr/sbin:/sbin"
+	// With no configuration the real sinfo would look for a cluster in the DNS.
+	s.env["SLURM_CONF"] = os.DevNull
 	if julia != "" {
 		fixture.Link(s, s.path("sys/usr/bin/julia"), tool(s, "julia-"+julia+"/bin/julia"))
 	}

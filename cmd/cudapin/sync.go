@@ -60,6 +60,7 @@ func runSync(c *call) error {
 		Policy:       policy,
 		Command:      launch.In(checked.Config),
 		Environ:      c.environ,
+		Scan:         c.scanForSync(checked),
 		Ended:        func(step prepare.Step) { display.close(); c.printStep(step) },
 		Output:       func(line string) { c.err.command(styled{text: "julia", colour: faint}, line) },
 		Note:         func(message string) { c.say(noteLabel, "%s", message) },

@@ -15,6 +15,7 @@ import (
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/julia"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
@@ -29,6 +30,8 @@ type Options struct {
 	// Command starts Julia in the project.
 	Command julia.Command
 	Environ []string
+	// Scan, if not nil, learns the node types from Slurm, and returns the nodes to take from then on.
+	Scan func() (nodes.Set, error)
 
 	// Ended is called after each step, and Output for each line that Julia prints.
 	Ended    func(Step)
@@ -168,9 +171,27 @@ func (r *run) awaitTurn(ctx context.Context) (release func() error) {
 	return depot.Close
 }
 
-// scanNodes is where the node types are learnt. It would put them in r.Check.Nodes.
 func (r *run) scanNodes(context.Context) Step {
-	return step(Skipped, "the node types are taken as they are recorded")
+	if r.Scan == nil {
+		return step(Skipped, "the nodes are taken as they are recorded or given")
+	}
+	set, err := r.Scan()
+	switch {
+	case errors.Is(err, nodes.ErrNoSlurm):
+		return step(Skipped, "%s", err)
+	case err != nil:
+		// A workstation may have Slurm's programs and no cluster. The verdict then says what is not known.
+		r.Warn("the node types were not learnt from Slurm: " + err.Error())
+		return step(Skipped, "%s", err)
+	case !set.HasTypes:
+		return step(Unchanged, "Slurm shows no NVIDIA GPU that cudapin can name")
+	}
+	r.Check = r.Check.On(set)
+	message := nodes.List(set.Names()) + " from Slurm; cudapin nodes scan --probe adds the drivers"
+	if r.DryRun {
+		return step(Planned, "%s", message)
+	}
+	return step(Done, "%s", message)
 }
 
 // ErrUnfit is the error of the step "pin" where no download would make the project work.
