@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -80,6 +81,15 @@ func (d *Driver) NeededFor(toolkit cuda.Version) string {
 		return ""
 	}
 	return cuda.FirstDriver(toolkit)
+}
+
+// Name returns the driver's branch, or else its CUDA version. d may be nil.
+func (d *Driver) Name() string {
+	if d == nil {
+		return ""
+	}
+	branch, _, _ := strings.Cut(d.Version, ".")
+	return cmp.Or(branch, "for CUDA "+d.CUDA.String())
 }
 
 // Describe completes the sentence "the driver is".

@@ -41,7 +41,7 @@ func TestAuditForOwner(t *testing.T) {
 
 	o := s.want(s.run("cudapin", "audit", "users", "--owner", me), 1, "7 of 8 need attention",
 		"V100-1.\n\n"+s.path("users/my model 7")+"\n  status: fails (CUDA.jl 5.11.3)\n",
-		s.path("users/my model 6/LocalPreferences.toml"), "status: fails on V100-1")
+		s.path("users/my model 6/LocalPreferences.toml"), "status: fails on A100-0 and V100-1")
 	for _, unwanted := range []string{"model 0", "secret", "--json"} {
 		if strings.Contains(o.stdout, unwanted) {
 			t.Errorf("the letter has %q:\n%s", unwanted, o.stdout)

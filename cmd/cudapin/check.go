@@ -130,11 +130,13 @@ func runCheck(c *call) error {
 		return err
 	}
 	summary := report.Explain(plan.Make(checked), policy)
-	if err := c.printCheck(summary); err != nil {
-		return err
-	}
-	if !c.given.json {
-		c.conclude(summary)
+	if c.given.json {
+		// Nothing goes to standard error, which fleet would take for the words of a dead node.
+		if err := c.out.json(summary.Report(hostName())); err != nil {
+			return err
+		}
+	} else {
+		c.printCheck(summary)
 	}
 	if !summary.OK {
 		return errNo
@@ -142,25 +144,17 @@ func runCheck(c *call) error {
 	return nil
 }
 
-// conclude ends a check with its verdict. A job's log stays silent if there is no doubt, and suggests no command.
-func (c *call) conclude(summary *report.Summary) {
+// printCheck prints a screen, or in a pipe a line for each finding. A job's log stays silent if there is no doubt.
+func (c *call) printCheck(summary *report.Summary) {
 	if c.err.isTerminal() {
-		c.offerFix(c.err, summary)
-	} else if summary.Verdict == report.Works || summary.Verdict == report.NoCUDA {
+		c.printScreen(c.err, summary)
 		return
-	}
-	printVerdict(c.err, summary)
-}
-
-// printCheck prints the findings and the plan, or the report.
-func (c *call) printCheck(summary *report.Summary) error {
-	if c.given.json {
-		// Nothing goes to standard error, which fleet would take for the words of a dead node.
-		return c.out.json(summary.Report(hostName()))
 	}
 	c.noteUnchecked(summary)
 	printPlan(c.err, summary)
-	return nil
+	if summary.Verdict != report.Works && summary.Verdict != report.NoCUDA {
+		printVerdict(c.err, summary)
+	}
 }
 
 // noteUnchecked prints all that --certain fails for, and otherwise only what would make a silent check mislead.

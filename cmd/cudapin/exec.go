@@ -106,12 +106,16 @@ func (c *call) checkBefore(argv []string, onlyWarns bool) (ok bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	err = c.printCheck(summary)
+	if c.given.json {
+		return summary.OK, c.out.json(summary.Report(hostName()))
+	}
+	c.noteUnchecked(summary)
+	printPlan(c.err, summary)
 	// --warn stands before every Julia of a site, where a node with no GPU is no news.
-	if summary.OK && summary.Verdict == report.Unknown && !c.given.json && (!onlyWarns || summary.Troubles() != nil) {
+	if summary.OK && summary.Verdict == report.Unknown && (!onlyWarns || summary.Troubles() != nil) {
 		printVerdict(c.err, summary)
 	}
-	return summary.OK, err
+	return summary.OK, nil
 }
 
 // warnBefore prints what check would. It cannot fail, since every start of Julia at a site goes through it.

@@ -47,7 +47,7 @@ func TestUnreadableArtifactIsNotPresent(t *testing.T) {
 		d.must("cudapin", "fetch")
 		d.setMode(d.artifact+closed, 0)
 		for _, flag := range []string{"--dry-run", "--verify", "--json"} {
-			got := d.want(d.asUser("fetch", flag), 1, "unreadable", "./"+filepath.Clean(d.artifact+closed)+": permission denied")
+			got := d.want(d.asUser("fetch", flag), 1, "unreadable", "/"+filepath.Clean(d.artifact+closed)+": permission denied")
 			if strings.Contains(got.stdout, "present") {
 				t.Errorf("with %q closed, fetch %s printed %s", closed, flag, got.stdout)
 			}
@@ -67,7 +67,7 @@ func TestOwnCopyHidesAnUnreadableOne(t *testing.T) {
 
 	// Julia looks for Overrides.toml in every depot, and throws if it may not.
 	d.setMode("shared", 0)
-	d.want(d.asUser("fetch"), 1, "unreadable", "./shared: permission denied")
+	d.want(d.asUser("fetch"), 1, "unreadable", "/shared: permission denied")
 }
 
 func TestUnreadableSourceIsNamed(t *testing.T) {

@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -82,60 +82,62 @@ func (c *call) reportFix(edit *prefs.Edit, removed []site.File, left *report.Sum
 	}
 }
 
-// printFixed reports what was done, and what is left to do. After a failure the verdict comes first.
+// printFixed reports what was done, and what is left to do.
 func (c *call) printFixed(fixed *plan.Fixed, left *report.Summary, removed []site.File) {
-	if fixed.Left.IsRefused {
+	hasChanged := len(fixed.Edit.Files)+len(removed) > 0
+	switch {
+	case fixed.Left.IsRefused:
 		c.say(errorLabel, "nothing was changed: %s", left.Advice[0])
 		return
+	case hasChanged && c.given.dryRun:
+		c.printFiles(fixed.Edit, removed)
+		if done := fixed.Done; done.Why != "" {
+			c.say(noteLabel, "it would pin CUDA %s, since %s", done.Edit.Version, done.Why)
+		}
+	case hasChanged:
+		c.printChanges(fixed)
+	case !c.err.isTerminal() && left.OK:
+		c.out.printf("nothing to change\n")
 	}
-	hasFailed := !left.OK && !needsOnlyFetch(left.Troubles())
-	if hasFailed {
-		printVerdict(c.err, left)
+	if hasChanged {
+		c.leadToScreen()
 	}
-	if !hasFailed || len(fixed.Edit.Files)+len(removed) > 0 {
-		c.printChanges(fixed, removed)
-	}
-	c.noteUnchecked(left)
-	if hasFailed {
-		printFailure(c.err, left)
-	} else {
-		printPlan(c.err, left)
+	c.printCheck(left)
+	if noLocal := left.Plan.NoLocal; noLocal != "" && left.OK && !c.err.isTerminal() {
+		c.err.command(styled{text: "fix, unless local mode is meant", colour: green}, noLocal)
 	}
 }
 
-// needsOnlyFetch reports whether nothing but the download keeps a check from passing.
-func needsOnlyFetch(troubles check.Findings) bool {
-	main := troubles.Main()
-	return main != nil && !troubles.With(main.Effect).Any(func(f check.Finding) bool { return f.Code != check.ArtifactMissing })
-}
-
-func (c *call) printChanges(fixed *plan.Fixed, removed []site.File) {
-	done, left := fixed.Done, fixed.Left.Check
-	if changed := c.printFiles(fixed.Edit, removed); changed && !c.given.dryRun {
-		rows := [][]styled{outcomeRow(left.Here().Outcome)}
-		if served := fixed.Left.Served(); left.Nodes.HasTypes && served != nil {
-			rows = append(rows, row("on", nodes.List(served), ""))
-		}
-		if done.Edit != nil && done.Edit.Compat != nil && !*done.Edit.Compat {
-			rows = append(rows, row("compat", "false", "Julia keeps to the system's driver"))
-		}
-		if done.Edit != nil && done.Edit.Reactant != nil {
-			rows = append(rows, row("Reactant", "CUDA "+done.Edit.Reactant.String(), ""))
-		}
-		c.out.table("", rows)
-	}
+// printChanges gives each change with its reason.
+func (c *call) printChanges(fixed *plan.Fixed) {
+	done, after := fixed.Done, fixed.Edit.Config
+	var changes [][2]string
 	if done.Why != "" {
-		c.say(noteLabel, "chose CUDA %s: %s", done.Edit.Version, done.Why)
+		changes = append(changes, [2]string{inWords(prefs.Change{Version: done.Edit.Version}, after), done.Why})
 	}
-	if first := left.Results[0]; done.Why != "" && first.Releases.Manifest == "" && !first.Pin.Local {
-		c.say(noteLabel, "there is no Manifest, so %s; check again once there is one", first.Assumption())
+	for _, cause := range done.Causes {
+		change := *cause.Fix.Edit
+		if done.Why != "" {
+			change.Version = nil
+		}
+		if what := inWords(change, after); what != "" {
+			changes = append(changes, [2]string{what, cause.Short()})
+		}
 	}
+	for i, change := range changes {
+		if i == 0 {
+			c.printWritten(change[0], fixed.Edit, change[1])
+		} else {
+			c.out.paragraph(plain(wording.Sentence(change[0] + ", since " + change[1])))
+		}
+	}
+	for _, path := range fixed.Removed {
+		c.out.paragraph(plain("Removed " + c.short(path) + ", a precompile cache that is stale or damaged."))
+	}
+	c.printListed(fixed.Edit)
 	if done.GivesUp != nil {
 		c.say(warningLabel, "the project no longer works on %s, since no version works there and on the types that --on names", nodes.List(done.GivesUp))
 	}
-	c.noteListed(fixed.Edit)
-	if done.Edit != nil {
-		c.noteReadOnly(fixed.Edit)
-		c.noteProject(fixed.Edit)
-	}
+	c.noteReadOnly(fixed.Edit)
+	c.warnOffLoadPath(after)
 }

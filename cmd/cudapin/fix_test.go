@@ -53,5 +53,5 @@ func TestFixReportsItsWriteWhenACacheCannotBeRemoved(t *testing.T) {
 
 	s.want(s.asUser("fix", "--json", "--project", "app"), exitIO, `LocalPreferences.toml","state":"written"`, `"cache-damaged"`, "not permitted")
 	fixture.Must(t, os.Remove(s.path("app/LocalPreferences.toml")))
-	s.want(s.asUser("fix", "--project", "app"), exitIO, "wrote app/LocalPreferences.toml", "must remove it")
+	s.want(s.asUser("fix", "--project", "app"), exitIO, "in app/LocalPreferences.toml", "must remove it")
 }

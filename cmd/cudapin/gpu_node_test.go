@@ -95,7 +95,7 @@ func TestLocalModeWithNoToolkitFailsWhereAGPUAnswers(t *testing.T) {
 
 func TestFixPinsWhatFetchNeeds(t *testing.T) {
 	s := onGPU(t, gpuNode{}, map[string]string{"CUDA": "5.4.3", "CUDA_Runtime_jll": "0.14.1"}, "")
-	s.want(s.run("cudapin", "fix", "--strict"), 1, "CUDA 12.5, artifacts", "fix: cudapin fetch")
+	s.want(s.run("cudapin", "fix", "--strict"), 1, "Pinned CUDA 12.5", "fix: cudapin fetch")
 }
 
 func TestIgnoreHidesNoOtherFinding(t *testing.T) {

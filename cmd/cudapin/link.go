@@ -160,7 +160,7 @@ func (c *call) printLinkPlan(r *linkRun) {
 	}
 	var links []string
 	for _, l := range r.Write {
-		links = append(links, l.Name+" -> "+c.out.paths.ShortIn(l.Target))
+		links = append(links, l.Name+" -> "+c.short(l.Target))
 	}
 	printLines("would link", links)
 	printLines("would remove", r.Remove)

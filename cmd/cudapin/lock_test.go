@@ -24,7 +24,7 @@ func TestLockOfAKilledRunIsTakenOver(t *testing.T) {
 	said, _ := bufio.NewReader(stderr).ReadString('\n')
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
-	if want := "waiting for ./Project.toml.lock, held by process 77 on login2"; !strings.Contains(said, want) {
+	if want := "/Project.toml.lock, held by process 77 on login2"; !strings.Contains(said, want) {
 		t.Fatalf("it said %q, want %q", said, want)
 	}
 	if left := fixture.Read(t, s.path("LocalPreferences.toml.lock")); !strings.Contains(left, fmt.Sprint(cmd.Process.Pid)) {
@@ -32,7 +32,7 @@ func TestLockOfAKilledRunIsTakenOver(t *testing.T) {
 	}
 
 	s.write("Project.toml", fixture.Listing)
-	s.want(s.run("cudapin", "set", "12.6"), 0, "wrote LocalPreferences.toml")
+	s.want(s.run("cudapin", "set", "12.6"), 0, "Pinned CUDA 12.6")
 	after := fixture.Snapshot(t, s.root)
 	if strings.Contains(after, "LocalPreferences.toml.lock") || !strings.Contains(after, "Project.toml.lock") {
 		t.Errorf("the dead run's lock must go, and the other host's must stay:\n%s", after)

@@ -52,7 +52,11 @@ func (s *stream) width() int {
 }
 
 // styled is text with the parameters of an ANSI colour, or none.
-type styled struct{ text, colour string }
+type styled struct {
+	text, colour string
+	// isCommand keeps it on one line and as it is, to be pasted.
+	isCommand bool
+}
 
 const (
 	red    = "1;31"
@@ -62,6 +66,8 @@ const (
 	bold   = "1"
 	faint  = "2"
 )
+
+func (s styled) String() string { return s.text }
 
 func plain(text string) styled { return styled{text: text} }
 
@@ -142,13 +148,13 @@ func (p *process) say(label styled, format string, args ...any) {
 	p.err.prose(label, fmt.Sprintf(format, args...))
 }
 
-// prose prints a labelled sentence, with its paths short, wrapped to the terminal.
+// prose prints a labelled sentence, wrapped to the terminal.
 func (s *stream) prose(label styled, text string) {
 	// Further lines stand a little to the right of the first.
 	indent := len(s.prefix) - len(strings.TrimLeft(s.prefix, " ")) + 2
 	s.printf("%s%s:", s.prefix, label)
 	column := len(s.prefix) + wording.Width(label.text) + len(":")
-	s.fill(plain(s.paths.ShortIn(text)), margins{cursor: column, first: column + 1, others: indent})
+	s.fill(plain(text), margins{cursor: column, first: column + 1, others: indent})
 }
 
 // command prints a labelled line that is to be pasted, and so stays exactly as it is.
@@ -167,7 +173,7 @@ type margins struct {
 // fill ends a line with some text. On a terminal, what does not fit goes to further lines.
 func (s *stream) fill(piece styled, at margins) {
 	lines := []string{piece.text}
-	if width := s.width(); width > 0 {
+	if width := s.width(); width > 0 && !piece.isCommand {
 		lines = wording.Wrap(escape(piece.text), width-at.first, width-at.others)
 	}
 	padding := at.first - at.cursor
@@ -183,9 +189,9 @@ func (s *stream) fill(piece styled, at margins) {
 // paragraph prints a sentence that has no label.
 func (s *stream) paragraph(piece styled) { s.fill(piece, margins{}) }
 
-// item prints an indented entry of a list, with its paths short.
+// item prints an indented entry of a list.
 func (s *stream) item(text string) {
-	s.fill(plain(s.paths.ShortIn(text)), margins{first: 2, others: 4})
+	s.fill(plain(text), margins{first: 2, others: 4})
 }
 
 func blanks(count int) string { return strings.Repeat(" ", max(count, 0)) }

@@ -46,7 +46,7 @@ func TestRootLeavesNothingOfItsOwnInAUsersHome(t *testing.T) {
 		}
 		return nil
 	}))
-	d.want(d.asUser("set", "12.6", "--no-project"), 0, "wrote")
+	d.want(d.asUser("set", "12.6", "--no-project"), 0, "Pinned")
 
 	// A link is given away itself, and never the file that it points to.
 	info, err := os.Stat(d.path("home/trees/cuda/bin/ptxas"))
@@ -70,7 +70,7 @@ func TestAGroupThatCannotBeKept(t *testing.T) {
 		if matters {
 			s.want(got, 3, "group 0", "chgrp")
 		} else {
-			s.want(got, 0, "wrote")
+			s.want(got, 0, "Pinned")
 		}
 		info, err := os.Stat(pin)
 		fixture.Must(t, err)

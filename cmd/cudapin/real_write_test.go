@@ -19,7 +19,7 @@ func TestRealBindMountedProjectFile(t *testing.T) {
 	}
 
 	s, o := mounted("bind")
-	s.want(o, 0, "wrote app/Project.toml", "\n12.4\n")
+	s.want(o, 0, "[extras] in app/Project.toml", "\n12.4\n")
 	if host := fixture.Read(t, s.path("host.toml")); !strings.HasPrefix(host, "# on the host\n") || !strings.Contains(host, "CUDA_Runtime_jll") {
 		t.Errorf("the host's file holds %q", host)
 	}

@@ -58,8 +58,16 @@ func runSet(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := c.printEdit(edit, nil); err != nil {
-		return err
+	switch {
+	case c.given.json || c.given.dryRun:
+		if err := c.printEdit(edit, nil); err != nil {
+			return err
+		}
+	case len(edit.Files) == 0:
+		c.out.printf("That is the pin already: nothing to change.\n")
+	default:
+		c.printWritten(inWords(change, edit.Config), edit, "")
+		c.printListed(edit)
 	}
 
 	c.warnOverridden(edit.Config, change)
@@ -70,7 +78,7 @@ func runSet(c *call) error {
 		c.warnTestsLeftBehind(edit)
 	}
 	c.noteSurprises(edit, change, typedVersion)
-	c.noteProject(edit)
+	c.warnOffLoadPath(edit.Config)
 
 	c.warnOfNewPin(config, edit.Config)
 	return nil
@@ -90,5 +98,10 @@ func (c *call) warnOfNewPin(before, after *prefs.Config) {
 		return
 	}
 	earlier := check.Run(predict.Gather(before, summary.Facts.Machine, opts.project), summary.Nodes, opts.require)
-	printPlan(c.err, summary.CausedSince(report.Sum(earlier, opts.policy)))
+	if caused := summary.CausedSince(report.Sum(earlier, opts.policy)); caused.Findings != nil && c.err.isTerminal() {
+		c.leadToScreen()
+		c.printScreen(c.err, summary)
+	} else {
+		printPlan(c.err, caused)
+	}
 }

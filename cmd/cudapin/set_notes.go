@@ -85,16 +85,8 @@ func (c *call) noteReadOnly(edit *prefs.Edit) {
 	}
 }
 
-// noteProject says what it takes for Julia to see the project that was written.
-func (c *call) noteProject(edit *prefs.Edit) {
-	switch config := edit.Config; {
-	case !config.OnLoadPath():
+func (c *call) warnOffLoadPath(config *prefs.Config) {
+	if !config.OnLoadPath() {
 		c.say(warningLabel, "JULIA_LOAD_PATH leaves out %s, so Julia will not see it; an empty entry brings the defaults back", c.short(config.Project))
-	case len(edit.Files) == 0:
-	case config.ProjectFrom == prefs.FromSearch && len(edit.Listed) > 0:
-		// That is the project's first pin. Later it is no news.
-		c.say(noteLabel, "Julia sees this pin only with --project")
-	case config.ProjectFrom == prefs.FromDefault:
-		c.say(noteLabel, "no project is active, so this is Julia's default environment, which every project inherits from")
 	}
 }

@@ -47,8 +47,12 @@ func runStatus(c *call) error {
 	if c.given.json {
 		err = c.out.json(status)
 	} else {
+		if c.out.isTerminal() {
+			printHeadline(c.out, summary)
+			c.out.printf("\n")
+		}
 		rows := slices.DeleteFunc(c.statusRows(result, status.Report), saysOnlyNone)
-		c.out.sheet(append(rows, status.rows(result.IsForJulia())...))
+		c.out.sheet(append(rows, status.rows(c.out.paths, result.IsForJulia())...))
 		c.printExplanation(status.explanation)
 		if c.given.explain {
 			c.printCaches(result.Caches)
@@ -215,7 +219,7 @@ func driverRow(driver *report.Driver) []styled {
 	return row("driver", or(driver.Version, "unknown"), strings.Join(details, ", "))
 }
 
-// printFindings prints the findings, the plan, what could not be checked, and the verdict.
+// printFindings prints the findings, the plan, and what could not be checked.
 func (c *call) printFindings(summary *report.Summary) {
 	groups := summary.Groups()
 	if len(groups) == 0 {
@@ -225,14 +229,16 @@ func (c *call) printFindings(summary *report.Summary) {
 		c.out.printf("\n")
 		printGroup(c.out, group, summary)
 	}
-	if len(summary.Steps) > 0 || len(summary.Advice) > 0 {
+	if len(summary.Unchecked()) > 0 || !c.out.isTerminal() {
 		c.out.printf("\n")
-		printSteps(c.out, summary)
-		c.offerFix(c.out, summary)
 	}
-	c.out.printf("\n")
 	printUnchecked(c.out, summary.Unchecked())
-	printVerdict(c.out, summary)
+	if c.out.isTerminal() {
+		c.printNext(c.out, summary)
+	} else {
+		printSteps(c.out, summary)
+		printVerdict(c.out, summary)
+	}
 }
 
 // printNodeTypes prints one row for each node type that is taken.

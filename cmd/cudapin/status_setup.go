@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -29,10 +30,14 @@ func (c *call) setupOf(config *prefs.Config) setup {
 	return s
 }
 
-func (s setup) rows(isForJulia bool) (rows [][]styled) {
+func (s setup) rows(paths wording.Paths, isForJulia bool) (rows [][]styled) {
 	add := func(label string, values ...string) {
-		if text := strings.Join(values, ", "); text != "" {
-			rows = append(rows, row(label, text, ""))
+		var shown []string
+		for _, value := range values {
+			shown = append(shown, paths.Short(value))
+		}
+		if shown != nil {
+			rows = append(rows, row(label, strings.Join(shown, ", "), ""))
 		}
 	}
 	if isForJulia {

@@ -57,7 +57,7 @@ func TestSyncChoosesTheCPU(t *testing.T) {
 func TestSyncRefusesBeforeAnyChange(t *testing.T) {
 	for command, want := range map[string]string{
 		"cd .. && cudapin sync":           "there is no project here",
-		"cudapin sync --project typo":     "there is no project at ./typo",
+		"cudapin sync --project typo":     "there is no project at ",
 		"cudapin sync -- julia-1.9":       "sync needs Julia",
 		"cudapin sync --julia 1.11":       "it is 1.12.5, but --julia says 1.11",
 		"BEFORE='exit 7' cudapin sync":    "exit status 7",

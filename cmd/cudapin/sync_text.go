@@ -49,13 +49,17 @@ func (c *call) printSynced(result *prepare.Result, left *report.Summary, failure
 	}) {
 		return
 	}
-	c.noteUnchecked(left)
-	printPlan(c.err, left)
-	if !c.given.upgrade {
-		c.offerUpgrade(c.err, left)
+	hasTrouble := left.All().Main() != nil
+	if slices.ContainsFunc(result.Steps, func(step prepare.Step) bool { return step.State != prepare.Unchanged && step.State != prepare.Skipped }) {
+		c.leadToScreen()
 	}
-	if failure != nil || left.Verdict != report.Works {
-		printVerdict(c.err, left)
+	if hasTrouble || c.given.dryRun || !c.err.isTerminal() {
+		c.printCheck(left)
+	} else {
+		printUnchecked(c.err, left.Unchecked())
+	}
+	if hasTrouble && c.err.isTerminal() {
+		return
 	}
 	if failure != nil || c.given.dryRun || left.Verdict == report.NoCUDA {
 		return
@@ -69,5 +73,5 @@ func (c *call) printSynced(result *prepare.Result, left *report.Summary, failure
 	case left.Verdict != report.Works:
 		ready = "Ready, as far as can be told here"
 	}
-	c.out.printf("%s. In a job: cudapin exec -- julia --project main.jl\n", ready)
+	c.out.printf("%s. In a job: %s\n", ready, jobLine)
 }

@@ -15,7 +15,7 @@ const (
 	narrowestColumn = 30
 )
 
-// table prints rows in columns, with their paths short. A row's last cell does
+// table prints rows in columns, and shortens a cell that is a path. A row's last cell does
 // not widen its column, and is wrapped to the terminal.
 func (s *stream) table(indent string, rows [][]styled) { s.printRows(indent, rows, math.MaxInt) }
 
@@ -32,6 +32,13 @@ func (s *stream) printRows(indent string, rows [][]styled, widestCell int) {
 	for _, row := range shown {
 		s.printRow(row, starts)
 	}
+}
+
+// fits reports whether a row of a table stays on one line.
+func (s *stream) fits(indent string, rows [][]styled, i int) bool {
+	last := len(rows[i]) - 1
+	start := columnStarts(len(indent), rows, math.MaxInt)[last]
+	return s.width() == 0 || start+wording.Width(rows[i][last].text) <= s.width()
 }
 
 func (s *stream) printRow(row []styled, starts []int) {
@@ -55,7 +62,8 @@ func (s *stream) shownCells(row []styled) []styled {
 	}
 	shown := make([]styled, len(row))
 	for i, cell := range row {
-		shown[i] = styled{text: escape(s.paths.ShortIn(cell.text)), colour: cell.colour}
+		shown[i] = cell
+		shown[i].text = escape(s.paths.Short(cell.text))
 	}
 	return shown
 }

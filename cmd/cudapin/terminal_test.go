@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -32,7 +31,7 @@ func (s *sandbox) openTerminal(columns uint16) (master, terminal *os.File) {
 	return master, terminal
 }
 
-// onTerminal returns what a command that succeeds shows on a pseudo-terminal.
+// onTerminal returns what a command shows on a pseudo-terminal.
 func (s *sandbox) onTerminal(words ...string) string { return s.onTerminalOf(0, words...) }
 
 func (s *sandbox) onTerminalOf(columns uint16, words ...string) string {
@@ -42,7 +41,7 @@ func (s *sandbox) onTerminalOf(columns uint16, words ...string) string {
 	cmd.Stdout, cmd.Stderr = terminal, terminal
 	fixture.Must(s, errors.Join(cmd.Start(), terminal.Close()))
 	shown, _ := io.ReadAll(master) // which ends in EIO
-	fixture.Must(s, cmd.Wait())
+	_ = cmd.Wait()                 // The screen tells.
 	return string(shown)
 }
 
@@ -50,7 +49,7 @@ func (s *sandbox) onTerminalOf(columns uint16, words ...string) string {
 func wantFit(t *testing.T, shown string, columns int) {
 	t.Helper()
 	for line := range strings.SplitSeq(shown, "\r\n") {
-		isCommand := strings.Contains(line, "fix: ") || strings.HasPrefix(line, "  ") && strings.Contains(line, "cudapin ")
+		isCommand := strings.Contains(line, "fix: ") || strings.HasPrefix(line, "Next:") || strings.HasPrefix(line, "  ") && strings.Contains(line, "cudapin ")
 		if len(line) > columns && !isCommand && len(strings.Fields(line)) > 1 {
 			t.Errorf("wider than %d: %q", columns, line)
 		}
@@ -72,13 +71,8 @@ func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 	piped := s.want(s.run(words...), 0, "[drift]").stderr
 	shown := s.onTerminalOf(columns, words...)
 	wantFit(t, shown, columns)
-	if fix := "cudapin: fix: cudapin set 12.6 --project '" + s.path(project) + "'\r\n"; !strings.Contains(shown, fix) {
+	if fix := "Next:  cudapin fix '--project=" + project + "'\r\n"; !strings.Contains(shown, fix) {
 		t.Errorf("no %q in\n%s", fix, shown)
-	}
-	const offer = "cudapin: hint: cudapin fix with the same flags does this for you"
-	findings, verdict, _ := strings.Cut(piped, "cudapin: verdict:")
-	if !slices.Equal(strings.Fields(shown), strings.Fields(findings+offer+" cudapin: verdict:"+verdict)) {
-		t.Errorf("the words differ:\n%s\n%s", shown, piped)
 	}
 	for line := range strings.Lines(piped) {
 		if !strings.HasPrefix(line, "cudapin: ") {

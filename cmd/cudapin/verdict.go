@@ -50,16 +50,20 @@ func verdictDetail(summary *report.Summary, verdict report.Verdict) string {
 	} else if hasWarning {
 		doubts = append(doubts, "there are warnings")
 	}
+	if subjects := uncheckedSubjects(summary); subjects != "" {
+		doubts = append(doubts, "not checked: "+subjects)
+	}
+	return "(" + strings.Join(doubts, "; ") + ")"
+}
+
+func uncheckedSubjects(summary *report.Summary) string {
 	var subjects []string
 	for _, f := range summary.All().With(check.Unknown) {
 		if !slices.Contains(subjects, f.Subject) {
 			subjects = append(subjects, f.Subject)
 		}
 	}
-	if subjects != nil {
-		doubts = append(doubts, "not checked: "+strings.Join(subjects, "; "))
-	}
-	return "(" + strings.Join(doubts, "; ") + ")"
+	return strings.Join(subjects, "; ")
 }
 
 func printUnchecked(out *stream, unchecked []string) {

@@ -30,6 +30,8 @@ type Finding struct {
 	At prefs.Origin
 	// Problem is one clause, with neither that place nor advice.
 	Problem string
+	// Brief says it in few words for a screen. It is "" if Problem is short enough.
+	Brief string
 	// Components names the components that Problem lists, if there may be many.
 	Components []string
 	// Fix is what the rule proposes. Only the plan decides what is done.
@@ -86,6 +88,14 @@ func (f Finding) Message(dir string) string {
 		text += "; " + f.Fix.Advice
 	}
 	return text
+}
+
+// Short returns the problem in few words.
+func (f Finding) Short() string { return cmp.Or(f.Brief, f.Problem) }
+
+// IsChore reports a finding that every fresh clone has, and that sync sees to.
+func (f Finding) IsChore() bool {
+	return f.Brief != "" && slices.Contains([]string{VersionUnpinned, ArtifactMissing, JLLUnpinned, NotPrecompiled}, f.Code)
 }
 
 // IsTrouble reports whether the finding is an error or a warning.
@@ -147,18 +157,25 @@ func (list Findings) Since(before Findings) (added Findings) {
 }
 
 // Main returns the error or warning that best says why a project does not work, or nil.
-func (list Findings) Main() (main *Finding) {
-	for i, f := range list {
-		if f.IsTrouble() && (main == nil || cmp.Or(int(f.Effect-main.Effect), f.weight()-main.weight()) > 0) {
-			main = &list[i]
-		}
+func (list Findings) Main() *Finding {
+	if troubles := list.Troubles(); troubles != nil {
+		return &troubles[0]
 	}
-	return main
+	return nil
+}
+
+// Troubles returns the errors and warnings, those that matter most first, or nil.
+func (list Findings) Troubles() Findings {
+	troubles := slices.Concat(list.With(Fails), list.With(Risk))
+	slices.SortStableFunc(troubles, func(a, b Finding) int { return cmp.Or(int(b.Effect-a.Effect), b.weight()-a.weight()) })
+	return troubles
 }
 
 // weight is greatest for the finding that the least can be done about.
 func (f Finding) weight() int {
 	switch {
+	case f.IsUnfit() && f.Subject == TheJulia:
+		return 4 // It holds on every node.
 	case f.IsUnfit() && f.Subject != TheVersion:
 		return 3
 	case f.Code == GPUUnsupported:

@@ -52,6 +52,17 @@ func (r Releases) String() string {
 // Range spells the run for Pkg.add.
 func (r Releases) Range() string { return r.First.String() + "-" + r.last() }
 
+// Short names the releases by their numbers alone.
+func (r Releases) Short() string {
+	switch {
+	case r.End.IsZero():
+		return r.First.String() + " or later"
+	case r.End.Patch == 0:
+		return r.First.String() + " to " + r.last() + ".x"
+	}
+	return r.First.String() + " to " + r.last()
+}
+
 // last spells the newest release of the run as a bound for Pkg, where 5.8 stands for every 5.8.x.
 func (r Releases) last() string {
 	switch end := r.End; {

@@ -53,6 +53,7 @@ const (
 	GPUUnsupported      = "gpu-unsupported"
 	ArtifactUnavailable = "artifact-unavailable"
 	ArtifactMissing     = "artifact-missing"
+	LocalStarvesJLL     = "local-starves-jll"
 	CacheStale          = "cache-stale"
 	CacheReadOnly       = "cache-readonly"
 	CacheDamaged        = "cache-damaged"

@@ -32,11 +32,12 @@ func artifactMissing(p *Pass) {
 	if i := slices.Index(names, "CUDA"); i >= 0 {
 		names = slices.Insert(slices.Delete(names, i, i+1), 0, "CUDA.jl")
 	}
+	packages := Finding{Effect: failsIf(isNeededNow), Subject: "packages", Brief: "the project is not installed", Fix: Fix{Fetch: true}}
 	switch {
 	case len(names) > 3:
-		p.Report(Finding{Effect: failsIf(isNeededNow), Subject: "packages", Fix: Fix{Fetch: true}}, "%s and %d more packages are not installed", names[0], len(names)-1)
+		p.Report(packages, "%s and %d more packages are not installed", names[0], len(names)-1)
 	case len(names) > 0:
-		p.Report(Finding{Effect: failsIf(isNeededNow), Subject: "packages", Fix: Fix{Fetch: true}}, "%s not installed", wording.Are(names))
+		p.Report(packages, "%s not installed", wording.Are(names))
 	}
 
 	// fetch refuses without a pinned version, and whenever the files ask for local mode.
@@ -49,7 +50,8 @@ func artifactMissing(p *Pass) {
 		if p.Pin.Written.IsZero() {
 			fix.Advice = "cudapin fetch needs a pinned version"
 		}
-		p.Report(Finding{Effect: effect, Subject: platform, At: p.Config.Runtime.Version.Origin, Fix: fix},
+		brief := wording.Join(" for ", "CUDA is not downloaded", platform)
+		p.Report(Finding{Effect: effect, Subject: platform, At: p.Config.Runtime.Version.Origin, Brief: brief, Fix: fix},
 			"%s not downloaded yet for CUDA %s, so Julia will fail on a node with no network",
 			wording.Are(absent), strings.TrimSuffix(p.Outcome.Version.String()+" on "+platform, " on "))
 	}
@@ -95,13 +97,15 @@ func localStarvesJLL(p *Pass) {
 	for _, gap := range p.Inventory.Gaps {
 		if problem := consumer.WhyNoLibrary(gap.Package, p.Releases.Packages); gap.Local && problem != "" {
 			fix := Fix{Advice: "no module, link or variable can help, only " + p.commands().Cudapin("set", "--no-local")}
-			p.Report(Finding{Effect: failsIf(p.Toolkit != nil && p.directlyNeeds(gap.Package)), Subject: gap.Package, At: gap.Origin, Fix: fix}, "%s", problem)
+			p.Report(Finding{Effect: failsIf(p.Toolkit != nil && p.directlyNeeds(gap.Package)), Subject: gap.Package, At: gap.Origin,
+				Brief: "local mode leaves " + gap.Package + " with no library", Fix: fix}, "%s", problem)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Addons)) {
 		problem := p.Addons[name]
 		effect := failsIf(p.Toolkit != nil && slices.Contains(p.Deps, name) && !problem.MayWork)
-		p.Report(Finding{Effect: effect, Subject: name, At: p.originOf(name), Fix: p.fixFor(*problem)}, "%s", problem.Message)
+		p.Report(Finding{Effect: effect, Subject: name, At: p.originOf(name),
+			Brief: name + ".jl lacks its library in local mode", Fix: p.fixFor(*problem)}, "%s", problem.Message)
 	}
 }
 

@@ -35,7 +35,8 @@ func cacheStale(p *Pass) {
 		if len(stale) > 1 {
 			more = fmt.Sprintf(" in %d caches", len(stale))
 		}
-		p.Report(Finding{Effect: failsIf(slices.ContainsFunc(stale, p.cannotWork)), Subject: pkg, At: prefs.Origin{File: first.Path}, Fix: fix},
+		p.Report(Finding{Effect: failsIf(slices.ContainsFunc(stale, p.cannotWork)), Subject: pkg, At: prefs.Origin{File: first.Path},
+			Brief: "Julia will reuse a cache with " + predict.Content(first.Tags), Fix: fix},
 			"%s was precompiled with %q%s, but %s, and Julia will reuse that",
 			pkg, predict.Content(first.Tags), more, first.Why)
 	}
@@ -120,11 +121,12 @@ func cacheReadOnly(p *Pass) {
 
 func notPrecompiled(p *Pass) {
 	isOther := func(pkg string) bool { return slices.Contains(p.Unwritable, pkg) || len(p.Caches.Of(pkg)) == 0 }
+	cold := Finding{Effect: Note, Brief: "the project is not precompiled"}
 	sure, doubtful := p.uncached()
 	switch sure, doubtful = slices.DeleteFunc(sure, isOther), slices.DeleteFunc(doubtful, isOther); {
 	case len(sure) > 0:
-		p.Report(Finding{Effect: Note}, "no precompile cache of %s fits this project, pin and CPU, so the first job will precompile", wording.List(sure))
+		p.Report(cold, "no precompile cache of %s fits this project, pin and CPU, so the first job will precompile", wording.List(sure))
 	case len(doubtful) > 0:
-		p.Report(Finding{Effect: Note}, "%s precompiled for a newer CPU than Haswell, so the first job on an older one will precompile again", wording.Are(doubtful))
+		p.Report(cold, "%s precompiled for a newer CPU than Haswell, so the first job on an older one will precompile again", wording.Are(doubtful))
 	}
 }

@@ -26,7 +26,13 @@ func (p *Pass) describe(fault release.Fault) string {
 // reportFault adds the fault's public report to the advice.
 func (p *Pass) reportFault(effect Effect, fault release.Fault, fix Fix) {
 	fix.Advice = strings.TrimPrefix(fix.Advice+"; see "+fault.Source, "; ")
-	p.Report(Finding{Effect: effect, Subject: fault.Package, At: p.originOf(fault.Package), Fix: fix}, "%s", p.describe(fault))
+	brief := map[release.FaultKind]string{
+		release.BundledDriver: prefs.Driver + "'s own driver fails on the GPU",
+		release.NoKernel:      p.CUDAJLName() + " compiles no kernel",
+		release.SomeKernels:   "some kernels do not compile in this Julia",
+		release.NoLibraryCode: "cuDNN has no code for this GPU",
+	}[fault.Kind]
+	p.Report(Finding{Effect: effect, Subject: fault.Package, At: p.originOf(fault.Package), Brief: brief, Fix: fix}, "%s", p.describe(fault))
 }
 
 func knownFault(p *Pass) {
@@ -105,9 +111,9 @@ func (p *Pass) checkJulia(julia release.Version) {
 		needs, finding.Fix = "another Julia", Fix{Get: "other packages"}
 	}
 	if fault != nil {
-		finding.At, cause = p.originOf(fault.Package), p.describe(*fault)
-		finding.Fix.Advice = strings.TrimPrefix(finding.Fix.Advice+"; see "+fault.Source, "; ")
+		finding.At, cause = p.originOf(fault.Package), p.describe(*fault)+"; see "+fault.Source
 	}
+	finding.Brief = fmt.Sprintf("the packages are for %s, not %d.%d", needs, julia.Major, julia.Minor)
 	if fault != nil && !isNewer {
 		finding.Fix = p.updateFor(julia, finding.Fix)
 	}
@@ -128,6 +134,6 @@ func compilerTooOld(p *Pass) {
 	if ptxas.Major != p.VersionInUse().Major {
 		fix = Fix{Advice: fmt.Sprintf("the version %s selects that ptxas", p.Outcome.Version)}
 	}
-	p.reportVersion(Finding{Effect: Fails, Fix: fix}, fmt.Sprintf("makes %s write PTX that the ptxas %s of %s %s cannot read, so no kernel compiles",
+	p.reportVersion(Finding{Effect: Fails, Brief: "needs a newer ptxas", Fix: fix}, fmt.Sprintf("makes %s write PTX that the ptxas %s of %s %s cannot read, so no kernel compiles",
 		p.CUDAJLName(), ptxas, prefs.Compiler, p.Releases.Versions.Compiler))
 }

@@ -57,9 +57,9 @@ func (p *Pass) checkDriverForVersion() {
 	problem := fmt.Sprintf("needs %s or later, but the driver is %s", needed, driver.Describe())
 	if !driver.IsNewerThanTable() && p.BundledDriverMayServe(version.Major) {
 		fix.Advice = compatCaveat
-		p.reportVersion(Finding{Effect: Risk, Subject: CompatDriver, Fix: fix}, problem)
+		p.reportVersion(Finding{Effect: Risk, Subject: CompatDriver, Brief: "needs " + CompatDriver, Fix: fix}, problem)
 	} else {
-		p.reportVersion(guessIf(driver.IsNewerThanTable(), "the driver", Finding{Effect: Fails, Fix: fix}), problem)
+		p.reportVersion(guessIf(driver.IsNewerThanTable(), "the driver", Finding{Effect: Fails, Brief: "needs " + needed, Fix: fix}), problem)
 	}
 }
 
@@ -72,7 +72,7 @@ func gpuUnsupported(p *Pass) {
 		}
 	}
 	if problem := p.gpuProblems(p.VersionInUse()); problem != "" {
-		p.reportVersion(Finding{Effect: Fails}, problem)
+		p.reportVersion(Finding{Effect: Fails, Brief: p.gpuBrief(p.VersionInUse())}, problem)
 	}
 	p.checkDisplays()
 	if compiler, fix := p.separateCompiler(); !compiler.IsZero() && compiler != p.VersionInUse() {
@@ -114,6 +114,12 @@ func (p *Pass) gpuProblems(toolkit cuda.Version) string {
 		return ""
 	}
 	return "cannot run on " + strings.Join(problems, ", nor on ")
+}
+
+// gpuBrief names only the first of those GPUs.
+func (p *Pass) gpuBrief(toolkit cuda.Version) string {
+	i := slices.IndexFunc(p.Node.GPUs, func(gpu cuda.Version) bool { return cuda.SupportOf(gpu).ToolkitProblem(toolkit) != "" })
+	return "cannot run on " + p.Node.GPUs[i].SM()
 }
 
 // separateCompiler returns the compiler artifact's version where the

@@ -20,6 +20,9 @@ func artifactUnavailable(p *Pass) {
 	fix, problem := p.runtimeUnavailable()
 	if problem != "" {
 		finding := Finding{Effect: Fails, Subject: TheVersion, At: p.Config.Runtime.Version.Origin, Fix: fix}
+		if asked := cmp.Or(p.Pin.Version, p.HookSees); !p.Offers(asked) {
+			finding.Brief = p.WhyNotOffered(asked)
+		}
 		p.Report(guessIf(p.OfferIsGuess(), "the project's "+prefs.Runtime, finding), "%s", problem)
 	}
 	for _, gap := range p.Inventory.Gaps {

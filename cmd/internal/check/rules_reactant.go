@@ -30,7 +30,7 @@ func jllUnpinned(p *Pass) {
 	if fix.Edit == nil {
 		fix.Advice = "add " + p.reactantLines(build)
 	}
-	p.Report(Finding{Effect: Risk, At: p.Reactant.Origin, Fix: fix}, "%s chooses its own CUDA, and %s", prefs.Reactant, problem)
+	p.Report(Finding{Effect: Risk, At: p.Reactant.Origin, Brief: "Reactant is not pinned", Fix: fix}, "%s chooses its own CUDA, and %s", prefs.Reactant, problem)
 }
 
 // setReactant returns the edit that pins a build. It is nil if a variable would beat it, or Julia would not see it.
@@ -74,6 +74,7 @@ func (p *Pass) otherReactantBuild() Fix {
 // reportReactant reports a problem of the build that Reactant loads.
 func (p *Pass) reportReactant(f Finding, problem string) {
 	f.Subject, f.At = prefs.Reactant, p.Reactant.Origin
+	f.Brief = fmt.Sprintf("Reactant's CUDA %s %s", p.ReactantBuild(), cmp.Or(f.Brief, "needs a newer driver"))
 	p.Report(f, "%s loads its own CUDA %s whatever the runtime's pin is, and that %s", prefs.Reactant, p.ReactantBuild(), problem)
 }
 
@@ -93,6 +94,7 @@ func (p *Pass) checkGPUsForReactant() {
 		const newer = "a newer Reactant, or a newer ptxas as ptxas_path under [Reactant_jll]"
 		finding.Fix = Fix{Run: p.commands().update("Reactant"), Get: newer, Advice: newer + " would do"}
 	}
+	finding.Brief = p.gpuBrief(build)
 	p.reportReactant(finding, problem)
 }
 

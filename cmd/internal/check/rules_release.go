@@ -48,14 +48,15 @@ func (p *Pass) reportRefusals() {
 
 	oldest := p.CUDAJL.OldestDriver
 	isTooOld := p.Node.DriverCUDA().Before(oldest)
+	brief := p.CUDAJLName() + " refuses driver " + p.Node.Driver.Name()
 	switch problem := p.driverRefusal(p.CUDAJL); {
 	case problem == "":
 	case isTooOld && p.BundledDriverMayServe(oldest.Major):
 		refuses(Finding{Effect: Risk, Subject: CompatDriver, Fix: Fix{Get: p.driverOrRelease().Get, Advice: compatCaveat}}, problem)
 	case isTooOld:
-		refuses(Finding{Effect: Fails, Subject: "driver", Fix: p.driverOrRelease()}, problem)
+		refuses(Finding{Effect: Fails, Subject: "driver", Brief: brief, Fix: p.driverOrRelease()}, problem)
 	default:
-		refuses(Finding{Effect: Fails, Subject: "driver", Fix: moveTo(p.suits)}, problem)
+		refuses(Finding{Effect: Fails, Subject: "driver", Brief: brief, Fix: moveTo(p.suits)}, problem)
 	}
 
 	for _, gpu := range p.Node.GPUs {
@@ -71,7 +72,7 @@ func (p *Pass) reportRefusals() {
 		if !p.Pin.Local {
 			fix.Release = Releases{}
 		}
-		refuses(Finding{Effect: Fails, Subject: TheVersion, Fix: fix}, problem)
+		refuses(Finding{Effect: Fails, Subject: TheVersion, Brief: p.CUDAJLName() + " refuses CUDA " + version.String(), Fix: fix}, problem)
 	}
 }
 

@@ -15,7 +15,7 @@ func toolkitMissing(p *Pass) {
 	if !p.Pin.Local || p.Toolkit != nil || p.Node.IsForeign || p.reportDenial() {
 		return
 	}
-	where, fix := "here, which is normal on a login node", Fix{Advice: "cudapin detect --verbose shows the search"}
+	where, fix := "here, which is normal on a login node", Fix{Advice: "load its module; cudapin detect --verbose shows the search"}
 	switch {
 	case len(p.Machine.Roots) > 0:
 		where, fix = "at "+wording.List(p.Machine.Roots), Fix{}
@@ -23,7 +23,8 @@ func toolkitMissing(p *Pass) {
 		where = "here, so CUDA.jl cannot start"
 	}
 	effect := failsIf(p.Node.NeedsToolkit || (p.Node.IsHere && len(p.Node.GPUs) > 0))
-	p.Report(Finding{Effect: effect, At: p.Config.Runtime.Local.Origin, Fix: fix}, "local mode is on, but there is no toolkit %s", where)
+	finding := Finding{Effect: effect, At: p.Config.Runtime.Local.Origin, Brief: "local mode has no toolkit here", Fix: fix}
+	p.Report(finding, "local mode is on, but there is no toolkit %s", where)
 }
 
 // reportDenial reports that this user may not read the toolkit, if that is why something seems to be missing.
@@ -134,6 +135,9 @@ func componentMisplaced(p *Pass) {
 // an error if CUDA.jl is to load them, if the user asked about this consumer, or demands a working toolkit.
 func (p *Pass) lacking(subject string, components []string, fix Fix) Finding {
 	finding := Finding{Effect: failsIf(p.Options.For != nil || p.Node.NeedsToolkit || p.loadsToolkit()), Subject: subject, Components: components, Fix: fix}
+	if len(components) > 3 {
+		finding.Brief = fmt.Sprintf("%s lacks %s and %d more parts of the toolkit", p.Consumer.Title, components[0], len(components)-1)
+	}
 	return guessIf(p.IsForJulia() && p.SearchIsGuess(), "the project's CUDA_Runtime_Discovery", finding)
 }
 

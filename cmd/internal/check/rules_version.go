@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/cudapin/cudapin/cmd/internal/cache"
@@ -18,11 +19,11 @@ func (p *Pass) lacksVersion() bool {
 }
 
 func versionUnpinned(p *Pass) {
-	own, risk := p.Machine.Driver, Finding{Effect: Risk}
+	own, risk := p.Machine.Driver, Finding{Effect: Risk, Brief: "CUDA is not pinned"}
 	switch {
 	case !p.lacksVersion() || !p.ReadsPin():
 	case p.Pin.Detects && !p.HookSees.IsZero():
-		p.Report(Finding{Effect: Risk, At: p.Config.Runtime.Local.Origin},
+		p.Report(Finding{Effect: Risk, At: p.Config.Runtime.Local.Origin, Brief: "local mode has no version"},
 			"local mode with no version: Julia caches the version that it finds when it precompiles, and keeps it when the toolkit changes")
 	case p.Pin.Local || !p.IsForJulia():
 	case !own.IsLoadable():
@@ -64,17 +65,19 @@ func drift(p *Pass) {
 	if !p.Pin.Local || p.Pin.Written.IsZero() || p.Installed().IsZero() || p.Pin.Written == p.Installed() {
 		return
 	}
-	var fix Fix
+	fix := Fix{Advice: fmt.Sprintf("load CUDA %s, or pin %s", p.Pin.Written, p.Installed())}
 	if p.Wanted.Version == p.Pin.Written {
-		fix = Fix{Env: p.useWanted(), Advice: "the pinned one is at " + p.Wanted.Root}
+		fix.Env = p.useWanted()
+		fix.Advice = "use the pinned one at " + p.Wanted.Root + ", or run " + p.commands().Set(prefs.Change{Version: new(p.Installed())}, "")
 	}
-	p.Report(Finding{Effect: Risk, Subject: TheVersion, At: p.Config.Runtime.Version.Origin, Fix: fix},
+	brief := fmt.Sprintf("CUDA %s is pinned, but the toolkit is %s", p.Pin.Written, p.Installed())
+	p.Report(Finding{Effect: Risk, Subject: TheVersion, At: p.Config.Runtime.Version.Origin, Brief: brief, Fix: fix},
 		"pinned to %s, but the toolkit is %s at %s", p.Pin.Written, p.Installed(), p.Toolkit.Root)
 }
 
-// reportVersion reports a problem of the version in use. In the problem, that version is the subject of the sentence.
+// reportVersion reports a problem of the version in use. In the problem and the brief, that version is the subject of the sentence.
 func (p *Pass) reportVersion(f Finding, problem string) {
-	f.Subject = cmp.Or(f.Subject, TheVersion)
+	f.Subject, f.Brief = cmp.Or(f.Subject, TheVersion), "CUDA "+p.VersionInUse().String()+" "+cmp.Or(f.Brief, problem)
 	switch version := p.VersionInUse(); {
 	case version == p.Pin.Written:
 		f.At = p.Config.Runtime.Version.Origin

@@ -64,7 +64,7 @@ var driverRules = []Rule{
 var artifactRules = []Rule{
 	{Code: ArtifactUnavailable, Run: artifactUnavailable, Usually: Fails, IsForFix: true, onlyForJulia: true, isAboutFit: true},
 	{Code: ArtifactMissing, Run: artifactMissing, Usually: Risk},
-	{Code: "local-starves-jll", Run: localStarvesJLL, Usually: Risk, onlyForJulia: true},
+	{Code: LocalStarvesJLL, Run: localStarvesJLL, Usually: Risk, onlyForJulia: true},
 	{Code: "download-remains", Run: downloadRemains, Usually: Note},
 }
 

@@ -141,7 +141,7 @@ func (p *Pass) uncheckedHardware() {
 	n := p.Node
 	switch hasDriver, hasGPUs := !n.DriverCUDA().IsZero(), len(n.GPUs) > 0; {
 	case !hasDriver && !hasGPUs:
-		p.unknown("", "the driver and the GPU", "none is known; name a compute node's with --driver and --gpu, or record it with cudapin nodes add")
+		p.unknown("", "the driver and the GPU", "none is known; name a compute node's with --driver and --gpu, or record the node types with cudapin nodes")
 	case !hasDriver:
 		p.unknown("", "the driver", "none is known; name a compute node's with --driver")
 	case !hasGPUs:

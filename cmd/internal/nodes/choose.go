@@ -36,6 +36,8 @@ type Set struct {
 	Named    []string
 	// Others holds the recorded types that were not named.
 	Others []*Node
+	// IsJob reports that the types were not read, since a job is about its own node.
+	IsJob bool
 }
 
 // ErrUnknownType is in the error for a name that is no node type.
@@ -47,6 +49,7 @@ func Alone(n *Node) Set { return Set{Taken: []*Node{n}, Here: n} }
 // Choose returns the nodes that a request is about. own is this machine's driver, or nil.
 func Choose(r Request, own *detect.Driver) (Set, error) {
 	set, err := r.choose(own)
+	set.IsJob = !set.HasTypes && set.Here != nil && set.Here.IsHere && (r.Types == nil || r.NeedsGPU)
 	for _, n := range slices.Concat(set.Taken, set.Others) {
 		n.StartsJob, n.NeedsGPU, n.NeedsToolkit = r.StartsJob || r.NeedsGPU, r.NeedsGPU, r.NeedsGPU
 	}
@@ -100,6 +103,7 @@ func (r Request) withTypes(here *Node) (Set, error) {
 	set := Set{Here: here, HasTypes: true, Named: r.On}
 	for _, t := range types {
 		n := t.Declared.Or(r.everywhere()).AsType(t.Name)
+		n.Partitions = t.Written.Partitions
 		if r.On == nil || slices.Contains(r.On, "all") || slices.Contains(r.On, t.Name) {
 			set.Taken = append(set.Taken, n)
 		} else {

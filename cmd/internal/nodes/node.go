@@ -26,6 +26,8 @@ type Node struct {
 	Name string
 	// Driver is nil if neither the driver nor a GPU is known.
 	Driver *detect.Driver
+	// Partitions lists those of Slurm in which a type has nodes.
+	Partitions []string
 	// GPUs holds the compute capabilities, oldest first and each once.
 	GPUs []cuda.Version
 	// Displays holds those of this machine's GPUs that are desktop cards beside a newer GPU. They are not among GPUs, since a job may well pass them over.

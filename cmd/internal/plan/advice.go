@@ -111,34 +111,42 @@ func withoutPin(c *check.Check) string {
 	return "to go without the pin, run " + c.Commands().Cudapin(words...)
 }
 
-// InOtherMode names the command that would help by changing the mode, or is "". A plan never does that by itself.
-func InOtherMode(c *check.Check) string {
+// otherMode returns the change of the mode after which no node has an error, or nil. A plan never makes it by itself.
+func otherMode(c *check.Check) *prefs.Change {
 	now := c.Results[0]
 	change := prefs.Change{Local: new(!now.Pin.Local)}
 	if !now.Pin.Local {
 		if now.Installed().IsZero() {
-			return ""
+			return nil
 		}
 		change.Version = new(now.Installed())
 	}
 	switched, err := c.Edited(change)
 	if err != nil {
-		return ""
+		return nil
 	}
 	best, err := draftPin(switched)
 	outcome := best.Results[0].Outcome
 	if err != nil || best.All().With(check.Fails) != nil || outcome == nil || outcome.Version.IsZero() {
+		return nil
+	}
+	change.Version = &outcome.Version
+	return &change
+}
+
+// InOtherMode says how to make that change, or is "".
+func InOtherMode(c *check.Check) string {
+	now, change := c.Results[0], otherMode(c)
+	if change == nil {
 		return ""
 	}
-
-	change.Version = &outcome.Version
-	command := c.Commands().Set(change, "")
+	command := c.Commands().Set(*change, "")
 	if !now.Pin.Local {
 		return "to use the toolkit that is installed here, run " + command
 	}
 	way := "to use Julia's own artifacts and not the system's toolkit, run " + command
 	if now.Findings.Any(func(f check.Finding) bool { return f.IsUnfit() && f.Subject == check.TheVersion }) {
-		way += "; or load another toolkit, such as a module of CUDA " + outcome.Version.String()
+		way += "; or load another toolkit, such as a module of CUDA " + change.Version.String()
 	}
 	return way
 }

@@ -19,6 +19,8 @@ type draft struct {
 	// table is nil unless another version was looked for, and why is "" unless one was chosen.
 	table *Table
 	why   string
+	// causes lists the findings whose edits were taken.
+	causes check.Findings
 }
 
 // draftPin returns the best pin that does no harm. It fails if a version is wanted and cannot be written.
@@ -75,6 +77,7 @@ func (d draft) withEditsAndVersion(today *check.Check, mustPin bool) (best draft
 		if editErr != nil {
 			return best, editErr
 		}
+		next.causes = append(slices.Clone(d.causes), finding)
 		finished, versionErr := next.withVersion(today, mustPin)
 		helps := next.All().Find(finding.ID()) == nil || finding.Fix.Run != ""
 		if helps && harm(today, finished.Check) == "" {
@@ -188,7 +191,7 @@ func (d draft) withJuliasPin(c *check.Check) (draft, error) {
 	if err != nil || harm(d.Check, next.Check) != "" || d.All().Since(next.All()).Main() == nil {
 		return d, err
 	}
-	next.why = forJulia.why
+	next.why, next.causes = forJulia.why, forJulia.causes
 	return next, nil
 }
 

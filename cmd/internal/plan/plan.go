@@ -21,9 +21,16 @@ type Plan struct {
 	// Edit is the change to the project's files, or nil. Remove lists precompile caches. [Fix] does both.
 	Edit   *prefs.Change
 	Remove []string
-	// Why says why the plan pins the version that it does, if it had a choice.
-	Why   string
-	Steps []Step
+	// Why says why the plan pins the version that it does, if it had a choice. Causes lists the findings that proposed the other edits.
+	Why    string
+	Causes check.Findings
+	// After is the check once the automatic steps are taken, and all that it needs is downloaded.
+	After *check.Check
+	// NoLocal is the command that leaves local mode, if that lacks a toolkit or a library which artifacts would bring. It is no step.
+	NoLocal string
+	// Upgrade is the releases of CUDA.jl to which a step moves, if one does.
+	Upgrade check.Releases
+	Steps   []Step
 	// Advice says what the steps cannot fix, and what would.
 	Advice []Advice
 	// IsRefused reports whether a pin is wanted and must not be written. The advice says why.
@@ -68,7 +75,7 @@ type NodeFinding struct {
 
 // Make returns the plan for a check.
 func Make(c *check.Check) *Plan {
-	p := &Plan{Check: c}
+	p := &Plan{Check: c, After: c}
 	if p.addWhatComesFirst(); p.WaitsForUser {
 		return p
 	}
@@ -86,6 +93,12 @@ func Make(c *check.Check) *Plan {
 		after = p.addRemoval(after)
 	}
 	p.addUsersSteps(after, canWork)
+	p.After = after.Downloaded()
+	if left := after.All(); left.Has(check.ToolkitMissing) || left.Has(check.LocalStarvesJLL) {
+		if change := otherMode(after); change != nil {
+			p.NoLocal = c.Commands().Set(*change, "")
+		}
+	}
 
 	if reason != "" {
 		p.IsRefused = isRefusal
@@ -114,8 +127,13 @@ func (p *Plan) addWhatComesFirst() {
 func (p *Plan) addEdit(pinned draft) (after *check.Check) {
 	c := p.Check
 	after = c.Under(pinned.Config)
-	p.Edit, p.Why = pinned.edit, pinned.why
+	p.Edit, p.Why, p.Causes = pinned.edit, pinned.why, pinned.causes
 	p.Steps = append(p.Steps, Step{Command: c.Commands().Set(*p.Edit, ""), IsAutomatic: true, Purpose: Purpose{Findings: gone(c, after)}})
+	if c.Nodes.IsJob && p.Why != "" {
+		// The version suits this node, and might break the others.
+		p.Steps[0].Command = c.Commands().Cudapin("fix")
+		p.advise("on a cluster, choose the pin on the login node, where every node type counts", p.Steps[0].Purpose)
+	}
 	if p.GivesUp = othersLost(after, othersServed(c)); p.GivesUp != nil {
 		p.advise("no version works on "+nodes.List(p.GivesUp)+" too, so this pin gives that up", p.Steps[0].Purpose)
 	}

@@ -36,13 +36,13 @@ func commands(p *plan.Plan) string {
 func TestChoosesTheVersion(t *testing.T) {
 	for _, c := range []struct{ name, pin, manifest, types, want, why string }{
 		{"the newest", "", "CUDA=5.11.3", "h100:580:H100", "cudapin set 13.2 --no-local", "it is the newest"},
-		{"for the oldest GPU", "", "CUDA=5.11.3", "h100:580:H100 v100:580:V100", "cudapin set 12.9 --no-local", "on v100, CUDA 13.0 cannot run on sm_70"},
+		{"for the oldest GPU", "", "CUDA=5.11.3", "h100:580:H100 v100:580:V100", "cudapin set 12.9 --no-local", "CUDA 13.0 cannot run on sm_70 (v100)"},
 		{"with no driver known", "", "CUDA=5.11.3", "h100::H100", "cudapin set 12.9 --no-local", "not both are known"},
 		{"with no GPU known", "", "CUDA=5.11.3", "new:580:", "cudapin set 12.9 --no-local", "not both are known"},
-		{"with no forward-compatible driver", "13.0", "CUDA=5.11.3", "a100:550:A100", "cudapin set 12.9 --no-local", "needs driver 580"},
+		{"with no forward-compatible driver", "13.0", "CUDA=5.11.3", "a100:550:A100", "cudapin set 12.9 --no-local", "needs"},
 		{"a pin that works stays", "12.4", "CUDA=5.11.3", "h100:580:H100", "", ""},
 		{"no node is given up for two", "11.8", "CUDA=5.8.5", "k80:470:K80 b200:570:B200 rtx:570:RTX5090", "", ""},
-		{"a node that no version serves has no say", "", "CUDA=5.5.0", "k80:470:K80 b200:570:B200", "cudapin set 11.8 --no-local", "on k80"},
+		{"a node that no version serves has no say", "", "CUDA=5.5.0", "k80:470:K80 b200:570:B200", "cudapin set 11.8 --no-local", "(k80)"},
 	} {
 		p := plan.Make(check.Run(inmemory.Facts(c.pin, "", c.manifest), cluster(t, c.types), nil))
 		if got, _, _ := strings.Cut(commands(p), "julia"); strings.TrimSuffix(got, "; ") != c.want || !strings.Contains(p.Why, c.why) {

@@ -36,7 +36,7 @@ func (p *Plan) addUsersSteps(after *check.Check, canWork bool) {
 	// There is one command that installs another CUDA.jl, since a second would undo it.
 	var move string
 	if moves := Moves(after); moves != nil {
-		move = after.Commands().Move(moves[0])
+		move, p.Upgrade = after.Commands().Move(moves[0]), moves[0].To
 	}
 	addOthers := func(results []*check.Result, wins []string) {
 		for result, f := range troubles(results) {

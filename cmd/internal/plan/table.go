@@ -135,14 +135,17 @@ func worksOn(c *check.Check, n *nodes.Node) bool {
 // why says why a row was chosen: for what stood against the version before it, if anything did.
 func (t *Table) why(chosen *Row, today *check.Check) string {
 	for _, row := range slices.Backward(t.Rows[:slices.Index(t.Rows, chosen)]) {
+		var objections check.Findings
 		for i, result := range row.Results {
-			objection := result.Findings.Since(chosen.Results[i].Findings).Main()
-			switch {
-			case objection != nil && row.Nodes.HasTypes:
-				return "on " + nodes.List([]string{result.Node.Name}) + ", " + objection.Problem
-			case objection != nil:
-				return objection.Problem
+			for _, f := range result.Findings.Since(chosen.Results[i].Findings) {
+				if row.Nodes.HasTypes {
+					f.Brief = f.Short() + " (" + nodes.List([]string{result.Node.Name}) + ")"
+				}
+				objections = append(objections, f)
 			}
+		}
+		if objection := objections.Main(); objection != nil {
+			return objection.Short()
 		}
 		if lost := othersLost(row.Check, othersServed(today)); lost != nil {
 			return "it is the newest that still works on " + nodes.List(lost)

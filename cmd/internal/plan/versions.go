@@ -59,6 +59,9 @@ func whyCandidate(row *Row) string {
 			return fmt.Sprintf("CUDA %d needs a recent driver and GPU, and not both are known; --driver and --gpu name a compute node's", version.Major)
 		}
 	}
+	if !first.CUDAJL.Version.IsZero() {
+		return "it is the newest for " + first.CUDAJLName()
+	}
 	return "it is the newest that " + first.RuntimeName() + " has"
 }
 

@@ -218,7 +218,7 @@ func (r *run) pin(ctx context.Context) Step {
 		message = "CUDA " + reactant.Version + " for Reactant; " + message
 	}
 	if fixed.Done.Why != "" {
-		message += ": " + fixed.Done.Why
+		message += ", since " + fixed.Done.Why
 	}
 	switch {
 	case len(fixed.Edit.Files)+len(fixed.Removed) == 0:

@@ -125,18 +125,17 @@ func (s *Summary) Groups() (groups [][]Finding) {
 	return groups
 }
 
-// CausedSince returns the part of a summary that is about a change of the pin: the
-// errors and warnings that were not there before, and those about the pin itself.
+// CausedSince returns the part of a summary that is about a change of the pin: the errors and
+// warnings that were not there before, and those about the version. What sync will see to is no news.
 func (s *Summary) CausedSince(before *Summary) *Summary {
-	added := s.Troubles().Since(before.Troubles())
+	added := s.All().Since(before.All())
 	part := *s
 	part.Findings, part.Steps, part.Advice = nil, nil, nil
 	var commands []string
 	for _, f := range s.Findings {
-		isAboutPin := f.Of.Subject == check.TheVersion || f.Of.NeedsCompatDriver() || f.Of.IsUnfit() || f.Code == check.CacheReadOnly
-		if f.Code == check.NodeUnfit || (f.Severity != Note && (isAboutPin || added.Find(f.Of.ID()) != nil)) {
+		isAboutPin := f.Of.Subject == check.TheVersion || f.Of.NeedsCompatDriver() || f.Code == check.CacheReadOnly
+		if f.Of.IsTrouble() && !f.Of.IsChore() && (isAboutPin || added.Find(f.Of.ID()) != nil) {
 			part.Findings = append(part.Findings, f)
-			part.Advice = s.Advice
 			commands = append(commands, *cmp.Or(f.Fix, new("")))
 		}
 	}
@@ -144,6 +143,9 @@ func (s *Summary) CausedSince(before *Summary) *Summary {
 		if slices.Contains(commands, step.Command) {
 			part.Steps = append(part.Steps, step)
 		}
+	}
+	if part.Findings != nil && part.Steps == nil && !s.OK {
+		part.Advice = s.Advice
 	}
 	return &part
 }

@@ -231,3 +231,29 @@ func (s *Summary) Troubles() (troubles check.Findings) {
 	}
 	return troubles
 }
+
+// Shared returns the errors and warnings that all nodes have alike, those that matter most first.
+func (s *Summary) Shared() (shared check.Findings) {
+	for _, f := range s.Results[0].Findings.Troubles() {
+		differs := func(result *check.Result) bool {
+			own := result.Findings.Find(f.ID())
+			return own == nil || own.Short() != f.Short()
+		}
+		// That CUDA is not downloaded goes without saying where nothing is installed.
+		isImplied := f.IsChore() && shared.Any(func(other check.Finding) bool { return other.Code == f.Code })
+		if !slices.ContainsFunc(s.Results, differs) && !isImplied {
+			shared = append(shared, f)
+		}
+	}
+	return shared
+}
+
+// Left returns the errors and warnings that the plan's automatic steps and the download leave on a node.
+func (s *Summary) Left(node int) (left check.Findings) {
+	for _, f := range s.Plan.After.Results[node].Findings.Troubles() {
+		if !s.Policy.Ignores(f.Code) {
+			left = append(left, f)
+		}
+	}
+	return left
+}

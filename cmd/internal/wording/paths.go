@@ -50,25 +50,3 @@ func (p Paths) Short(path string) string {
 	}
 	return path
 }
-
-// ShortIn shortens the paths in a sentence. Messages come from many packages
-// that know no working directory, and JSON keeps them whole, so this is done
-// when they are printed. Only a path at the start of a word counts: one in
-// quotes or after NAME= is a value that the reader may have to find or type.
-func (p Paths) ShortIn(sentence string) string {
-	var text strings.Builder
-	for sentence != "" {
-		short := p.Short(sentence)
-		if rest, isRelative := cutDir(sentence, p.Dir); isRelative {
-			// Without the dot it could be taken for a word, as in "the toolkit at cuda".
-			short = "." + separator + rest
-		}
-		end := strings.IndexAny(short, " (") + 1
-		if end == 0 {
-			end = len(short)
-		}
-		text.WriteString(short[:end])
-		sentence = short[end:]
-	}
-	return text.String()
-}

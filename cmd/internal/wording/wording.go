@@ -4,6 +4,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect"
@@ -25,6 +26,20 @@ func Are(names []string) string {
 		return names[0] + " is"
 	}
 	return List(names) + " are"
+}
+
+// Join joins those of the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// Sentence gives a clause a capital and a full stop. A command or a key at its start stays as it is.
+func Sentence(clause string) string {
+	first, rest, _ := strings.Cut(clause, " ")
+	if first != "cudapin" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && !strings.HasPrefix(rest, "=") {
+		clause = strings.ToUpper(clause[:1]) + clause[1:]
+	}
+	return clause + "."
 }
 
 // Names returns the names of components. It is never nil.
