@@ -154,14 +154,18 @@ func printNodeRows(out *stream, summary *report.Summary) {
 // stateOf says how a node will be once cudapin has done what it can, and why if that is not ready.
 func stateOf(summary *report.Summary, node int) (styled, *check.Finding) {
 	shared, left := summary.Shared(), summary.Left(node)
-	own := slices.DeleteFunc(slices.Clone(left), func(f check.Finding) bool { return shared.Find(f.ID()) != nil })
-	switch cause := own.Main(); {
+	ownOf := func(findings check.Findings) *check.Finding {
+		return slices.DeleteFunc(findings.Troubles(), func(f check.Finding) bool { return shared.Find(f.ID()) != nil || f.IsChore() }).Main()
+	}
+	switch cause, today := ownOf(left), ownOf(summary.Results[node].Findings); {
 	case cause != nil && cause.Effect == check.Fails:
 		return styled{text: "no: " + withCode(*cause), colour: red}, cause
 	case cause != nil && left.With(check.Fails) == nil:
 		return styled{text: "maybe: " + withCode(*cause), colour: yellow}, cause
 	case summary.Results[node].Findings.Main() == nil:
 		return styled{text: "ready", colour: green}, nil
+	case left == nil && today != nil:
+		return styled{text: "not until " + helperOf(summary) + ": " + withCode(*today), colour: yellow}, today
 	case left == nil && ownWork(summary) != nil:
 		return plain("ready after " + helperOf(summary)), nil
 	}
