@@ -75,13 +75,12 @@ func (c *clone) unchangedBy(work func()) {
 }
 
 // runPlan runs the Pkg command that check prints for the H100, which must then pass.
-func (c *clone) runPlan(flags ...string) string {
+func (c *clone) runPlan(flags ...string) {
 	c.Helper()
 	check := append([]string{"cudapin", "check", "--json", "--on", "all", "--ignore", "artifact-missing"}, flags...)
 	plan := c.report(c.want(c.run(check...), 1, `"package-unsupported"`)).Plan
 	c.must("sh", "-c", plan[0])
 	c.want(c.run(check...), 0)
-	return plan[0]
 }
 
 func TestRealSyncUpgrade(t *testing.T) {
@@ -117,15 +116,14 @@ func TestRealUpgradeOfAPinnedPackage(t *testing.T) {
 }
 
 // bothWays wants sync --upgrade, and the command that check prints, each to take the same project to some releases.
-func (c *clone) bothWays(want string) (command string) {
+func (c *clone) bothWays(want string) {
 	c.Helper()
 	c.must("cp", "-r", c.path("app"), c.path("saved"))
 	c.want(c.run("cudapin", "sync", "--upgrade", "--no-precompile", "--on", "all"), 0, "Upgraded")
 	c.wantReleases(want)
 	c.must("cp", "-rT", c.path("saved"), c.path("app"))
-	command = c.runPlan()
+	c.runPlan()
 	c.wantReleases(want)
-	return command
 }
 
 func TestRealUpgradeKeepsCuDNNOnAV100(t *testing.T) {

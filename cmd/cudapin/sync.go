@@ -61,6 +61,7 @@ func runSync(c *call) error {
 		Command:      launch.In(checked.Config),
 		Environ:      c.environ,
 		Scan:         c.scanForSync(checked),
+		Began:        c.printWork,
 		Ended:        func(step prepare.Step) { display.close(); c.printStep(step) },
 		Output:       func(line string) { c.err.command(styled{text: "julia", colour: faint}, line) },
 		Note:         func(message string) { c.say(noteLabel, "%s", message) },

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,5 +112,35 @@ func TestFixPinsReactant(t *testing.T) {
 	s.must("cudapin", "fix", "--driver", "580", "--gpu", "V100")
 	if _, err := os.Stat(s.path("home/.julia/compiled/v1.12/Reactant_jll/a.ji")); err == nil {
 		t.Error("the cache with CUDA 13 is left")
+	}
+}
+
+func TestPlanUpgradesBeforeItDownloads(t *testing.T) {
+	s := newSandbox(t)
+	s.write("home/.config/cudapin/nodes.toml", fixture.Read(t, repository+"/testdata/demo/nodes.toml"))
+	s.write("Project.toml", fixture.Deps("CUDA")+fixture.Listing)
+	s.write("LocalPreferences.toml", fixture.Pin("12.9", false))
+	s.write("Manifest-v1.12.toml", fmt.Sprintf("manifest_format = \"2.0\"\n[[deps.CUDA]]\ngit-tree-sha1 = \"%040d\"\npinned = true\nuuid = %q\nversion = \"5.8.2\"\n", 1, fixture.UUID("CUDA")))
+	s.write("sys/usr/bin/juliaup", "")
+
+	// Up to 5.9.0 some kernels fail on the V100 with this Julia.
+	want := []string{
+		`julia +1.12 --project=. -e 'import Pkg; Pkg.free("CUDA"); Pkg.add(name="CUDA", version="5.9.1-*")'`,
+		"cudapin sync --julia 1.12",
+	}
+	if got := s.report(s.run("cudapin", "check", "--json", "--julia", "1.12")).Plan; !slices.Equal(got, want) {
+		t.Errorf("the plan is %q, want %q", got, want)
+	}
+}
+
+func TestCheckSuggestsSyncOnlyWhereItHasWork(t *testing.T) {
+	s := playedProject(t)
+	s.must("cudapin", "set", "12.9")
+	if shown := s.onTerminal("cudapin", "check"); !strings.Contains(shown, "cudapin sync pins, installs") {
+		t.Errorf("with the runtime not downloaded:\n%s", shown)
+	}
+	s.must("cudapin", "sync")
+	if shown := s.onTerminal("cudapin", "check"); strings.Contains(shown, "cudapin sync") {
+		t.Errorf("after sync:\n%s", shown)
 	}
 }

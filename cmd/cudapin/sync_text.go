@@ -12,6 +12,13 @@ import (
 
 // What sync prints.
 
+// printWork tells a user who is watching what Julia is busy with.
+func (c *call) printWork(work string) {
+	if c.err.isTerminal() {
+		c.err.command(styled{text: "step", colour: faint}, work)
+	}
+}
+
 // printStep prints a step that has done something, would do so, or has failed.
 func (c *call) printStep(step prepare.Step) {
 	past := map[string]string{

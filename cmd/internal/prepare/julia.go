@@ -50,6 +50,8 @@ func (r *run) call(ctx context.Context, script string, args ...string) (facts, e
 	}
 	if args[0] == "look" {
 		command = append(command, "--compile=min") // It runs once, and this flag has no say in which caches fit.
+	} else {
+		r.Began(strings.TrimSuffix(args[0], "_all"))
 	}
 	result, err := julia.Script{
 		Name:    "sync",

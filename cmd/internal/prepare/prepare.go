@@ -33,7 +33,8 @@ type Options struct {
 	// Scan, if not nil, learns the node types from Slurm, and returns the nodes to take from then on.
 	Scan func() (nodes.Set, error)
 
-	// Ended is called after each step, and Output for each line that Julia prints.
+	// Began is called when Julia starts on work that may take long, Ended after each step, and Output for each line that Julia prints.
+	Began    func(work string)
 	Ended    func(Step)
 	Output   func(line string)
 	Note     func(message string)
@@ -156,7 +157,7 @@ func (r *run) gather(opts predict.Options) error {
 
 // awaitTurn waits for any other sync that writes into the depot, since two Pkgs remove each other's files.
 // Where the depot cannot be locked it does not wait, and the steps report what is wrong with it.
-func (r *run) awaitTurn(ctx context.Context) (release func() error) {
+func (r *run) awaitTurn(ctx context.Context) (release func()) {
 	var depot *os.File
 	if depots := r.Check.Config.Depots; len(depots) > 0 {
 		_ = os.MkdirAll(depots[0], 0o777)
@@ -168,7 +169,7 @@ func (r *run) awaitTurn(ctx context.Context) (release func() error) {
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
-	return depot.Close
+	return func() { _ = depot.Close() }
 }
 
 func (r *run) scanNodes(context.Context) Step {

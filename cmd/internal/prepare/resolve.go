@@ -103,7 +103,8 @@ func (r *run) write(ctx context.Context, files []safefile.Rewrite) error {
 		return files, nil
 	}, r.Note)
 	if err == nil {
-		r.Written = append(r.Written, files...)
+		// An upgrade may follow a first resolve.
+		r.Written = slices.CompactFunc(append(r.Written, files...), func(a, b safefile.Rewrite) bool { return a.Path == b.Path })
 	}
 	return err
 }
