@@ -190,7 +190,7 @@ func (r *faultRow) holds(s *Setup) bool {
 	switch {
 	case !r.gpuBelow.IsZero() && (s.GPU.IsZero() || !s.GPU.Before(r.gpuBelow)), s.Driver.Before(r.driverFrom):
 		return false
-	case r.Kind == BundledDriver && !(s.TriesBundled && DriverOf(s.Release(driverJLL), X86).StartsOn(s.Driver)):
+	case r.Kind == BundledDriver && (!s.TriesBundled || !DriverOf(s.Release(driverJLL), X86).StartsOn(s.Driver)):
 		return false
 	case r.onlyIfForced && !s.ForcesBundled, r.Kind == NoChoice && !s.Unpinned:
 		return false
