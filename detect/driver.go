@@ -124,11 +124,10 @@ func (m *Machine) checkDriver(d *Driver, library *object) {
 	}
 	isOlder, isNewer := order < 0, order > 0
 	absence := m.whyNoGPU()
-	wantsGPUs := absence == "" && !m.opts.NoGPUs
 
 	// A newer libcuda in the system's own place is an upgrade that awaits a reboot, unless it starts.
 	mismatches := isOlder || isNewer && !isForwardCompatible(d.Path)
-	if !isOlder && (wantsGPUs || isNewer && d.HasDevice) {
+	if !isOlder && (absence == "" || isNewer && d.HasDevice) {
 		answer, err := m.probe(library, Devices)
 		m.takeAnswer(d, answer, err)
 		hasAnswered := err == nil || answer.Status > 0

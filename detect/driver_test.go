@@ -29,15 +29,13 @@ func TestDriverFaults(t *testing.T) {
 	for _, c := range []struct {
 		name, dir, kernel string
 		status            int
-		noGPUs            bool
 		want              detect.DriverFault
 		started           bool
 	}{
 		{name: "same number", dir: "lib", kernel: "550.54.14", started: true},
-		{name: "same number, GPUs not wanted", dir: "lib", kernel: "550.54.14", noGPUs: true},
 		{name: "older than the kernel's", dir: "compat", kernel: "570.26", want: detect.KernelMismatch},
 		{name: "older within a branch", dir: "lib", kernel: "550.127.05", want: detect.KernelMismatch},
-		{name: "newer, and starts", dir: "lib", kernel: "535.54.03", noGPUs: true, started: true},
+		{name: "newer, and starts", dir: "lib", kernel: "535.54.03", started: true},
 		{name: "newer, on a GeForce", dir: "compat", kernel: "535.54.03", status: 804, want: detect.GPUNotEligible, started: true},
 		{name: "newer, with no answer", dir: "lib", kernel: "535.54.03", status: noAnswer, want: detect.KernelMismatch, started: true},
 		{name: "forward-compatible, with no answer", dir: "cuda/compat/lib.real", kernel: "535.54.03", status: noAnswer, started: true},
@@ -52,7 +50,6 @@ func TestDriverFaults(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			started := false
 			m := driverMachine(t, c.dir, "550.54.14", c.kernel, func(o *detect.Options) {
-				o.NoGPUs = c.noGPUs
 				o.Probe = func(string, detect.Call) (detect.Answer, error) {
 					started = true
 					if c.status == noAnswer {

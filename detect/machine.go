@@ -36,9 +36,6 @@ type Options struct {
 	// should do so in another process. If it is nil, files are only read.
 	// If it gives up waiting, its error should match [os.ErrDeadlineExceeded].
 	Probe func(library string, call Call) (Answer, error)
-	// NoGPUs skips the probe for GPUs, which takes as long as the driver needs to start.
-	// A libcuda that is newer than the kernel's module is still tried.
-	NoGPUs bool
 }
 
 // Machine answers questions about one machine. It remembers what it has read,

@@ -14,7 +14,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/detect/dynamic"
@@ -24,7 +23,6 @@ import (
 // object is what one look at a shared library tells, without running it.
 type object struct {
 	path    string
-	real    string // the resolved path, once it is known
 	info    fs.FileInfo
 	dynamic dynamic.Object // zero unless the file is ELF, and undamaged
 	version cuda.Version   // the constant in libcudart
@@ -59,8 +57,7 @@ func (d *disk) inspect(path string) *object {
 }
 
 func (o *object) read() {
-	// Without O_NONBLOCK, Go spends four more system calls on each file.
-	f, err := os.OpenFile(o.path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := os.Open(o.path)
 	if err != nil {
 		o.defect = errors.Unwrap(err)
 		return
@@ -68,10 +65,6 @@ func (o *object) read() {
 	defer f.Close()
 
 	name := filepath.Base(o.path)
-	if isRuntime(name) || isDriver(name) {
-		// Linux knows the resolved path of an open file, which saves a call for each directory.
-		o.real, _ = os.Readlink(fmt.Sprint("/proc/self/fd/", f.Fd()))
-	}
 	if strings.HasSuffix(name, ".dll") {
 		o.readPE(f)
 	} else if o.info != nil {
@@ -91,12 +84,7 @@ func (m *Machine) Dynamic(path string) *dynamic.Object {
 	return &m.disk.inspect(path).dynamic
 }
 
-func (o *object) resolved() string {
-	if o.real == "" {
-		o.real = fspath.Real(o.path)
-	}
-	return o.real
-}
+func (o *object) resolved() string { return fspath.Real(o.path) }
 
 // readPE takes the version from a DLL's VS_FIXEDFILEINFO. NVIDIA numbers
 // cudart 6.14.11.12040, with the runtime's own number last.
@@ -188,31 +176,19 @@ func (o *object) readELF(r io.ReaderAt, size int64, filename string) {
 // isOversized reports whether a table would take much memory to read. NVIDIA's are under 100 kB.
 func isOversized(s *elf.Section) bool {
 	const limit = 16 << 20
-	if s.Type != elf.SHT_DYNSYM && s.Type != elf.SHT_STRTAB {
+	if !slices.Contains([]elf.SectionType{elf.SHT_DYNSYM, elf.SHT_STRTAB, elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERNEED, elf.SHT_GNU_VERDEF}, s.Type) {
 		return false
 	}
 	return s.Size > limit || s.Flags&elf.SHF_COMPRESSED != 0
 }
 
-// function returns the address and code of an exported function. DynamicSymbols
-// would make a string of every symbol, which takes a tenth of a whole check.
+// function returns the address and code of an exported function.
 func function(f *elf.File, name Call) (address uint64, body []byte) {
-	table := f.SectionByType(elf.SHT_DYNSYM)
-	if table == nil || int(table.Link) >= len(f.Sections) || f.Sections[table.Link].Type != elf.SHT_STRTAB {
-		return 0, nil
-	}
-	symbols, _ := table.Data()
-	names, _ := f.Sections[table.Link].Data()
-	wanted := []byte(name + "\x00")
-	for ; len(symbols) >= elf.Sym64Size; symbols = symbols[elf.Sym64Size:] {
-		nameOffset := uint64(f.ByteOrder.Uint32(symbols))
-		section := elf.SectionIndex(f.ByteOrder.Uint16(symbols[6:]))
-		if section == elf.SHN_UNDEF || nameOffset >= uint64(len(names)) || !bytes.HasPrefix(names[nameOffset:], wanted) {
-			continue
+	symbols, _ := f.DynamicSymbols()
+	for _, symbol := range symbols {
+		if symbol.Name == string(name) && symbol.Section != elf.SHN_UNDEF {
+			return symbol.Value, code(f, symbol.Value, min(symbol.Size, 4096))
 		}
-		address = f.ByteOrder.Uint64(symbols[8:])
-		size := f.ByteOrder.Uint64(symbols[16:])
-		return address, code(f, address, min(size, 4096))
 	}
 	return 0, nil
 }

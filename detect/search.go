@@ -175,16 +175,9 @@ func (s *search) tryDefaults() {
 	}
 }
 
-// trySystem avoids listing thousands of libraries, which takes a sixth of a whole check. Where
-// there is a loader's cache, that has named any libcudart here, unless it came after the last ldconfig.
 func (s *search) trySystem() {
 	for _, dir := range s.systemLibraryDirs() {
-		exists := func(suffix string) bool { return s.disk.stat(filepath.Join(dir, "libcudart.so"+suffix)) != nil }
-		if s.hasCache() && !slices.ContainsFunc([]string{"", ".11.0", ".12", ".13", ".14"}, exists) {
-			s.note("default", dir, "no libcudart")
-		} else {
-			s.tryLibraryDir("default", dir)
-		}
+		s.tryLibraryDir("default", dir)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/cmd/internal/julia"
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
@@ -42,10 +41,7 @@ type syncReport struct {
 const juliaHint = "load Julia's module, or name the program after --. cudapin fix and cudapin fetch need no Julia"
 
 func runSync(c *call) error {
-	launch := julia.Command(c.args)
-	if len(launch) == 0 {
-		launch = julia.Command{"julia"}
-	}
+	launch := c.juliaCommand()
 	checked, policy, err := c.checkForSync(launch)
 	if err != nil {
 		return err
@@ -93,18 +89,7 @@ func runSync(c *call) error {
 
 // checkForSync checks the project that this Julia will have. It refuses where sync could do nothing.
 func (c *call) checkForSync(launch julia.Command) (*check.Check, report.Policy, error) {
-	opts, err := c.checkOptions()
-	if err != nil {
-		return nil, opts.policy, err
-	}
-	if c.given.consumer != "" && opts.project.For != consumer.Julia {
-		return nil, opts.policy, usagef("sync prepares only Julia projects")
-	}
-	opts.project.For = nil // The shell may have CUDAPIN_FOR.
-	if opts.project.Options, err = launch.View(opts.project.Options); err != nil {
-		return nil, opts.policy, usagef("%w", err)
-	}
-	config, err := prefs.Load(opts.project.Options)
+	opts, config, err := c.projectOf(launch)
 	if err != nil {
 		return nil, opts.policy, err
 	}

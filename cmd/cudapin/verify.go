@@ -29,10 +29,7 @@ func (c *call) verifyCommand() *cli.Command {
 }
 
 func runVerify(c *call) error {
-	launch := julia.Command(c.args)
-	if len(launch) == 0 {
-		launch = julia.Command{"julia"}
-	}
+	launch := c.juliaCommand()
 	limit := cmp.Or(c.given.timeout, 30*time.Minute)
 	summary, err := c.checkForVerify(launch)
 	if err != nil {
@@ -71,20 +68,33 @@ func runVerify(c *call) error {
 	return errNo
 }
 
-// checkForVerify checks the project that this Julia will run in, on this node alone.
-func (c *call) checkForVerify(launch julia.Command) (*report.Summary, error) {
-	opts, err := c.checkOptions()
-	if err != nil {
-		return nil, err
+// juliaCommand returns the words after --, or else julia.
+func (c *call) juliaCommand() julia.Command {
+	if len(c.args) == 0 {
+		return julia.Command{"julia"}
+	}
+	return c.args
+}
+
+// projectOf loads the project that this Julia will have, for a command that starts it.
+func (c *call) projectOf(launch julia.Command) (opts checkOptions, config *prefs.Config, err error) {
+	if opts, err = c.checkOptions(); err != nil {
+		return opts, nil, err
 	}
 	if c.given.consumer != "" && opts.project.For != consumer.Julia {
-		return nil, usagef("verify runs only CUDA.jl").with("cudapin check --for " + c.given.consumer + " checks that consumer")
+		return opts, nil, usagef("%s runs only CUDA.jl", c.name).with("cudapin check --for " + c.given.consumer + " checks that consumer")
 	}
-	opts.project.For = nil // A job may have inherited CUDAPIN_FOR.
+	opts.project.For = nil // The shell may have CUDAPIN_FOR.
 	if opts.project.Options, err = launch.View(opts.project.Options); err != nil {
-		return nil, usagef("%w", err)
+		return opts, nil, usagef("%w", err)
 	}
-	config, err := prefs.Load(opts.project.Options)
+	config, err = prefs.Load(opts.project.Options)
+	return opts, config, err
+}
+
+// checkForVerify checks the project that this Julia will run in, on this node alone.
+func (c *call) checkForVerify(launch julia.Command) (*report.Summary, error) {
+	opts, config, err := c.projectOf(launch)
 	if err != nil {
 		return nil, err
 	}

@@ -51,16 +51,6 @@ var addons = []struct {
 	},
 }
 
-// IsAddon reports whether any release of a package looks for a library in local mode.
-func IsAddon(name string) bool {
-	for i := range addons {
-		if addons[i].name == name {
-			return true
-		}
-	}
-	return false
-}
-
 // AddonOf returns how a release of a package looks for its library in local
 // mode. It returns false if that release, or that package, does not look.
 func AddonOf(name string, version Version) (Addon, bool) {

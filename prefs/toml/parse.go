@@ -88,11 +88,8 @@ func (b *builder) syntaxError(err error) error {
 // maxDepth is go-toml's own limit on nesting, applied to dotted keys as well.
 const maxDepth = 10000
 
-// keys appends the parts of a statement's dotted key to buffer, and returns
-// them with the range that they span. A buffer on the caller's stack saves an
-// allocation for each line.
-func (b *builder) keys(statement *unstable.Node, buffer []string) (parts []string, start, end int, err error) {
-	parts = buffer
+// keys returns the parts of a statement's dotted key, with the range that they span.
+func (b *builder) keys(statement *unstable.Node) (parts []string, start, end int, err error) {
 	for it := statement.Key(); it.Next(); {
 		key := it.Node()
 		if len(parts) == 0 {
@@ -133,8 +130,7 @@ func (b *builder) duplicate(key string, first *Node, offset int) error {
 
 // openHeader handles [name] or [[name]], and returns the table that the next lines fill.
 func (b *builder) openHeader(root *Node, statement *unstable.Node) (*Node, error) {
-	var buffer [4]string
-	parts, start, end, err := b.keys(statement, buffer[:0])
+	parts, start, end, err := b.keys(statement)
 	if err != nil {
 		return nil, err
 	}
@@ -183,8 +179,7 @@ func (b *builder) appendTable(parent *Node, name string, offset int) error {
 
 // assign handles `key = value` written in scope: the root, a section or an inline table.
 func (b *builder) assign(scope *Node, statement *unstable.Node) error {
-	var buffer [4]string
-	parts, start, keyEnd, err := b.keys(statement, buffer[:0])
+	parts, start, keyEnd, err := b.keys(statement)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,6 @@ type store struct {
 	goarch   string
 	loadable func() (find func(uuid string) (prefs.Package, bool), err error)
 	files    map[module][]*File
-	writable map[string]bool
 }
 
 // module names a Julia package.
@@ -55,8 +54,6 @@ type File struct {
 	// header is nil if err is set.
 	header *header
 	err    error
-	// start is the part of the file that was read for the header.
-	start []byte
 
 	onDisk func() Verdict
 	baked  func() (Tags, error)
@@ -70,7 +67,6 @@ func Open(config *prefs.Config) *Set {
 		goarch:   runtime.GOARCH,
 		loadable: sync.OnceValues(config.Loadable),
 		files:    map[module][]*File{},
-		writable: map[string]bool{},
 	}}
 }
 
@@ -181,13 +177,5 @@ func (s *Set) Julias(pkg string) []string {
 // Writable reports whether Julia could store a new cache of a package. It
 // writes only to the first depot, and fails if it cannot.
 func (s *Set) Writable(pkg string) bool {
-	if len(s.config.Depots) == 0 {
-		return false
-	}
-	writable, known := s.writable[pkg]
-	if !known {
-		writable = canCreateIn(s.directory(s.config.Depots[0], pkg))
-		s.writable[pkg] = writable
-	}
-	return writable
+	return len(s.config.Depots) > 0 && canCreateIn(s.directory(s.config.Depots[0], pkg))
 }

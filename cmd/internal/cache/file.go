@@ -12,13 +12,8 @@ import (
 	"github.com/cudapin/cudapin/detect/fspath"
 )
 
-const (
-	// sizeLimit is far above the 1 MiB that the real JLLs reach.
-	sizeLimit = 64 << 20
-	// firstRead holds the header of a real JLL ten times over, and the whole
-	// .ji file if its heap is in a native image.
-	firstRead = 32 << 10
-)
+// sizeLimit is far above the 1 MiB that the real JLLs reach.
+const sizeLimit = 64 << 20
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB", sizeLimit>>20)
 
@@ -53,18 +48,12 @@ func (f *File) readHeader(julia juliaVersion) (*header, error) {
 		return nil, errTooLarge
 	}
 
-	var err error
-	if f.start, err = readStart(f.Path, min(f.size, firstRead)); err != nil {
+	data, err := readStart(f.Path, f.size)
+	if err != nil {
 		return nil, err
 	}
-	h, err := parseHeader(f.start)
-	if errors.Is(err, errCutOff) && !f.fullyRead() {
-		if f.start, err = readStart(f.Path, f.size); err != nil {
-			return nil, err
-		}
-		h, err = parseHeader(f.start)
-	}
-	if err == nil && f.fullyRead() && h.sourceListCutOff(f.start) {
+	h, err := parseHeader(data)
+	if err == nil && h.sourceListCutOff(data) {
 		err = errCutOff
 	}
 
@@ -80,16 +69,11 @@ func (f *File) readHeader(julia juliaVersion) (*header, error) {
 	}
 }
 
-func (f *File) fullyRead() bool { return int64(len(f.start)) == f.size }
-
 // content returns the whole .ji file, if the CRC at its end is right.
 func (f *File) content() ([]byte, error) {
-	data := f.start
-	if !f.fullyRead() {
-		var err error
-		if data, err = readStart(f.Path, f.size); err != nil {
-			return nil, err
-		}
+	data, err := readStart(f.Path, f.size)
+	if err != nil {
+		return nil, err
 	}
 	end := len(data) - 4
 	if checksum(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {

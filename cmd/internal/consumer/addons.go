@@ -62,10 +62,6 @@ func WhyNoLibrary(jll string, manifest []prefs.Package) string {
 }
 
 func addonOf(p prefs.Package) (release.Addon, bool) {
-	// Most packages are not add-ons, so their versions need not be parsed.
-	if !release.IsAddon(p.Name) {
-		return release.Addon{}, false
-	}
 	return release.AddonOf(p.Name, release.Parse(p.Version))
 }
 
