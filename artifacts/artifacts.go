@@ -85,6 +85,8 @@ type Artifact struct {
 	Path string `json:"path"`
 	// Origin is the entry that selects it or, if it is Overridden, the override.
 	Origin prefs.Origin `json:"-"`
+	// IsLazy reports whether Julia downloads it at its first use. Otherwise only Pkg does.
+	IsLazy bool `json:"-"`
 	// Dangling reports whether an override points to nothing. It still hides the artifact.
 	Dangling bool `json:"-"`
 	// Empty is a directory that Julia will take for this artifact, although a purge

@@ -132,6 +132,9 @@ func (e *entry) artifact(pkg, name string) (Artifact, error) {
 		Origin:   prefs.Origin{File: e.file, Line: e.table.Line},
 		listedIn: e.file,
 	}
+	if lazy := e.table.Get("lazy"); lazy != nil {
+		a.IsLazy = lazy.Text == "true"
+	}
 	if !isTreeHash(a.Tree) {
 		return a, prefs.ErrorAt(e.file, e.table.Line, fmt.Errorf("%s needs a git-tree-sha1 of 40 hex digits", name))
 	}

@@ -14,6 +14,9 @@ var productCall = regexp.MustCompile(`@init_(?:library|executable|file)_product\
 // loadedFiles returns the files that the package in dir loads from the artifact
 // of an entry, relative to that. It is nil if no wrapper is for that entry.
 func loadedFiles(dir string, tags platform) (files []string) {
+	if dir == "" {
+		return nil
+	}
 	wrappers := filepath.Join(dir, "src", "wrappers")
 	entries, _ := os.ReadDir(wrappers)
 	for _, entry := range entries {

@@ -59,6 +59,7 @@ func TestJobNeedsAGPU(t *testing.T) {
 func TestSickDriverFailsWithCUDAJL(t *testing.T) {
 	for name, gpu := range map[string]gpuNode{
 		"no fabric manager": {status: 802, smi: nvmlFails},
+		"a GPU to reset":    {status: 999, smi: "echo '[GPU requires reset], [GPU requires reset], GPU-0a'"},
 		"a lost GPU":        {status: 999, smi: "echo 8.0; echo Unable to determine the device handle for GPU1: Unknown Error"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -88,12 +89,69 @@ func TestJobNeedsItsPackages(t *testing.T) {
 
 	// These commands may install them.
 	s.want(s.run("cudapin", "exec", "--", "sh", "-c", "echo started"), 0, "started")
-	s.write("main.jl", "using Pkg; Pkg.instantiate(); using CUDA\n")
-	s.job("")
+	for _, call := range []string{"instantiate", "precompile"} {
+		s.write("main.jl", "using Pkg; Pkg."+call+"(); using CUDA\n")
+		s.job("")
+	}
 
 	s.write("main.jl", "using CUDA\n")
 	fixture.Must(t, os.Remove(s.path("Manifest.toml")))
 	s.job("artifact-missing")
+}
+
+// The real CUDA.jl depends on JLLs, such as LLVMExtra_jll, that have nothing to do with the pin.
+func TestJobNeedsAllThatCUDAJLLoads(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	extra := prefs.Package{Name: "Extra_jll", UUID: "dad2f222-ce93-54a1-a47d-0025e8a3acab", Tree: strings.Repeat("1", 40)}
+	s.write("Manifest.toml", fixture.Manifest(on511)+fmt.Sprintf("deps = [%q]\n[[deps.%[1]s]]\nuuid = %q\ngit-tree-sha1 = %q\n", extra.Name, extra.UUID, extra.Tree))
+	source, tree := "home/.julia/packages/Extra_jll/"+extra.Slug(), strings.Repeat("2", 40)
+	s.write(source+"/src/Extra_jll.jl", "module Extra_jll end\n")
+	s.write(source+"/Artifacts.toml", "[Extra]\ngit-tree-sha1 = '"+tree+"'\n[Data]\nlazy = true\ngit-tree-sha1 = '"+strings.Repeat("3", 40)+"'\n")
+	s.job("artifact-missing")
+	s.want(s.run("cudapin", "check"), 0, "warning: Extra_jll is not installed", "fix: cudapin sync")
+
+	for _, file := range []string{"home/.julia/artifacts/" + tree + "/lib/libextra.so", source + "/src/Extra_jll.jl"} {
+		s.write(file, "content")
+		s.job("")
+		fixture.Must(t, os.Remove(s.path(file)))
+		s.want(s.run("cudapin", "check"), 1, "error: Extra_jll is not installed whole")
+		s.write(file, "content")
+	}
+}
+
+func TestNoCUDACacheFailsOnATypeWithOnlyAGPU(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.env["CUDAPIN_JULIA"] = "1.12.5"
+	fixture.Standin(t, s.root, s.path("home/.julia"))
+	s.must("cudapin", "nodes", "add", "v100", "--gpu", "V100")
+	s.want(s.run("cudapin", "check"), 0)
+	fixture.Cache(t, s.path("home/.julia"), "1.12/none")
+	s.want(s.run("cudapin", "check"), 1, "[cache-stale]")
+	s.must("cudapin", "fix")
+}
+
+func TestCUDAJLsOwnCacheCounts(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	s.env["CUDAPIN_JULIA"] = "1.12.5"
+	s.write("plain-file", "")
+	s.env["JULIA_DEPOT_PATH"] = s.path("plain-file/depot") + ":" + s.path("depot")
+	s.job("cache-readonly")
+
+	// Only its header is read, so that of another package will do.
+	whole := fixture.Read(t, fixture.Cache(t, s.path("other"), "1.12/none")[0])
+	ji := "depot/compiled/v1.12/CUDA/" + prefs.Package{UUID: "052768ef-5323-5732-b1bb-66c8b64840ba"}.Slug() + "_aaaaa.ji"
+	s.write(ji, whole)
+	s.job("")
+	for flag, status := range map[string]int{"-O1": 0, "-g0": 0, "-O3": exitGate, "-g2": exitGate, "--check-bounds=no": exitGate, "--pkgimages=no": exitGate} {
+		s.want(s.run("cudapin", "exec", "--", "julia", "--project", flag), status)
+	}
+
+	s.env["JULIA_DEPOT_PATH"] = s.path("depot")
+	s.write(ji, whole[:400])
+	s.job("cache-damaged")
+	s.must("cudapin", "fix")
+	s.job("")
 }
 
 func TestJobBehindALauncherIsCheckedInItsOwnProject(t *testing.T) {
@@ -101,7 +159,11 @@ func TestJobBehindALauncherIsCheckedInItsOwnProject(t *testing.T) {
 	fixture.Uses(t, s.path("bad"), "", on511)
 	s.write("bad/LocalPreferences.toml", fixture.Pin("13.0", false))
 	s.want(s.run("cudapin", "exec", "--", "env", "julia", "--project"), 0, "started")
-	for _, launch := range []string{"mpiexec -n 4 julia --project=bad", "srun -N 2 time julia --project=bad", "env JULIA_PROJECT=bad julia"} {
+	for _, launch := range []string{
+		"mpiexec -n 4 julia --project=bad", "srun -N 2 time julia --project=bad", "env JULIA_PROJECT=bad julia",
+		"env -C bad julia --project", "srun --chdir=bad julia --project", "mpiexecjl --project=bad -n 4 julia",
+		"mpiexec.hydra julia --project=bad", "nsys profile julia --project=bad",
+	} {
 		s.want(s.run(strings.Fields("cudapin exec -- "+launch)...), exitGate, "[gpu-unsupported]")
 	}
 }

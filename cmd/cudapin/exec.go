@@ -64,20 +64,20 @@ func (c *call) optionsFor(argv []string) (checkOptions, error) {
 	if err != nil {
 		return opts, err
 	}
-	words, env := julia.Behind(argv, c.env)
-	opts.project.MayInstall = words == nil || julia.MayInstall(c.dir, words)
-	if words != nil {
+	launch := julia.Behind(argv, c.env, c.dir)
+	opts.project.MayInstall = launch.Words == nil || launch.MayInstall()
+	if words := launch.Words; words != nil {
 		var expected *prefs.Options
-		opts.project.Env, opts.search.Env = env, env
+		opts.project.Env, opts.search.Env, opts.project.Dir = launch.Env, launch.Env, launch.Dir
 		opts.project.Options, expected = julia.View(opts.project.Options, words)
 		if expected != nil {
 			// If it cannot be loaded, the user cannot have meant it.
 			opts.project.Expected, _ = prefs.Load(*expected)
 		}
-		if julia.ActivatesUnknown(c.dir, words) {
+		if julia.ActivatesUnknown(launch.Dir, words) {
 			opts.project.Doubt = "the script calls Pkg.activate, and cudapin cannot tell for which directory"
 		}
-		opts.project.NeedsNoCache = julia.NeedsNoCache(words)
+		opts.project.NeedsNoCache, opts.project.CacheFlags = launch.NeedsNoCache(), new(launch.CacheFlags())
 	}
 	if filepath.Base(argv[0]) != argv[0] {
 		opts.project.Command = argv[0]

@@ -277,6 +277,14 @@ func TestRealJuliaFailsInAReadOnlyDepotJustWhereCheckDoes(t *testing.T) {
 			c.env["JULIA_CPU_TARGET"] = "haswell"
 			c.loads()
 			agree("for Haswell", 0, haswell...)
+			for _, flag := range []string{"-O1", "-O3", "-g0", "-g2", "--check-bounds=no", "--inline=no", "--pkgimages=no"} {
+				job := []string{"julia", "--startup-file=no", "--project", flag, "-e", "using CUDA_Runtime_jll"}
+				loaded := c.run(slices.Concat([]string{"env", readOnly}, job)...)
+				checked := c.run(slices.Concat([]string{"env", readOnly, "cudapin", "exec", "--"}, job)...)
+				if (loaded.status == 0) == strings.Contains(checked.stderr, "[cache-readonly]") {
+					t.Errorf("with %s Julia gives %+v\nand exec %+v", flag, loaded, checked)
+				}
+			}
 			c.loadToolkit("12.6")
 			c.pin("version = '12.6'\nlocal = 'true'")
 			agree("for another pin", 1)

@@ -66,8 +66,9 @@ func withCapabilities(text string) (lines string) {
 	return lines
 }
 
-// nvmlFailures start the lines with which nvidia-smi says that it cannot reach the driver, or has lost a GPU.
-var nvmlFailures = []string{"Failed to initialize NVML", "NVIDIA-SMI has failed", "NVIDIA-SMI couldn't find", "Unable to determine the device handle"}
+// nvmlFailures are the words with which nvidia-smi says that it cannot reach the driver, or has lost a GPU.
+var nvmlFailures = []string{"Failed to initialize NVML", "NVIDIA-SMI has failed", "NVIDIA-SMI couldn't find", "Unable to determine the device handle",
+	"[GPU is lost]", "[GPU requires reset]"}
 
 // listedGPU is one line of nvidia-smi.
 type listedGPU struct {
@@ -84,14 +85,14 @@ func parseSMI(text string, env map[string]string) (detect.Answer, error) {
 		line = strings.TrimSpace(line)
 		gpu, isGPU := parseLine(line)
 		switch {
-		case isGPU:
-			gpus = append(gpus, gpu)
 		case line == "No devices were found":
 			answer.Status = statusNoGPU
 			return answer, nil
-		case slices.ContainsFunc(nvmlFailures, func(start string) bool { return strings.HasPrefix(line, start) }):
+		case slices.ContainsFunc(nvmlFailures, func(words string) bool { return strings.Contains(line, words) }):
 			answer.Status, answer.Message = int(detect.NoAnswer), fmt.Sprintf("nvidia-smi said %q", line)
 			return answer, nil
+		case isGPU:
+			gpus = append(gpus, gpu)
 		case line != "":
 			unread = append(unread, fmt.Sprintf("nvidia-smi said %q, which is no GPU that cudapin knows", line))
 		}

@@ -81,6 +81,11 @@ func (s *Set) Files(pkg string) []*File {
 	return s.filesOf(module{name: pkg, uuid: prefs.UUID(pkg)})
 }
 
+// FilesOf is [Set.Files] for any package.
+func (s *Set) FilesOf(p prefs.Package) []*File {
+	return s.filesOf(module{name: p.Name, uuid: strings.ToLower(p.UUID)})
+}
+
 func (s *Set) filesOf(m module) []*File {
 	return slices.DeleteFunc(slices.Clone(s.listed(m)), func(f *File) bool {
 		return slices.Contains(s.removed, f.Path)

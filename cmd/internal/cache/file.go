@@ -12,8 +12,11 @@ import (
 	"github.com/cudapin/cudapin/detect/fspath"
 )
 
-// sizeLimit is far above the 1 MiB that the real JLLs reach.
-const sizeLimit = 64 << 20
+const (
+	// sizeLimit is far above the 1 MiB that the real JLLs reach. CUDA.jl's own file may be larger, and only its header is read.
+	sizeLimit   = 64 << 20
+	headerLimit = 1 << 20
+)
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB", sizeLimit>>20)
 
@@ -44,16 +47,15 @@ func (f *File) readHeader(julia juliaVersion) (*header, error) {
 	if !julia.readable() {
 		return nil, fmt.Errorf("the caches of Julia %d.%d have a format that is not known", julia.major, julia.minor)
 	}
-	if f.size > sizeLimit {
-		return nil, errTooLarge
-	}
-
-	data, err := readStart(f.Path, f.size)
+	data, err := readStart(f.Path, min(f.size, headerLimit))
 	if err != nil {
 		return nil, err
 	}
 	h, err := parseHeader(data)
-	if err == nil && h.sourceListCutOff(data) {
+	if f.size > headerLimit && errors.Is(err, errCutOff) {
+		return nil, errors.New("its header is too large")
+	}
+	if err == nil && f.size <= headerLimit && h.sourceListCutOff(data) {
 		err = errCutOff
 	}
 
@@ -71,6 +73,9 @@ func (f *File) readHeader(julia juliaVersion) (*header, error) {
 
 // content returns the whole .ji file, if the CRC at its end is right.
 func (f *File) content() ([]byte, error) {
+	if f.size > sizeLimit {
+		return nil, errTooLarge
+	}
 	data, err := readStart(f.Path, f.size)
 	if err != nil {
 		return nil, err

@@ -16,8 +16,8 @@ type Fit int
 const (
 	// Unknown is for a file that cannot be read or checked.
 	Unknown Fit = iota
-	// Fits means that Julia will reuse the file, unless its flags or its system image
-	// make it recompile, which is not known here, or the CPU does: see [File.RunsHere].
+	// Fits means that Julia will reuse the file, unless its system image makes it recompile,
+	// which is not known here, or the CPU or its flags do: see [File.RunsHere] and [File.Serves].
 	Fits
 	// Unused means that Julia will not take the file for this project.
 	Unused
@@ -53,8 +53,8 @@ func (s *Set) Check(f *File, config *prefs.Config) Verdict {
 	return s.checkRequired(f, config)
 }
 
-// checkAlone leaves out the packages that the file depends on.
-func (s *Set) checkAlone(f *File, config *prefs.Config) Verdict {
+// CheckHeader says only whether Julia throws on a file, or passes it over as another Julia's.
+func (s *Set) CheckHeader(f *File) Verdict {
 	if fatal, ok := errors.AsType[*fatalError](f.err); ok {
 		// Julia stops reading as soon as it sees that a file is another Julia's.
 		if origin := s.checkOrigin(fatal.julia); origin.Fit != Fits {
@@ -65,8 +65,27 @@ func (s *Set) checkAlone(f *File, config *prefs.Config) Verdict {
 	if f.err != nil {
 		return unknown("%v", f.err)
 	}
-	if origin := s.checkOrigin(f.header.preamble); origin.Fit != Fits {
-		return origin
+	return s.checkOrigin(f.header.preamble)
+}
+
+// Serves reports whether a Julia with these flags accepts the file. From the lowest bit they
+// are --pkgimages, two each for -g and --check-bounds, --inline, and two for -O.
+func (f *File) Serves(wanted uint8) bool {
+	const images, debug, opt = 0b1, 0b110, 0b11000000
+	has := f.header.flags
+	if (has|wanted)&images == 0 {
+		return true // With no native code the others do not matter.
+	}
+	if f.header.julia.minor >= 12 && has&debug > wanted&debug {
+		wanted = wanted&^debug | has&debug
+	}
+	return has&^opt == wanted&^opt && has&opt >= wanted&opt
+}
+
+// checkAlone leaves out the packages that the file depends on.
+func (s *Set) checkAlone(f *File, config *prefs.Config) Verdict {
+	if header := s.CheckHeader(f); header.Fit != Fits {
+		return header
 	}
 
 	// The preferences come first, because they need no further look at the disk.

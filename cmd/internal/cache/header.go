@@ -47,6 +47,8 @@ type header struct {
 	sourceOffset   uint64
 	// required lists the packages that were loaded, direct dependencies or not.
 	required []requirement
+	// flags has the options with which it was made: see [File.Serves].
+	flags uint8
 	// hasImage reports whether the heap is in a native image beside the .ji file.
 	hasImage bool
 	// targets lists what each version of the code in that image needs of the CPU.
@@ -120,7 +122,7 @@ func parseHeader(data []byte) (*header, error) {
 	}
 	h := &header{preamble: p}
 
-	c.number(1) // Julia's flags: the user may run it with any
+	h.flags = uint8(c.number(1))
 	for name := range c.list {
 		m := module{name: name, uuid: c.uuid()}
 		low := c.number(8)

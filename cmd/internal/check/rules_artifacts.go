@@ -32,8 +32,10 @@ func artifactMissing(p *Pass) {
 	if i := slices.Index(names, "CUDA"); i >= 0 {
 		names = slices.Insert(slices.Delete(names, i, i+1), 0, "CUDA.jl")
 	}
-	packages := Finding{Effect: failsIf(isNeededNow), Subject: "packages", Brief: "the project is not installed", Fix: Fix{Fetch: true}}
+	packages := Finding{Effect: failsIf(isNeededNow || p.IsPurged), Subject: "packages", Brief: "the project is not installed", Fix: Fix{Fetch: true}}
 	switch {
+	case len(names) > 0 && p.IsPurged:
+		p.Report(packages, "%s not installed whole: files are gone from the depot, as after a purge", wording.Are(names[:min(len(names), 3)]))
 	case len(names) > 3:
 		p.Report(packages, "%s and %d more packages are not installed", names[0], len(names)-1)
 	case len(names) > 0:
@@ -44,16 +46,23 @@ func artifactMissing(p *Pass) {
 	canFetch := !p.Pin.Written.IsZero() && !p.Config.Runtime.Local.Value && !p.Pin.Local
 	absent := slices.DeleteFunc(Downloads(p.Prediction), func(name string) bool { return slices.Contains(p.NotInstalled, name) })
 	if len(absent) > 0 && p.Outcome.Source == predict.FromArtifact {
-		// Julia downloads an artifact when it needs it, but never a package.
-		effect := failsIf(p.Node.Offline || (isNeededNow && len(p.Inventory.Sources) > 0))
+		// Julia downloads a lazy artifact when it needs it, and nothing else.
+		needsPkg := slices.ContainsFunc(slices.Concat(p.Inventory.Sources, p.Inventory.Artifacts), func(a artifacts.Artifact) bool {
+			return a.State == artifacts.Missing && !a.IsLazy
+		})
+		effect := failsIf(p.Node.Offline || (isNeededNow && needsPkg))
 		fix, platform := Fix{Fetch: canFetch}, p.Node.OtherPlatform()
 		if p.Pin.Written.IsZero() {
 			fix.Advice = "cudapin fetch needs a pinned version"
 		}
+		where := " on a node with no network"
+		if effect == Fails {
+			where = ""
+		}
 		brief := wording.Join(" for ", "CUDA is not downloaded", platform)
 		p.Report(Finding{Effect: effect, Subject: platform, At: p.Config.Runtime.Version.Origin, Brief: brief, Fix: fix},
-			"%s not downloaded yet for CUDA %s, so Julia will fail on a node with no network",
-			wording.Are(absent), strings.TrimSuffix(p.Outcome.Version.String()+" on "+platform, " on "))
+			"%s not downloaded yet for CUDA %s, so Julia will fail%s",
+			wording.Are(absent), strings.TrimSuffix(p.Outcome.Version.String()+" on "+platform, " on "), where)
 	}
 
 	for _, a := range slices.Concat(p.Inventory.Sources, p.Inventory.Artifacts) {

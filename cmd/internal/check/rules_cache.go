@@ -66,7 +66,7 @@ func (p *Pass) removable(caches ...predict.Cache) (paths []string) {
 }
 
 func cacheDamaged(p *Pass) {
-	for _, c := range p.Caches {
+	for _, c := range slices.Concat(p.Caches, p.OwnCaches) {
 		if c.Fit != cache.Damaged || !p.mayLoad(c.Package) {
 			continue
 		}
@@ -84,11 +84,11 @@ func (p *Pass) uncached() (sure, doubtful []string) {
 	if p.Outcome == nil || p.Node.IsForeign || p.Options.DepotsUnknown || p.Options.NeedsNoCache {
 		return nil, nil
 	}
-	for _, pkg := range predict.CachedPackages {
-		caches := p.Caches.Of(pkg)
+	for _, pkg := range predict.PrecompiledPackages {
+		caches := slices.Concat(p.Caches, p.OwnCaches).Of(pkg)
 		usable := slices.DeleteFunc(slices.Clone(caches), func(c predict.Cache) bool { return c.Fit == cache.Unused })
 		switch {
-		case !p.mayLoad(pkg) || (len(caches) == 0 && !slices.Contains(p.InstalledJLLs, pkg)):
+		case !p.mayLoad(pkg) || (len(caches) == 0 && !slices.Contains(p.InstalledPackages, pkg)):
 		case len(usable) == 0:
 			sure = append(sure, pkg)
 		case !p.Node.IsHere && !slices.ContainsFunc(usable, func(c predict.Cache) bool { return c.RunsOnHaswell() }):
@@ -110,7 +110,7 @@ func cacheReadOnly(p *Pass) {
 	fix := Fix{Run: `export JULIA_DEPOT_PATH="$(mktemp -d)"` + shell.Command(separator+strings.Join(p.Config.Depots, separator)+separator)}
 	if len(sure) > 0 {
 		p.Report(Finding{Effect: Fails, Fix: fix},
-			"no precompile cache of %s fits this project, pin and CPU, and the first depot (%s) cannot be written, so Julia will fail to precompile",
+			"no precompile cache of %s fits this project, pin, CPU and flags, and the first depot (%s) cannot be written, so Julia will fail to precompile",
 			wording.List(sure), p.Config.Depots[0])
 	} else {
 		p.Report(Finding{Effect: Risk, Fix: fix},
@@ -125,7 +125,7 @@ func notPrecompiled(p *Pass) {
 	sure, doubtful := p.uncached()
 	switch sure, doubtful = slices.DeleteFunc(sure, isOther), slices.DeleteFunc(doubtful, isOther); {
 	case len(sure) > 0:
-		p.Report(cold, "no precompile cache of %s fits this project, pin and CPU, so the first job will precompile", wording.List(sure))
+		p.Report(cold, "no precompile cache of %s fits this project, pin, CPU and flags, so the first job will precompile", wording.List(sure))
 	case len(doubtful) > 0:
 		p.Report(cold, "%s precompiled for a newer CPU than Haswell, so the first job on an older one will precompile again", wording.Are(doubtful))
 	}

@@ -117,11 +117,13 @@ type commandLine struct {
 	needsNoCache bool
 	// cpu is the value of -C.
 	cpu string
+	// codegen holds the values of -O and -g, and under b, i and k those of --check-bounds, --inline and --pkgimages.
+	codegen map[byte]string
 }
 
 // parse reads Julia's own options, which end at the script.
 func parse(args []string) commandLine {
-	var line commandLine
+	line := commandLine{codegen: map[byte]string{}}
 	if len(args) > 0 && strings.HasPrefix(args[0], "+") {
 		line.channel, line.hasChannel = args[0][1:], true
 		args = args[1:]
@@ -163,6 +165,12 @@ func parse(args []string) commandLine {
 	return line
 }
 
+// shortNames gives the long options that matter here a letter each.
+var shortNames = map[string]byte{
+	"eval": 'e', "print": 'E', "load": 'L', "sysimage": 'J', "cpu-target": 'C',
+	"optimize": 'O', "debug-info": 'g', "check-bounds": 'b', "inline": 'i', "pkgimages": 'k',
+}
+
 // addLongOption reports whether the next word is the option's value. As in getopt, a prefix stands for a name.
 func (line *commandLine) addLongOption(option, next string) (takesNextWord bool) {
 	name, value, hasValue := strings.Cut(option, "=")
@@ -180,7 +188,7 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 	if name == "compiled-modules" && (value == "no" || value == "existing") {
 		line.needsNoCache = true
 	}
-	for whole, short := range map[string]byte{"eval": 'e', "print": 'E', "load": 'L', "sysimage": 'J', "cpu-target": 'C'} {
+	for whole, short := range shortNames {
 		if len(name) >= len("pri") && strings.HasPrefix(whole, name) {
 			line.addCode(short, value)
 		}
@@ -189,7 +197,7 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 	return !hasValue && !slices.ContainsFunc(strings.Fields(longWithoutValue), isMeant)
 }
 
-// addCode notes an option, by its short name, if it makes Julia run or load code, or names a CPU.
+// addCode notes an option, by its short name, if it makes Julia run or load code, or says how to compile it.
 func (line *commandLine) addCode(option byte, value string) {
 	switch option {
 	case 'e', 'E':
@@ -200,5 +208,7 @@ func (line *commandLine) addCode(option byte, value string) {
 		line.needsNoCache = true
 	case 'C':
 		line.cpu = value
+	case 'O', 'g', 'b', 'i', 'k':
+		line.codegen[option] = value
 	}
 }

@@ -1,49 +1,102 @@
 package julia
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/cudapin/cudapin/detect/fspath"
 )
 
 // launchers run the command that follows their own arguments, with the same files.
-var launchers = []string{"mpiexec", "mpiexecjl", "mpirun", "srun", "aprun", "jsrun", "env", "time", "timeout", "nice", "nohup", "numactl", "taskset", "stdbuf"}
+var launchers = []string{"mpiexec", "mpiexecjl", "mpirun", "srun", "aprun", "jsrun", "ibrun", "env", "time", "timeout", "nice", "nohup", "numactl", "taskset", "stdbuf"}
 
 // namingOptions are those of srun whose value people may spell "julia".
 var namingOptions = []string{"-J", "--job-name", "-p", "--partition", "-A", "--account", "-o", "--output", "-e", "--error"}
 
-// Behind returns Julia's own words in a command that is julia, or that starts it through launchers such
-// as mpiexec. It is nil if there are none. It also returns the environment that env leaves Julia with.
-func Behind(argv []string, env map[string]string) (words []string, changed map[string]string) {
-	changed = maps.Clone(env)
-	if !IsJulia(argv[0]) && !slices.Contains(launchers, filepath.Base(argv[0])) {
-		return nil, changed
-	}
-	isInEnv, previous := false, ""
+// directoryOptions has, for each launcher, the options that name the directory to start in.
+var directoryOptions = map[string][]string{
+	"env": {"-C", "--chdir"}, "srun": {"-D", "--chdir"},
+	"mpiexec": mpiDirectory, "mpiexecjl": mpiDirectory, "mpirun": mpiDirectory,
+}
+
+var mpiDirectory = []string{"-wdir", "--wdir", "-wd", "--wd"}
+
+// Launch is how a Julia is started.
+type Launch struct {
+	// Words are Julia's own, or nil if the command starts none.
+	Words []string
+	Env   map[string]string
+	Dir   string
+}
+
+// Behind finds julia in a command, which may start it through launchers such as mpiexec. Behind
+// an unknown program, such as a profiler, the word julia counts only if --project follows it.
+func Behind(argv []string, env map[string]string, dir string) Launch {
+	launch := Launch{Env: maps.Clone(env), Dir: dir}
+	launcher, previous := "", ""
 	for i, word := range argv {
-		name, value, isSetting := strings.Cut(word, "=")
+		name, value, hasValue := strings.Cut(word, "=")
+		// MPI's launchers have names such as mpiexec.hydra.
+		program, _, _ := strings.Cut(filepath.Base(word), ".")
 		switch {
+		case slices.Contains(directoryOptions[launcher], previous):
+			launch.Dir = fspath.Abs(launch.Dir, word)
+		case slices.Contains(directoryOptions[launcher], name) && hasValue:
+			launch.Dir = fspath.Abs(launch.Dir, value)
+		case launcher == "mpiexecjl" && name == "--project":
+			launch.Env["JULIA_PROJECT"] = cmp.Or(value, "@.")
+		case launcher == "env" && (word == "-i" || word == "--ignore-environment"):
+			launch.Env = map[string]string{}
 		case strings.HasPrefix(word, "-"), slices.Contains(namingOptions, previous):
-		case isInEnv && isSetting:
-			changed[name] = value
-		case isInEnv && previous == "-u":
-			delete(changed, word)
-		case IsJulia(word):
-			return argv[i:], changed
-		default:
-			isInEnv = filepath.Base(word) == "env"
+		case launcher == "env" && hasValue:
+			launch.Env[name] = value
+		case launcher == "env" && previous == "-u":
+			delete(launch.Env, word)
+		case IsJulia(word) && (i == 0 || launcher != "" || parse(argv[i+1:]).hasProject):
+			launch.Words = argv[i:]
+			return launch
+		case slices.Contains(launchers, program) && (i == 0 || launcher != ""):
+			launcher = program
 		}
 		previous = word
 	}
-	return nil, changed
+	return Launch{}
 }
 
-// MayInstall reports whether the code that a julia command line runs, starting in dir, mentions instantiate.
-func MayInstall(dir string, argv []string) bool {
-	return strings.Contains(parse(argv[1:]).source(dir).rest, "instantiate")
+var installingCall = regexp.MustCompile(`instantiate|Pkg\.(precompile|add|update|resolve)\b`)
+
+// MayInstall reports whether the code that Julia runs mentions a call with which Pkg installs a project.
+func (l Launch) MayInstall() bool {
+	return installingCall.MatchString(parse(l.Words[1:]).source(l.Dir).rest)
 }
 
-// NeedsNoCache reports whether a julia command line may load packages with no precompile
+// NeedsNoCache reports whether Julia may load packages with no precompile
 // cache of their own: from a system image, or because it is told not to make any.
-func NeedsNoCache(argv []string) bool { return parse(argv[1:]).needsNoCache }
+func (l Launch) NeedsNoCache() bool { return parse(l.Words[1:]).needsNoCache }
+
+// CacheFlags returns the options that a precompile cache must match, as its header has them.
+func (l Launch) CacheFlags() uint8 {
+	options := parse(l.Words[1:]).codegen
+	level := func(option byte, usual, bare uint8) uint8 {
+		value, isGiven := options[option]
+		switch {
+		case !isGiven:
+			return usual
+		case len(value) == 1 && value >= "0" && value <= "3":
+			return value[0] - '0'
+		}
+		return bare
+	}
+	flags := level('O', 2, 3)<<6 | level('g', 1, 2)<<1 | map[string]uint8{"yes": 1, "no": 2}[options['b']]<<3
+	if options['i'] != "no" {
+		flags |= 1 << 5
+	}
+	if options['k'] != "no" {
+		flags |= 1
+	}
+	return flags
+}

@@ -8,7 +8,7 @@ var secrets = []*regexp.Regexp{
 	regexp.MustCompile(`(^|[\s"'=(])[^\s"'=(:/@]+:(?:[^\s/]|/[^\s/])+(@)`), // the same with no scheme, as for a proxy
 	regexp.MustCompile(`(://[^\s?]*\?)[^\s"')]+()`),                        // the query of a URL
 	regexp.MustCompile(`\b((?i:Bearer)\s+|(?i:Authorization)\W+(?:Basic\s+|token\s+))[^\s"']+()`),
-	regexp.MustCompile(`(?i)((?:token|password|passwd|secret|api[_-]?key)["']?\s*(?:=>|=|:)\s*["']?)[^\s"'&]+()`),
+	regexp.MustCompile(`(?i)((?:token|password|passwd|secret|api[_-]?key|cookie)\w*["']?\s*(?:=>|=|:)\s*["']?)[^\s"'&]+()`),
 }
 
 // withoutSecrets hides passwords and tokens. Every line from Julia goes through it, since reports get mailed.

@@ -16,6 +16,8 @@ func TestSecretsAreHidden(t *testing.T) {
 		"(https://127.0.0.1/x?a=1&X-Amz-Signature=s3cret)",
 		`"Authorization" => "Bearer s3cret"`,
 		"Proxy-Authorization: Basic s3cret",
+		"AWS_SECRET_ACCESS_KEY=s3cret",
+		"Cookie: session=s3cret",
 		"authorization: token s3cret",
 		`access_token = "s3cret"`,
 		`"PRIVATE-TOKEN" => "s3cret"`,

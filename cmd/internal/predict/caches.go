@@ -13,6 +13,9 @@ import (
 // CachedPackages are the JLLs that choose a CUDA when they are precompiled.
 var CachedPackages = []string{prefs.Runtime, prefs.Compiler}
 
+// PrecompiledPackages adds CUDA.jl, of whose caches it matters only that there is one which Julia can read.
+var PrecompiledPackages = []string{prefs.Runtime, prefs.Compiler, "CUDA"}
+
 // CacheState says what a cache means for the project.
 type CacheState string
 
@@ -74,14 +77,33 @@ func (c cacheCheck) all() (list Caches) {
 	return list
 }
 
-func (c cacheCheck) one(file *cache.File) Cache {
-	verdict := c.caches.Check(file, c.Config)
+// ofCUDAJL returns CUDA.jl's own caches. One that Julia may take is only known to be no other Julia's.
+func (c cacheCheck) ofCUDAJL() (list Caches) {
+	if entry := c.Package("CUDA"); entry != nil {
+		for _, file := range c.caches.FilesOf(*entry) {
+			list = append(list, c.onThisNode(file, c.caches.CheckHeader(file)))
+		}
+	}
+	return list
+}
+
+// onThisNode adds to a verdict what the node's CPU and Julia's flags make of the file.
+func (c cacheCheck) onThisNode(file *cache.File, verdict cache.Verdict) Cache {
 	checked := Cache{File: file, Fit: verdict.Fit, State: CacheUnknown, Why: verdict.Why}
+	switch flags := c.Options.CacheFlags; {
+	case checked.Fit != cache.Fits:
+	case c.Node.IsHere && !file.RunsHere():
+		checked.Fit, checked.Why = cache.Unused, "it was made for a CPU with more features"
+	case flags != nil && !file.Serves(*flags):
+		checked.Fit, checked.Why = cache.Unused, "it was made with other flags, such as -O or --check-bounds"
+	}
+	return checked
+}
+
+func (c cacheCheck) one(file *cache.File) Cache {
+	checked := c.onThisNode(file, c.caches.Check(file, c.Config))
 	if len(c.Config.Invalid) > 0 && checked.Fit != cache.Damaged {
 		checked.Fit, checked.Why = cache.Unknown, "the preferences cannot be read"
-	}
-	if checked.Fit == cache.Fits && c.Node.IsHere && !file.RunsHere() {
-		checked.Fit, checked.Why = cache.Unused, "it was made for a CPU with more features"
 	}
 	if checked.Fit == cache.Unused {
 		checked.State = CacheUnused
@@ -130,7 +152,11 @@ func (p *Prediction) hashSettles(pkg string) bool {
 
 func (c cacheCheck) runtimeContradiction(tags cache.Tags) string {
 	cached, fresh := outcomeOf(tags), c.fresh
+	// A node with a GPU has a driver, although its version may not be known.
+	hasOnlyGPU := len(c.Node.GPUs) > 0 && !c.Node.IsHere && c.Node.DriverCUDA().IsZero()
 	switch {
+	case cached.equal(fresh) && fresh.Source == NoCUDA && fresh.Because == ByDriver && hasOnlyGPU:
+		return "there is a GPU"
 	case cached.equal(fresh):
 		return ""
 	case tags.Local != c.Pin.Local:

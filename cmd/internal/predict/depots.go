@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
@@ -12,11 +11,13 @@ import (
 
 // Depots is what Julia has installed and precompiled. It alone is read on demand, since the pin says where to look.
 type Depots struct {
-	// NotInstalled names CUDA.jl, Reactant and the packages that they depend on, as far as no depot has their source.
+	// NotInstalled names CUDA.jl, Reactant and the packages that they depend on, as far as Pkg has yet to install them.
+	// IsPurged reports that one of them has lost its files.
 	NotInstalled []string
-	// InstalledJLLs lists those of [CachedPackages] that the project loads and whose source is there.
+	IsPurged     bool
+	// InstalledPackages lists those of [PrecompiledPackages] that the project loads and whose source is there.
 	// Unwritable lists those whose cache Julia cannot write into the first depot.
-	InstalledJLLs, Unwritable []string
+	InstalledPackages, Unwritable []string
 	// Julias lists the versions of Julia that have precompiled the runtime's JLL.
 	Julias []string
 
@@ -29,7 +30,7 @@ type Depots struct {
 
 func (f *Facts) openDepots() {
 	if f.IsForJulia() && !f.Options.DepotsUnknown && f.Unreadable == nil {
-		f.NotInstalled = f.notInstalled()
+		f.findNotInstalled()
 	}
 	if !f.IsForJulia() || !f.ReadsPin() {
 		return
@@ -48,11 +49,11 @@ func (f *Facts) openDepots() {
 	}
 	f.caches = cache.Open(f.Prefs)
 	f.Julias = f.caches.Julias(prefs.Runtime)
-	for _, pkg := range CachedPackages {
+	for _, pkg := range PrecompiledPackages {
 		needsIt := func(other prefs.Package) bool { return slices.Contains(other.Deps, pkg) }
 		isLoaded := pkg == prefs.Runtime || slices.Contains(f.Deps, pkg) || slices.ContainsFunc(f.Releases.Packages, needsIt)
 		if entry := f.Package(pkg); entry != nil && isLoaded && f.isInstalled(*entry) {
-			f.InstalledJLLs = append(f.InstalledJLLs, pkg)
+			f.InstalledPackages = append(f.InstalledPackages, pkg)
 		}
 		if !f.caches.Writable(pkg) {
 			f.Unwritable = append(f.Unwritable, pkg)
@@ -60,28 +61,19 @@ func (f *Facts) openDepots() {
 	}
 }
 
-func (f *Facts) notInstalled() (names []string) {
+func (f *Facts) findNotInstalled() {
 	for _, name := range []string{"CUDA", "Reactant"} {
 		if slices.Contains(f.Deps, name) && (f.Releases.Manifest == "" || f.Package(name) == nil) {
-			names = append(names, name)
+			f.NotInstalled = append(f.NotInstalled, name)
 		}
 	}
-	for _, p := range f.Releases.ForCUDA() {
-		if !f.isInstalled(p) {
-			names = append(names, p.Name)
-		}
-	}
-	return names
+	lacking, isPurged := artifacts.Lacking(f.Prefs, f.Releases.ForCUDA())
+	f.NotInstalled, f.IsPurged = append(f.NotInstalled, lacking...), isPurged
 }
 
 func (f *Facts) isInstalled(p prefs.Package) bool {
-	switch {
-	case p.Path != "":
-		return !isAbsent(p.Path)
-	case p.Tree == "":
-		return true // It is a standard library.
-	}
-	return slices.ContainsFunc(f.Prefs.Depots, func(depot string) bool { return !isAbsent(filepath.Join(depot, "packages", p.Name, p.Slug())) })
+	lacking, _ := artifacts.Lacking(f.Prefs, []prefs.Package{p})
+	return lacking == nil
 }
 
 // Downloaded returns the facts as they are once all that a pin needs is downloaded.

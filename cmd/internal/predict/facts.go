@@ -26,6 +26,8 @@ type Options struct {
 	Doubt string
 	// MayInstall reports that the job may install what is missing, and NeedsNoCache that its Julia can do without precompiling.
 	MayInstall, NeedsNoCache bool
+	// CacheFlags, if not nil, is the byte in which the job's Julia has the flags that a cache must match.
+	CacheFlags *uint8
 	// DepotsUnknown leaves out artifacts and caches, for a project of another user.
 	DepotsUnknown bool
 }

@@ -39,7 +39,8 @@ type Prediction struct {
 	// Outcome is nil for CUDA.jl 3 and older, for Reactant without CUDA.jl, and for another consumer.
 	Outcome *Outcome
 	// Caches holds the precompile caches of the runtime, and then the compiler's.
-	Caches Caches
+	// Caches holds those of the JLLs, and OwnCaches those of CUDA.jl.
+	Caches, OwnCaches Caches
 	// Inventory is never nil. It is empty where no depot was looked at.
 	Inventory *artifacts.Inventory
 	// Unreadable is that of the facts, or the error for an artifact that this pin selects.
@@ -96,7 +97,8 @@ func (p *Prediction) addOutcome() {
 	}
 	fresh := p.choose()
 	if p.caches != nil && !p.Node.IsForeign {
-		p.Caches = cacheCheck{Prediction: p, fresh: fresh}.all()
+		caches := cacheCheck{Prediction: p, fresh: fresh}
+		p.Caches, p.OwnCaches = caches.all(), caches.ofCUDAJL()
 	}
 	p.Outcome = cmp.Or(p.cachedOutcome(fresh), fresh)
 
