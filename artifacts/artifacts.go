@@ -22,7 +22,7 @@ import (
 
 // The reasons for which [Select] refuses.
 var (
-	ErrLocal      = errors.New("local mode downloads nothing")
+	ErrLocal      = errors.New("no toolkit is downloaded in local mode")
 	ErrNoVersion  = errors.New("no CUDA version is pinned")
 	ErrNoManifest = errors.New("the project has no Manifest")
 	ErrPlatform   = errors.New("not a platform triplet, such as aarch64-linux-gnu")

@@ -144,7 +144,8 @@ func (c *call) fetchRefusal(err error, config *prefs.Config) error {
 	releases, _ := config.Releases()
 	switch {
 	case errors.Is(err, artifacts.ErrLocal):
-		return refusef("refusing to fetch: %w", err).with("to use Julia's artifacts instead: cudapin set --no-local")
+		return refusef("refusing to fetch: %w", err).
+			with("cudapin sync installs what CUDA.jl still needs; to use Julia's artifacts instead: cudapin set --no-local")
 	case errors.Is(err, artifacts.ErrNoVersion) && version.State == prefs.Invalid:
 		return refusef("%s: Julia drops the invalid version %s", c.fileLine(version.Origin), version.Text).with(pinFirst)
 	case errors.Is(err, artifacts.ErrNoVersion) && releases.Manifest != "" && len(releases.Own) == 0:

@@ -51,6 +51,9 @@ func runFix(c *call) error {
 	} else {
 		c.printFixed(fixed, left, removed)
 	}
+	if lost := fixed.Done.GivesUp; lost != nil {
+		c.say(warningLabel, "the project no longer works on %s, since no version works there and on the types that --on names", nodes.List(lost))
+	}
 	switch {
 	case err != nil:
 		return err
@@ -135,9 +138,6 @@ func (c *call) printChanges(fixed *plan.Fixed) {
 		c.out.paragraph(plain("Removed " + c.short(path) + ", a precompile cache that is stale or damaged."))
 	}
 	c.printListed(fixed.Edit)
-	if done.GivesUp != nil {
-		c.say(warningLabel, "the project no longer works on %s, since no version works there and on the types that --on names", nodes.List(done.GivesUp))
-	}
 	c.noteReadOnly(fixed.Edit)
 	c.warnOffLoadPath(after)
 }

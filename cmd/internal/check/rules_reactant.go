@@ -25,10 +25,11 @@ func jllUnpinned(p *Pass) {
 	default:
 		return
 	}
-	build := cmp.Or(p.bestReactantBuild(), p.Reactant.Builds[0])
-	fix := Fix{Edit: p.setReactant(build)}
-	if fix.Edit == nil {
-		fix.Advice = "add " + p.reactantLines(build)
+	var fix Fix
+	if build := p.bestReactantBuild(); !build.IsZero() {
+		if fix.Edit = p.setReactant(build); fix.Edit == nil {
+			fix.Advice = "add " + p.reactantLines(build)
+		}
 	}
 	p.Report(Finding{Effect: Risk, At: p.Reactant.Origin, Brief: "Reactant is not pinned", Fix: fix}, "%s chooses its own CUDA, and %s", prefs.Reactant, problem)
 }

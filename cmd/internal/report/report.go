@@ -188,7 +188,7 @@ func (s *Summary) Report(host string) *Report {
 
 // Todo returns the findings, the steps and the advice.
 func (s *Summary) Todo() Todo {
-	todo := Todo{Findings: s.Findings, Plan: []string{}, Advice: strings.Join(s.Advice, ". ")}
+	todo := Todo{Findings: s.Findings, Plan: []string{}, Advice: strings.Join(s.Advice, "; ")}
 	for _, step := range s.Steps {
 		todo.Plan = append(todo.Plan, step.Command)
 	}
