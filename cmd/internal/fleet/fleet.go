@@ -2,24 +2,25 @@
 package fleet
 
 import (
+	"github.com/cudapin/cudapin/cmd/internal/report"
+
 	"encoding/json"
-	"maps"
 	"slices"
-	"strings"
 )
 
 // Fleet collects reports. The zero value is ready for use.
 type Fleet struct {
-	// groups are keyed by all that tells nodes apart.
-	groups map[string]*Group
-	strays strays
-	inputs int
+	// groups tells nodes apart by all of their findings, and rows only by errors and warnings.
+	groups, rows grouping
+	strays       strays
+	inputs       int
 	// unfolded counts the hosts that folded lists have named, since a short list can name millions.
 	unfolded int
 }
 
 // Summary is the outcome for a whole fleet.
 type Summary struct {
+	Schema int `json:"schema"`
 	// Groups has the largest first.
 	Groups []*Group `json:"groups"`
 	// Nodes counts the different hosts in them.
@@ -27,7 +28,7 @@ type Summary struct {
 	// Unreadable counts the lines that are no report, and are not known to be harmless.
 	Unreadable int `json:"unreadable"`
 	// Lines shows the first different ones of those.
-	Lines []*Line `json:"unreadable_lines"`
+	Lines []Line `json:"unreadable_lines"`
 	// Missing are the hosts and tasks that the input names, and that gave no report.
 	Missing []string `json:"missing"`
 	// Ignored counts the harmless lines.
@@ -39,18 +40,13 @@ type Summary struct {
 
 // Summary returns all that was read. A host stands once in each group that it reported.
 func (f *Fleet) Summary() *Summary {
-	var withNotes, withoutNotes []Group
+	s := &Summary{Schema: report.Schema, Groups: f.groups.sorted(), Rows: f.rows.sorted()}
 	var hosts []string
-	for _, key := range slices.Sorted(maps.Keys(f.groups)) {
-		f.groups[key].Hosts = sortHosts(f.groups[key].Hosts)
-		group := *f.groups[key]
-		withNotes = append(withNotes, group)
-		group.Codes = group.faults
-		withoutNotes = append(withoutNotes, group)
+	for _, group := range s.Groups {
 		hosts = append(hosts, group.Hosts...)
 	}
 	hosts = sortedSet(hosts)
-	s := &Summary{Groups: join(withNotes), Rows: join(withoutNotes), Nodes: len(hosts)}
+	s.Nodes = len(hosts)
 	f.strays.summarize(s, hosts)
 	return s
 }
@@ -67,20 +63,19 @@ func (f *Fleet) accept(sources []label, text []byte) bool {
 	if json.Unmarshal(text, &r) != nil || r.Schema < 1 || r.OK == nil {
 		return false
 	}
-	group := f.groupOf(&r)
+	group := r.group()
 	for _, from := range sources {
 		group.Hosts = append(group.Hosts, from.nodeName(r.Host))
 		f.strays.reported(from)
 	}
-	return true
-}
-
-func (f *Fleet) groupOf(r *nodeReport) *Group {
-	group := r.group()
-	key := group.key() + strings.Join(group.faults, ",")
-	if known := f.groups[key]; known != nil {
-		return known
+	var codes, faults []string
+	for _, finding := range r.Findings {
+		codes = append(codes, finding.Code)
+		if finding.Severity != report.Note {
+			faults = append(faults, finding.Code)
+		}
 	}
-	f.groups[key] = group
-	return group
+	f.groups.add(group, codes)
+	f.rows.add(group, faults)
+	return true
 }

@@ -31,11 +31,8 @@ func splitHost(host string) hostName {
 
 // sortHosts puts gpu9 before gpu10, and drops repeats.
 func sortHosts(hosts []string) []string {
-	names := make([]hostName, len(hosts))
-	for i, host := range hosts {
-		names[i] = splitHost(host)
-	}
-	slices.SortFunc(names, func(a, b hostName) int {
+	slices.SortFunc(hosts, func(first, second string) int {
+		a, b := splitHost(first), splitHost(second)
 		return cmp.Or(
 			cmp.Compare(a.prefix, b.prefix),
 			cmp.Compare(a.suffix, b.suffix),
@@ -43,9 +40,6 @@ func sortHosts(hosts []string) []string {
 			cmp.Compare(a.digits, b.digits),
 		)
 	})
-	for i, name := range names {
-		hosts[i] = name.prefix + name.digits + name.suffix
-	}
 	return slices.Compact(hosts)
 }
 

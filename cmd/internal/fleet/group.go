@@ -27,9 +27,6 @@ type Group struct {
 	Verified *Verified `json:"verified"`
 	// FromVerify marks the reports of verify, whether or not it started Julia.
 	FromVerify bool `json:"from_verify"`
-
-	// faults are the codes of the errors and warnings.
-	faults []string
 }
 
 // Verified is the part of Julia's own answer that tells nodes apart.
@@ -77,9 +74,9 @@ type nodeReport struct {
 	}
 }
 
-// group returns the group of this report, without hosts.
-func (r *nodeReport) group() *Group {
-	g := &Group{OK: *r.OK, Pin: r.Runtime.Version, Local: r.Runtime.Local, Outcome: r.Outcome, Codes: []string{}}
+// group returns the group of this report, without hosts and codes.
+func (r *nodeReport) group() Group {
+	g := Group{OK: *r.OK, Pin: r.Runtime.Version, Local: r.Runtime.Local, Outcome: r.Outcome}
 	g.Verdict, g.Verified, g.FromVerify = r.Verdict, r.Verified.value, r.Verified.isPresent
 	if r.Toolkit != nil {
 		g.Toolkit = cmp.Or(r.Toolkit.Version, new("unknown"))
@@ -88,41 +85,31 @@ func (r *nodeReport) group() *Group {
 		g.Driver = cmp.Or(r.Driver.Version, r.Driver.CUDA, new("unknown"))
 		g.GPUs = sortedSet(r.Driver.GPUs)
 	}
-	for _, finding := range r.Findings {
-		g.Codes = append(g.Codes, finding.Code)
-		if finding.Severity != report.Note {
-			g.faults = append(g.faults, finding.Code)
-		}
-	}
-	g.Codes = sortedSet(g.Codes)
-	g.faults = sortedSet(g.faults)
 	return g
 }
 
-// key is the same for groups that differ in their hosts alone.
-func (g Group) key() string {
-	g.Hosts = nil
-	key, _ := json.Marshal(g)
-	return string(key)
+// grouping holds groups by their JSON, without the hosts.
+type grouping map[string]*Group
+
+// add joins a group, which has these codes, to the one that differs in its hosts alone.
+func (all grouping) add(g Group, codes []string) {
+	hosts := g.Hosts
+	g.Hosts, g.Codes = nil, append([]string{}, sortedSet(codes)...)
+	text, _ := json.Marshal(g)
+	key := string(text)
+	all[key] = cmp.Or(all[key], &g)
+	all[key].Hosts = append(all[key].Hosts, hosts...)
 }
 
-// join merges the groups that look the same, and puts the largest first. Their hosts must be sorted.
-func join(groups []Group) []*Group {
-	byKey := map[string]*Group{}
-	for _, group := range groups {
-		key := group.key()
-		if known := byKey[key]; known != nil {
-			known.Hosts = sortHosts(slices.Concat(known.Hosts, group.Hosts))
-		} else {
-			byKey[key] = &group
-		}
+// sorted puts the largest group first.
+func (all grouping) sorted() []*Group {
+	groups := []*Group{}
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		all[key].Hosts = sortHosts(all[key].Hosts)
+		groups = append(groups, all[key])
 	}
-	joined := []*Group{}
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		joined = append(joined, byKey[key])
-	}
-	slices.SortStableFunc(joined, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
-	return joined
+	slices.SortStableFunc(groups, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
+	return groups
 }
 
 func sortedSet(list []string) []string {

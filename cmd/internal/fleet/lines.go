@@ -36,8 +36,8 @@ type input struct {
 // Read takes the reports from the lines of r, after any label of a launcher.
 func (f *Fleet) Read(name string, r io.Reader) error {
 	if f.groups == nil {
-		f.groups = map[string]*Group{}
-		f.strays = strays{sources: map[label]*source{}, done: map[label]bool{}}
+		f.groups, f.rows = grouping{}, grouping{}
+		f.strays = strays{awaited: map[label]*tally{}, done: map[label]bool{}}
 	}
 	f.inputs++
 	in := &input{Fleet: f, at: position{file: name, input: f.inputs}, begun: map[label]*partial{}}
@@ -70,14 +70,13 @@ func (f *Fleet) Read(name string, r io.Reader) error {
 // skipLongLine reads to the end of the line that begins with start. It may have been a report, so it fails the run.
 func (in *input) skipLongLine(start []byte, lines *bufio.Reader) error {
 	from, _ := in.cutLabel(start)
-	in.strays.expect(from)
 	for length := 0; length < endless; length += lineLimit {
 		if _, err := lines.ReadSlice('\n'); !errors.Is(err, bufio.ErrBufferFull) {
-			in.strays.reject(stray{host: from.name, text: "a line longer than the limit of 1 MiB", at: in.at})
+			in.strays.reject(from, newLine(from, []byte("a line longer than the limit of 1 MiB"), in.at))
 			return err
 		}
 	}
-	in.strays.reject(stray{host: from.name, text: "no line ends within 1 GiB, so the rest was not read", at: in.at})
+	in.strays.reject(from, newLine(from, []byte("no line ends within 1 GiB, so the rest was not read"), in.at))
 	return io.EOF
 }
 
@@ -132,7 +131,7 @@ func (in *input) takeFrom(sources []label, line, text []byte) {
 
 // takeReports takes the reports in text, and returns what follows the last.
 func (in *input) takeReports(sources []label, text []byte) (rest []byte, found bool) {
-	// The usual line is one report and nothing else.
+	// A report that has its line to itself may have its fields in any order.
 	if bytes.HasPrefix(text, []byte("{")) && in.accept(sources, text) {
 		return nil, true
 	}
@@ -140,9 +139,6 @@ func (in *input) takeReports(sources []label, text []byte) (rest []byte, found b
 		start := bytes.Index(text, reportStart)
 		if start < 0 {
 			return text, found
-		}
-		if in.accept(sources, text[start:]) {
-			return nil, true
 		}
 		var object json.RawMessage
 		if json.NewDecoder(bytes.NewReader(text[start:])).Decode(&object) != nil || !in.accept(sources, object) {
@@ -167,14 +163,9 @@ func (in *input) takeStray(from label, line, text []byte) {
 		in.noteExit(line)
 	case bytes.Contains(text, reportStart), bytes.HasPrefix(text, []byte("srun: error: ")):
 		// A damaged report or a lost task fails the run, even if the host sent another report.
-		in.strays.expect(from)
-		in.strays.reject(newStray(from, text, in.at))
+		in.strays.reject(from, newLine(from, text, in.at))
 	default:
 		in.expectHosts(in.blamedHosts(line))
-		in.strays.add(from, newStray(from, text, in.at))
+		in.strays.add(from, newLine(from, text, in.at))
 	}
-}
-
-func newStray(from label, text []byte, at position) stray {
-	return stray{host: from.name, text: string(text[:min(len(text), textShown)]), at: at}
 }

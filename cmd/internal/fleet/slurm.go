@@ -5,8 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // srun --label cuts a longer line into pieces of this size, and labels each.
@@ -53,8 +51,7 @@ func (in *input) takePiece(line []byte) bool {
 // abandon gives up on the report that a task has begun, if any.
 func (in *input) abandon(task label) {
 	if report := in.begun[task]; report != nil {
-		in.strays.expect(task)
-		in.strays.reject(newStray(task, report.text, report.at))
+		in.strays.reject(task, newLine(task, report.text, report.at))
 		delete(in.begun, task)
 	}
 }
@@ -73,13 +70,13 @@ type exit struct {
 	host label
 	// tasks is a list such as 0-3,7.
 	tasks string
-	line  stray
+	line  Line
 }
 
 func (in *input) noteExit(line []byte) {
 	match := exitLine.FindSubmatch(line)
 	host := label{kind: hostLabel, name: string(match[1])}
-	in.exits = append(in.exits, exit{host: host, tasks: string(match[2]), line: newStray(label{}, line, in.at)})
+	in.exits = append(in.exits, exit{host: host, tasks: string(match[2]), line: newLine(label{}, line, in.at)})
 }
 
 // settleExits accepts the exit of a host that has reported. Where reports have labels, each of the tasks must have.
@@ -87,7 +84,6 @@ func (in *input) settleExits() {
 	if in.exits == nil {
 		return
 	}
-	in.strays.index()
 	reported := map[string]bool{}
 	for from := range in.strays.done {
 		if from.kind == taskLabel && from.input == in.at.input {
@@ -95,25 +91,12 @@ func (in *input) settleExits() {
 		}
 	}
 	for _, e := range in.exits {
-		if len(reported) == 0 || hasAll(reported, e.tasks) {
+		tasks := unfoldRanges(e.tasks, len(reported))
+		allReported := tasks != nil && !slices.ContainsFunc(tasks, func(task string) bool { return !reported[task] })
+		if len(reported) == 0 || allReported {
 			in.strays.add(e.host, e.line)
 		} else {
-			in.strays.expect(e.host)
-			in.strays.reject(e.line)
+			in.strays.reject(e.host, e.line)
 		}
 	}
-}
-
-func hasAll(reported map[string]bool, tasks string) bool {
-	for span := range strings.SplitSeq(tasks, ",") {
-		from, to, _ := strings.Cut(span, "-")
-		first, _ := strconv.Atoi(from)
-		last, _ := strconv.Atoi(to)
-		for task := first; task <= max(first, last); task++ {
-			if !reported[strconv.Itoa(task)] {
-				return false
-			}
-		}
-	}
-	return true
 }

@@ -25,43 +25,8 @@ type Line struct {
 	First string `json:"first"`
 	// Hosts are the labels that it came with.
 	Hosts []string `json:"hosts"`
-}
 
-// strays are the lines that are no report. Whether one is harmless is known
-// only at the end, since a host's banner comes before its report.
-type strays struct {
-	// sources holds what each label has said, until it reports.
-	sources map[label]*source
-	// done holds the labels that have reported, but for those still in recent.
-	// They are indexed only when a stray line comes, since most inputs have none.
-	done   map[label]bool
-	recent []label
-	// unreadable holds the lines that fail the run whatever else is reported.
-	unreadable source
-	samples    int
-	ignored    int
-}
-
-// source is the stray lines of one label.
-type source struct {
-	count int
-	// samples are the first different ones.
-	samples []*sample
-}
-
-// sample is all the lines of a source that have one text.
-type sample struct {
-	text  string
-	first position
-	count int
-	hosts []string
-}
-
-// stray is one line that is no report.
-type stray struct {
-	// host is the label to show before the text, or "".
-	host, text string
-	at         position
+	at position
 }
 
 type position struct {
@@ -69,121 +34,117 @@ type position struct {
 	input, line int
 }
 
-func (s *strays) index() {
-	for _, l := range s.recent {
-		s.done[l] = true
+func newLine(from label, text []byte, at position) Line {
+	line := Line{Text: string(text[:min(len(text), textShown)]), Count: 1, First: fmt.Sprintf("%s:%d", at.file, at.line), Hosts: []string{}, at: at}
+	if from.name != "" {
+		line.Hosts = []string{from.name}
 	}
-	s.recent = s.recent[:0]
+	return line
 }
 
-// expect notes that a label exists, and so must send a report. It returns nil if no report is expected.
-func (s *strays) expect(from label) *source {
-	s.index()
-	if !from.isSource() || s.done[from] {
-		return nil
+// tally counts lines, and keeps the first different ones.
+type tally struct {
+	count int
+	kept  []Line
+}
+
+func (t *tally) add(line Line) {
+	t.count += line.Count
+	for i, known := range t.kept {
+		if known.Text != line.Text {
+			continue
+		}
+		t.kept[i].Count += line.Count
+		// A host that repeats itself without end must not fill the memory.
+		if !slices.Equal(known.Hosts[max(len(known.Hosts)-1, 0):], line.Hosts) {
+			t.kept[i].Hosts = append(known.Hosts, line.Hosts...)
+		}
+		return
 	}
-	if s.sources[from] == nil && len(s.sources) < sourceLimit {
-		s.sources[from] = &source{}
+	if len(t.kept) < kindsShown {
+		t.kept = append(t.kept, line)
 	}
-	return s.sources[from]
+}
+
+// strays are the lines that are no report. Whether one is harmless is known
+// only at the end, since a host's banner comes before its report.
+type strays struct {
+	// awaited holds what each label has said until it reports, and done the labels that have.
+	awaited map[label]*tally
+	done    map[label]bool
+	// unreadable holds the lines that fail the run whatever else is reported.
+	unreadable tally
+	samples    int
+	ignored    int
+}
+
+// expect notes that a label exists, and so must send a report.
+func (s *strays) expect(from label) {
+	if from.isSource() && !s.done[from] && s.awaited[from] == nil && len(s.awaited) < sourceLimit {
+		s.awaited[from] = &tally{}
+	}
 }
 
 func (s *strays) reported(from label) {
-	if !from.isSource() {
-		return
+	if from.isSource() {
+		s.done[from] = true
 	}
-	s.recent = append(s.recent, from)
-	if said := s.sources[from]; said != nil {
+	if said := s.awaited[from]; said != nil {
 		s.ignored += said.count
-		s.samples -= len(said.samples)
-		delete(s.sources, from)
+		s.samples -= len(said.kept)
+		delete(s.awaited, from)
 	}
 }
 
 // add takes a line that is harmless if its label reports.
-func (s *strays) add(from label, line stray) {
-	said := s.expect(from)
-	switch {
+func (s *strays) add(from label, line Line) {
+	s.expect(from)
+	switch said := s.awaited[from]; {
 	case s.done[from]:
 		s.ignored++
 	case said == nil:
-		s.reject(line)
+		s.unreadable.add(line)
 	case s.samples >= sampleLimit:
 		said.count++
 	default:
-		s.samples -= len(said.samples)
+		s.samples -= len(said.kept)
 		said.add(line)
-		s.samples += len(said.samples)
+		s.samples += len(said.kept)
 	}
 }
 
-// reject takes a line that fails the run.
-func (s *strays) reject(line stray) { s.unreadable.add(line) }
-
-func (said *source) add(line stray) {
-	said.count++
-	i := slices.IndexFunc(said.samples, func(known *sample) bool { return known.text == line.text })
-	if i < 0 {
-		if len(said.samples) == kindsShown {
-			return
-		}
-		i = len(said.samples)
-		said.samples = append(said.samples, &sample{text: line.text, first: line.at})
-	}
-	known := said.samples[i]
-	known.count++
-	repeated := len(known.hosts) > 0 && known.hosts[len(known.hosts)-1] == line.host
-	if line.host != "" && !repeated {
-		known.hosts = append(known.hosts, line.host)
-	}
+// reject takes a line that fails the run, even if its label reports.
+func (s *strays) reject(from label, line Line) {
+	s.expect(from)
+	s.unreadable.add(line)
 }
 
 // summarize fills in what summary says about stray lines, given the sorted hosts that reported.
 func (s *strays) summarize(summary *Summary, hosts []string) {
-	summary.Unreadable = s.unreadable.count
-	summary.Ignored = s.ignored
-	samples := slices.Clone(s.unreadable.samples)
+	summary.Unreadable, summary.Ignored = s.unreadable.count, s.ignored
+	lines := slices.Clone(s.unreadable.kept)
 	missing := []string{}
-	for from, said := range s.sources {
-		_, reported := slices.BinarySearch(hosts, from.name)
-		if reported && from.kind != taskLabel {
+	for from, said := range s.awaited {
+		name := from.name
+		if from.kind == taskLabel {
+			name = "task " + name
+		} else if _, reported := slices.BinarySearch(hosts, name); reported {
 			summary.Ignored += said.count
 			continue
 		}
 		summary.Unreadable += said.count
-		samples = append(samples, said.samples...)
-		if from.kind == taskLabel {
-			missing = append(missing, "task "+from.name)
-		} else {
-			missing = append(missing, from.name)
-		}
+		lines = append(lines, said.kept...)
+		missing = append(missing, name)
 	}
 	summary.Missing = sortHosts(missing)
-	summary.Lines = firstLines(samples)
-}
 
-// firstLines joins the samples that have the same text, and returns the earliest.
-func firstLines(samples []*sample) []*Line {
-	slices.SortFunc(samples, func(a, b *sample) int {
-		return cmp.Or(a.first.input-b.first.input, a.first.line-b.first.line)
-	})
-	lines := []*Line{}
-	byText := map[string]*Line{}
-	for _, sample := range samples {
-		line := byText[sample.text]
-		if line == nil {
-			if len(lines) == kindsShown {
-				continue
-			}
-			line = &Line{Text: sample.text, First: fmt.Sprintf("%s:%d", sample.first.file, sample.first.line), Hosts: []string{}}
-			byText[sample.text] = line
-			lines = append(lines, line)
-		}
-		line.Count += sample.count
-		line.Hosts = append(line.Hosts, sample.hosts...)
-	}
+	slices.SortFunc(lines, func(a, b Line) int { return cmp.Or(a.at.input-b.at.input, a.at.line-b.at.line) })
+	earliest := tally{kept: []Line{}}
 	for _, line := range lines {
-		line.Hosts = sortHosts(line.Hosts)
+		earliest.add(line)
 	}
-	return lines
+	for i, line := range earliest.kept {
+		earliest.kept[i].Hosts = sortHosts(line.Hosts)
+	}
+	summary.Lines = earliest.kept
 }
