@@ -11,9 +11,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/site"
-	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
 )
 
@@ -63,14 +61,16 @@ func runAudit(c *call) error {
 		return err
 	}
 
-	switch opts.Purpose {
-	case audit.ForVersions:
-		err = c.printAuditVersions(result)
-	case audit.ForJSON:
-		err = c.out.json(auditJSON(result))
-	case audit.ForOwner:
+	switch {
+	case c.given.versions && c.given.json:
+		err = c.out.json(result.Versions)
+	case c.given.versions:
+		c.printAuditVersions(result)
+	case c.given.json:
+		err = c.out.json(result)
+	case c.given.owner != "":
 		c.printAuditForOwner(result)
-	case audit.ForSummary:
+	default:
 		c.printAudit(result)
 	}
 	if err == nil && !result.OK() {
@@ -180,12 +180,12 @@ func (c *call) withNodesFlag(setup audit.Setup) (audit.Setup, error) {
 	if setup.Flags.HasHardware() {
 		return setup, usagef("--nodes names node types, so it cannot go with --driver or --gpu")
 	}
-	file, types, err := c.typesOfFlag()
+	types, err := c.typesOfFlag()
 	if err != nil {
 		return setup, err
 	}
 	if types == nil {
-		return setup, usagef("--nodes: %s has no node type", file)
+		return setup, usagef("--nodes: %s has no node type", c.short(c.given.nodes))
 	}
 	// CUDAPIN_DRIVER and CUDAPIN_GPU describe today's node, and would hide the file.
 	setup.Variables, setup.Types = nodes.Declared{}, func() ([]nodes.Type, error) { return types, nil }
@@ -193,14 +193,14 @@ func (c *call) withNodesFlag(setup audit.Setup) (audit.Setup, error) {
 	return setup, err
 }
 
-func (c *call) withSiteFlag(setup audit.Setup) (audit.Setup, error) {
+func (c *call) withSiteFlag(setup audit.Setup) (_ audit.Setup, err error) {
 	dir := c.given.site
 	if dir == "" {
 		return setup, nil
 	}
-	setup, err := setup.WithSite(dir)
+	setup.Search, err = site.Switch(setup.Search, dir)
 	if errors.Is(err, site.ErrNoSite) {
-		return setup, usagef("--site: %w", err).with("cudapin site DIR VERSION makes one")
+		return setup, usagef("--site: %s is not a site", c.short(dir)).with("cudapin site DIR VERSION makes one")
 	}
 	if err != nil {
 		// Status 1 would say that a project breaks.
@@ -208,37 +208,9 @@ func (c *call) withSiteFlag(setup audit.Setup) (audit.Setup, error) {
 	}
 	c.warnClosedSite(dir)
 	if edited := site.Edited(dir); len(edited) > 0 {
-		c.say(warningLabel, "the site is checked as cudapin site would write it, without the edits in %s; "+
-			"to check those, load it and audit without --site", wording.List(edited))
+		c.say(warningLabel, "the site is checked as it was written, without the edits in %s; to check those, load it and audit without --site", c.shortList(edited))
 	}
 	return setup, nil
-}
-
-// auditSkipped is the part of the JSON that says where projects may hide.
-type auditSkipped struct {
-	Unreadable []string `json:"unreadable"`
-	Links      []string `json:"links"`
-}
-
-func skippedBy(result *audit.Report) auditSkipped {
-	skipped := auditSkipped{Unreadable: []string{}, Links: result.Links}
-	for _, path := range result.Unreadable {
-		skipped.Unreadable = append(skipped.Unreadable, path.At.File)
-	}
-	return skipped
-}
-
-func auditJSON(result *audit.Report) any {
-	var sitePlan []string
-	for _, fix := range result.SiteFixes() {
-		sitePlan = append(sitePlan, fix.Name)
-	}
-	return struct {
-		Schema   int              `json:"schema"`
-		Projects []*audit.Project `json:"projects"`
-		SitePlan []string         `json:"site_plan,omitempty"`
-		auditSkipped
-	}{Schema: report.Schema, Projects: result.Projects, SitePlan: sitePlan, auditSkipped: skippedBy(result)}
 }
 
 // auditCounter keeps one line of a terminal up to date.

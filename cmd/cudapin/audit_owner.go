@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
@@ -13,45 +15,50 @@ import (
 // printAuditForOwner prints a letter to the owner. What is meant for the admin,
 // and may name other people's files, goes to standard error.
 func (c *call) printAuditForOwner(result *audit.Report) {
-	printSiteFixes(c.err, result)
-	c.printAuditSkipped(c.err, result)
-
-	out := withWholePaths(c.out, "")
 	if len(result.Projects) == 0 {
-		out.paragraph(plain("No Julia project of " + c.given.owner + " that uses CUDA was found."))
-		return
+		c.out.paragraph(plain("No Julia project of " + c.given.owner + " that uses CUDA was found."))
+	} else {
+		c.printLetter(result)
 	}
-	troubled := result.Troubled()
-	verb := "need"
-	if len(troubled) == 1 {
-		verb = "needs"
+	for _, command := range result.SitePlan {
+		printSiteFix(c.err, command)
 	}
-	out.paragraph(plain(fmt.Sprintf("Julia projects of %s that use CUDA: %d of %d %s attention.",
-		ownerName(result.Projects[0]), len(troubled), len(result.Projects), verb)))
-	if result.HasTypes {
-		out.paragraph(plain("They were checked on the node types " + wording.List(result.Nodes) + "."))
-	}
-	if result.IsComparison() {
-		out.paragraph(plain("This is how they will do after a planned change to " + c.changeInWords() + "."))
+	c.printAuditSkipped(c.err, result)
+}
+
+func (c *call) printLetter(result *audit.Report) {
+	troubled := slices.DeleteFunc(slices.Clone(result.Projects), func(p *audit.Project) bool { return p.IsFine })
+	slices.SortStableFunc(troubled, func(a, b *audit.Project) int { return cmp.Compare(a.Status, b.Status) })
+	owner := or(result.Projects[0].Owner, c.given.owner)
+	c.out.paragraph(plain(fmt.Sprintf("Julia projects of %s that use CUDA and need attention: %d of %d.", owner, len(troubled), len(result.Projects))))
+	if result.IsComparison {
+		c.out.paragraph(plain("This is how they will do after a planned change to " + c.changeInWords() + "."))
 	}
 
-	indented := withWholePaths(c.out, "  ")
+	out, isSaid := indented(c.out), map[string]bool{}
 	for _, project := range troubled {
-		out.printf("\n%s\n", styled{text: project.Dir(), colour: bold})
-		indented.prose(plain("status"), ownerStatus(result, project))
+		c.out.printf("\n%s\n", styled{text: project.Dir(), colour: bold})
+		fate := "passed with a warning"
+		if project.Status != audit.Passes {
+			fate = fateOf(result, project)
+		}
+		out.prose(plain("status"), fate+releaseOf(project))
 		for _, finding := range project.Findings {
+			message := finding.Message
+			if isSaid[message] {
+				message = "as above"
+			}
+			isSaid[finding.Message] = true
 			if finding.Severity != report.Note || finding.Code == check.NodeUnfit {
-				indented.prose(plain(string(finding.Severity)), finding.Message+" ["+finding.Code+"]")
+				out.prose(plain(string(finding.Severity)), message+" ["+finding.Code+"]")
 			}
 		}
-		printAuditPlan(indented, project.Plan, project.Advice, project.MustWait)
+		printProjectPlan(out, project, true)
 	}
-	out.printf("\n")
-	if result.LacksHardware {
-		out.paragraph(plain("Not every node's driver and GPU was known, so there may be more."))
-		printAuditUnchecked(c.err, result)
-	}
-	out.paragraph(plain("Your downloaded artifacts and precompile caches were not checked. For that, run cudapin check in a project's directory."))
+	c.out.printf("\n")
+	printAuditScope(c.out, result)
+	c.out.paragraph(plain("To check your artifacts and precompile caches too, run this in a project:"))
+	c.out.printf("  cudapin check\n")
 }
 
 // changeInWords describes the change for someone who has not seen the flags.
@@ -66,16 +73,4 @@ func (c *call) changeInWords() string {
 		parts = append(parts, names[flag]+" "+value)
 	}
 	return wording.List(parts)
-}
-
-func ownerStatus(result *audit.Report, project *audit.Project) string {
-	on := onWhichNodes(result, []*audit.Project{project})
-	status := "passes, with a warning"
-	switch {
-	case project.Status == audit.Breaks:
-		status = "the change breaks it" + on
-	case project.Status <= audit.FailsOnSome:
-		status = "fails" + on
-	}
-	return strings.TrimSuffix(status+" ("+releaseName(project)+")", " ()")
 }

@@ -24,7 +24,7 @@ func TestAuditGoesOnWithoutPermission(t *testing.T) {
 	}
 
 	// Their owners can read these files, so no project is said to fail.
-	o := s.want(s.asUser("audit", "users"), 0, "0 of 1 CUDA project fails", "3 paths could not be read")
+	o := s.want(s.asUser("audit", "users"), 0, "0 of 1 CUDA project failed", "3 paths could not be read")
 	for _, name := range closed {
 		s.want(o, 0, "  "+name+": permission denied\n")
 	}

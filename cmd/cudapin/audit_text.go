@@ -1,281 +1,201 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
-	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // These bounds keep the summary of any number of projects to about one screen.
 const (
-	namesInList     = 4
+	namesInList     = 3
 	unreadableShown = 5
 )
 
-var whyLabel = styled{text: "why", colour: faint}
-
 func (c *call) printAudit(result *audit.Report) {
 	c.out.paragraph(c.auditHeadline(result))
-	printSiteFixes(c.out, result)
-	for _, group := range result.Summary.Detailed {
+	for i, group := range result.Groups {
+		if group.Example != nil || result.Groups[i-1].Example != nil {
+			c.out.printf("\n")
+		}
 		c.printAuditGroup(result, group)
 	}
-	if len(result.Summary.Others) > 0 {
-		c.out.printf("\n")
-		c.out.table("", c.auditRows(result))
-	}
-
 	c.printAuditSkipped(c.out, result)
 	if len(result.Projects) == 0 {
 		return
 	}
 	c.out.printf("\n")
-	printAuditOutcomes(c.out, result.Passing())
-	if result.HasTypes {
-		c.out.prose(styled{text: "checked on", colour: faint}, listNodes(result.Nodes))
+	printAuditScope(c.out, result)
+	if result.Groups != nil {
+		c.out.prose(styled{text: "Owners to tell", colour: faint}, ownersOf(result.Groups))
+		c.out.prose(nextLabel, "add --owner USER for text to mail, with each fix, or --json for all")
 	}
-	printAuditUnchecked(c.out, result)
-}
-
-// printSiteFixes tells the admin once what every owner would otherwise have to work around.
-func printSiteFixes(out *stream, result *audit.Report) {
-	for _, fix := range result.SiteFixes() {
-		out.printf("\n")
-		out.prose(hintLabel, "the site lacks --legacy, so CUDA.jl 4 does not see its local mode; one command fixes that for "+
-			count(len(fix.Projects), "project"))
-		out.command(fixLabel, fix.Name)
+	if result.LacksHardware() && !result.IsComparison {
+		c.out.command(plain("To learn the drivers and GPUs"), "cudapin nodes scan --probe")
 	}
-}
-
-func printAuditUnchecked(out *stream, result *audit.Report) {
-	out.prose(styled{text: "not checked", colour: faint}, strings.Join(result.Unchecked, "; "))
-}
-
-func noProjectFound(result *audit.Report) styled {
-	if !result.OK() {
-		return styled{text: "no project that uses CUDA could be read", colour: red}
-	}
-	return styled{text: "no project that uses CUDA was found", colour: bold}
 }
 
 func (c *call) auditHeadline(result *audit.Report) styled {
-	if len(result.Projects) == 0 {
-		return noProjectFound(result)
-	}
-	worst, rest := audit.Fails, ""
-	if result.IsComparison() {
-		worst, rest = audit.Breaks, " with "+c.changeAsGiven()
-	} else if n := result.Count(audit.FailsOnSome); n > 0 {
-		rest = fmt.Sprintf(", and %d %s on only some node types", n, statusVerb(audit.Fails, n))
-	}
 	headline := styled{colour: red}
 	if result.OK() {
 		headline.colour = green
 	}
-	n := result.Count(worst)
-	verb := statusVerb(worst, n)
-	if len(result.Projects) == 1 {
-		verb = statusVerb(worst, 1)
+	all := count(len(result.Projects), "CUDA project")
+	breaks, fails, failsOnSome := result.Count(audit.Breaks), result.Count(audit.Fails), result.Count(audit.FailsOnSome)
+	switch {
+	case len(result.Projects) == 0 && result.OK():
+		headline.text = "No project that uses CUDA was found."
+	case len(result.Projects) == 0:
+		headline.text = "No project that uses CUDA could be read."
+	case result.IsComparison:
+		change := strings.Join(c.flagsNamed(changeFlags...), " ")
+		headline.text = fmt.Sprintf("%d of %s would break with %s.", breaks, all, change)
+	case failsOnSome > 0:
+		headline.text = fmt.Sprintf("%d of %s failed, and %d failed on only some node types.", fails, all, failsOnSome)
+	default:
+		headline.text = fmt.Sprintf("%d of %s failed.", fails, all)
 	}
-	headline.text = fmt.Sprintf("%d of %s %s%s", n, count(len(result.Projects), "CUDA project"), verb, rest)
 	return headline
 }
 
-// changeAsGiven repeats the flags that describe the change.
-func (c *call) changeAsGiven() string {
-	var words []string
-	for _, flag := range c.flagsNamed(changeFlags...) {
-		words = append(words, strings.Replace(flag, "=", " ", 1))
+// printAuditGroup explains a group by its example. One that has none gets a line.
+func (c *call) printAuditGroup(result *audit.Report, group *audit.Group) {
+	title := styled{text: count(len(group.Projects), "project") + " " + fateOf(result, group.Projects...) + " [" + group.Code + "]", colour: red}
+	if group.Status == audit.Warned {
+		title.colour = yellow
 	}
-	return strings.Join(words, " ")
-}
-
-func statusVerb(status audit.Status, n int) string {
-	verb := "fail"
-	switch status {
-	case audit.Breaks:
-		verb = "break"
-	case audit.Warned:
-		verb = "get"
+	var dirs []string
+	for _, project := range group.Projects {
+		dirs = append(dirs, c.short(project.Dir()))
 	}
-	if n == 1 {
-		verb += "s"
-	}
-	return verb
-}
-
-// groupTitle says what happens to a group, and on which nodes unless on all.
-func groupTitle(result *audit.Report, group *audit.Group) styled {
-	n, on := len(group.Projects), onWhichNodes(result, group.Projects)
-	title := styled{text: fmt.Sprintf("%d %s", n, statusVerb(group.Status, n)), colour: red}
-	switch {
-	case group.Status == audit.Warned && result.IsComparison():
-		return styled{text: title.text + " a new warning" + on, colour: yellow}
-	case group.Status == audit.Warned:
-		return styled{text: title.text + " a warning" + on, colour: yellow}
-	case group.Status != audit.Breaks && result.IsComparison() && !slices.ContainsFunc(group.Projects, func(p *audit.Project) bool { return p.HasNewError }):
-		on += " with no new error"
-	}
-	title.text += on
-	return title
-}
-
-// onWhichNodes counts the projects on each node only where the nodes differ.
-func onWhichNodes(result *audit.Report, projects []*audit.Project) string {
-	shares := audit.ByNode(projects)
-	var names []string
-	for _, share := range shares {
-		if len(share.Projects) < len(projects) {
-			return " on " + listShares(shares, "other type")
+	out, example := indented(c.out), group.Example
+	if example == nil {
+		c.out.prose(title, listFirst(dirs, 1))
+	} else {
+		c.out.paragraph(title)
+		out.item(dirs[0] + releaseOf(example))
+		for _, reason := range example.Reasons {
+			out.prose(styled{text: "why", colour: faint}, reason)
 		}
-		names = append(names, share.Name)
 	}
-	if len(names) == 0 || len(names) == len(result.Nodes) {
+	if group.SiteFix != "" {
+		printSiteFix(out, group.SiteFix)
+	} else if example != nil && example.Todo != nil {
+		printProjectPlan(out, example, len(example.Plan) == 0)
+	}
+	if example != nil && len(dirs) > 1 {
+		out.prose(styled{text: "also", colour: faint}, listFirst(dirs[1:], namesInList))
+	}
+}
+
+// fateOf says what happens to projects of one status, and on which nodes unless on all.
+func fateOf(result *audit.Report, projects ...*audit.Project) string {
+	first, on := projects[0], ""
+	switch {
+	case slices.ContainsFunc(projects, func(p *audit.Project) bool { return !slices.Equal(p.On, first.On) }):
+		on = " on various node types"
+	case len(first.On) > 0 && len(first.On) < len(result.Nodes.Taken):
+		on = " on " + listFirst(nodes.Titles(first.On), namesInList)
+	}
+	hasNewError := slices.ContainsFunc(projects, func(p *audit.Project) bool { return p.HasNewError })
+	switch {
+	case first.Status == audit.Breaks:
+		return "would break" + on
+	case first.Status == audit.Warned && result.IsComparison:
+		return "would get a new warning" + on
+	case first.Status == audit.Warned:
+		return "passed with a warning" + on
+	case result.IsComparison && hasNewError:
+		return "would fail" + on
+	case result.IsComparison:
+		return "would fail" + on + ", with no new error"
+	}
+	return "failed" + on
+}
+
+func releaseOf(project *audit.Project) string {
+	if project.Release() == "" {
 		return ""
 	}
-	return " on " + listNodes(names)
+	return " (CUDA.jl " + project.Release() + ")"
 }
 
-func listNodes(names []string) string { return listFirst(nodes.Titles(names), "other type") }
-
-func (c *call) printAuditGroup(result *audit.Report, group *audit.Group) {
-	c.out.printf("\n%s [%s]%s\n", groupTitle(result, group), group.Code, ownedBy(group.Projects))
-	// A relative path in a message is the project's, so no other may be shortened.
-	indented := withWholePaths(c.out, "    ")
-	for _, example := range group.Examples {
-		var rows [][]styled
-		for _, project := range example.Projects {
-			rows = append(rows, cells(c.short(project.Dir()), ownerName(project), releaseName(project)))
-		}
-		c.out.table("  ", rows)
-		for _, reason := range example.Reasons {
-			indented.prose(whyLabel, reason)
-		}
-		printAuditPlan(indented, example.Commands, example.Advice, example.MustWait)
-	}
-	if group.Unshown > 0 {
-		c.out.printf("  and %d more, which --json lists\n", group.Unshown)
-	}
+// indented returns a stream for the lines about one project.
+func indented(out *stream) *stream {
+	inner := *out
+	inner.prefix = "  "
+	return &inner
 }
 
-// withWholePaths returns a stream that shortens no path, and starts labelled lines with a prefix.
-func withWholePaths(out *stream, prefix string) *stream {
-	whole := *out
-	whole.prefix, whole.paths = prefix, wording.Paths{}
-	return &whole
+// printSiteFix tells the admin once what every owner would otherwise have to work around.
+func printSiteFix(out *stream, command string) {
+	out.prose(hintLabel, "the site lacks --legacy, so CUDA.jl 4 does not see its local mode")
+	out.command(fixLabel, command)
 }
 
-func printAuditPlan(out *stream, commands []string, advice string, mustWait bool) {
+func printProjectPlan(out *stream, project *audit.Project, withAdvice bool) {
 	label := fixLabel
-	if mustWait {
+	if project.MustWait {
 		label.text = "fix, but only after the change"
 	}
-	for _, command := range commands {
+	for _, command := range project.Plan {
 		out.command(label, command)
 	}
-	if advice != "" {
-		out.prose(hintLabel, advice)
+	if withAdvice && project.Advice != "" {
+		out.prose(hintLabel, project.Advice)
 	}
 }
 
-func (c *call) auditRows(result *audit.Report) [][]styled {
-	var rows [][]styled
-	for _, group := range result.Summary.Others {
-		where := c.short(group.Projects[0].Dir())
-		if rest := len(group.Projects) - 1; rest > 0 {
-			where += fmt.Sprintf(" and %d more", rest)
+// ownersOf names those who have the most projects in the groups.
+func ownersOf(groups []*audit.Group) string {
+	owned := map[string]int{}
+	for _, group := range groups {
+		for _, project := range group.Projects {
+			owned[or(project.Owner, "unknown")]++
 		}
-		rows = append(rows, []styled{groupTitle(result, group), plain("[" + group.Code + "]"), plain(where)})
 	}
-	return rows
+	names := slices.SortedFunc(maps.Keys(owned), func(a, b string) int { return cmp.Or(owned[b]-owned[a], cmp.Compare(a, b)) })
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s (%d)", name, owned[name])
+	}
+	return listFirst(names, namesInList)
 }
 
-func ownerName(project *audit.Project) string { return or(project.Owner, "") }
-
-func releaseName(project *audit.Project) string {
-	switch {
-	case project.Release() != "":
-		return "CUDA.jl " + project.Release()
-	case project.Packages == nil:
-		return "release unknown"
-	}
-	return ""
-}
-
-// ownedBy returns the end of a group's title.
-func ownedBy(projects []*audit.Project) string {
-	owners := audit.Shares(projects, ownerName)
-	if len(owners) == 0 {
-		return ""
-	}
-	return ", owned by " + listShares(owners, "other user")
-}
-
-// listShares names the largest shares with their sizes, and counts the rest with the noun other.
-func listShares(shares []audit.Share, other string) string {
-	var names []string
-	for _, share := range shares {
-		names = append(names, fmt.Sprintf("%s (%d)", share.Name, len(share.Projects)))
-	}
-	return listFirst(names, other)
-}
-
-// listFirst lists the first few names, and counts the rest with the noun other.
-func listFirst(names []string, other string) string {
-	if rest := len(names) - namesInList; rest > 0 {
-		names = append(slices.Clone(names[:namesInList]), count(rest, other))
+// listFirst lists the first few names, and counts the rest.
+func listFirst(names []string, few int) string {
+	if rest := len(names) - few; rest > 0 {
+		names = append(slices.Clone(names[:few]), fmt.Sprint(rest, " more"))
 	}
 	return wording.List(names)
 }
 
-// printAuditOutcomes says what the projects that pass will use.
-func printAuditOutcomes(out *stream, passing []*audit.Project) {
-	if len(passing) == 0 {
-		return
+func printAuditScope(out *stream, result *audit.Report) {
+	if result.Nodes.HasTypes {
+		out.prose(styled{text: "Checked on", colour: faint}, listFirst(nodes.Titles(result.Nodes.Names()), 2*namesInList))
 	}
-	label := styled{text: fmt.Sprintf("%d pass", len(passing)), colour: green}
-	if len(passing) == 1 {
-		label.text += "es"
-	}
-	out.prose(label, "Julia will use "+listShares(audit.Shares(passing, outcomeName), "other toolkit"))
-}
-
-func outcomeName(project *audit.Project) string {
-	outcome := project.Outcome
-	switch {
-	case outcome == nil:
-		return "what cudapin cannot tell"
-	case outcome.Source == predict.NoCUDA && outcome.Because == predict.ByDriver:
-		return "what the compute node's driver allows"
-	case outcome.Source == predict.NoCUDA:
-		return "no CUDA"
-	case outcome.Version == nil && outcome.Source == predict.FromLocal:
-		return "the local toolkit"
-	}
-	return or(outcome.Version, "some") + " " + string(outcome.Source)
+	out.prose(styled{text: "Not checked", colour: faint}, strings.Join(result.Unchecked, "; "))
 }
 
 // printAuditSkipped says where projects may hide.
 func (c *call) printAuditSkipped(out *stream, result *audit.Report) {
 	if paths := result.Unreadable; len(paths) > 0 {
-		title := count(len(paths), "path") + " could not be read, and may hide projects:"
-		out.printf("\n%s\n", styled{text: title, colour: yellow})
-		shown := paths[:min(len(paths), unreadableShown)]
-		for _, path := range shown {
+		out.printf("\n%s\n", styled{text: count(len(paths), "path") + " could not be read, and may hide projects:", colour: yellow})
+		for _, path := range paths[:min(len(paths), unreadableShown)] {
 			out.item(fmt.Sprintf("%s: %s", c.fileLine(path.At), path.Cause))
 		}
-		if rest := len(paths) - len(shown); rest > 0 {
-			out.printf("  and %d more, which --json lists\n", rest)
+		if len(paths) > unreadableShown {
+			out.printf("  and %d more, which --json lists\n", len(paths)-unreadableShown)
 		}
 	}
 	if links := result.Links; len(links) > 0 {
 		out.printf("\n")
-		out.prose(styled{text: "not entered", colour: yellow},
-			fmt.Sprintf("%s, such as %s; name a link to audit what it points to", count(len(links), "directory link"), links[0]))
+		out.prose(styled{text: "Not entered", colour: yellow},
+			fmt.Sprintf("%s, such as %s; name a link to audit what it points to", count(len(links), "directory link"), c.short(links[0])))
 	}
 }

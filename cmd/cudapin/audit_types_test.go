@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cudapin/cudapin/cmd/internal/audit"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -39,9 +40,9 @@ func TestAuditForOwner(t *testing.T) {
 	s.must("cudapin", "set", "13.0", "--project", "users/my model 6")
 	s.write("users/secret/Project.toml", "[")
 
-	o := s.want(s.run("cudapin", "audit", "users", "--owner", me), 1, "7 of 8 need attention",
-		"V100-1.\n\n"+s.path("users/my model 7")+"\n  status: fails (CUDA.jl 5.11.3)\n",
-		s.path("users/my model 6/LocalPreferences.toml"), "status: fails on A100-0 and V100-1")
+	o := s.want(s.run("cudapin", "audit", "users", "--owner", me), 1, "attention: 7 of 8",
+		"8.\n\n"+s.path("users/my model 7")+"\n  status: failed (CUDA.jl 5.11.3)\n",
+		s.path("users/my model 6/LocalPreferences.toml"), "status: failed on A100-0 and V100-1", "H100-2 and V100-1")
 	for _, unwanted := range []string{"model 0", "secret", "--json"} {
 		if strings.Contains(o.stdout, unwanted) {
 			t.Errorf("the letter has %q:\n%s", unwanted, o.stdout)
@@ -53,7 +54,7 @@ func TestAuditForOwner(t *testing.T) {
 			s.must("sh", "-c", "cd / && "+command)
 		}
 	}
-	s.want(s.run("cudapin", "audit", "users", "--owner", me), 0, "0 of 8 need attention")
+	s.want(s.run("cudapin", "audit", "users", "--owner", me), 0, "attention: 0 of 8")
 
 	other := strconv.Itoa(os.Getuid() + 1)
 	s.want(s.run("cudapin", "audit", "users", "--owner", other), 0, "No Julia project of "+other)
@@ -70,8 +71,8 @@ func TestAuditKeepsOneOwner(t *testing.T) {
 		fixture.Uses(t, s.path("users/"+name), "1.10.4", map[string]string{"CUDA": "5.11.3"})
 	}
 	fixture.Must(t, os.Chown(s.path("users/theirs/Project.toml"), otherUser, otherUser))
-	s.want(s.run("cudapin", "audit", "users", "--owner", "root"), 0, "1 of 1 needs", "users/mine\n", "Not every node's driver")
-	s.want(s.run("cudapin", "audit", "users", "--owner", strconv.Itoa(otherUser)), 0, "1 of 1 needs", "users/theirs\n")
+	s.want(s.run("cudapin", "audit", "users", "--owner", "root"), 0, "1 of 1", "users/mine\n", "Not checked: the driver")
+	s.want(s.run("cudapin", "audit", "users", "--owner", strconv.Itoa(otherUser)), 0, "1 of 1", "users/theirs\n")
 }
 
 func TestAuditOfManyTypesFitsAScreen(t *testing.T) {
@@ -80,10 +81,20 @@ func TestAuditOfManyTypesFitsAScreen(t *testing.T) {
 	for i, release := range []string{"4.0.1", "4.4.0", "5.0.0", "5.2.0", "5.3.0", "5.4.3", "5.5.0", "5.7.0", "5.8.0", "5.9.0", "5.11.3", "6.1.0"} {
 		fixture.Uses(t, s.path(fmt.Sprint("users/", i)), "1.10.4", map[string]string{"CUDA": release})
 	}
-	o := s.want(s.run("cudapin", "audit", "users", "--versions"), 0, "summed over 12 types", "  best\n", "with lower counts")
+	o := s.want(s.run("cudapin", "audit", "users", "--versions"), 0, "summed over 12 types", "  best\n", "the other versions")
 	if lines := strings.Count(o.stdout, "\n"); lines > 24 {
 		t.Errorf("%d lines:\n%s", lines, o.stdout)
 	}
+}
+
+func TestTablesOfTypesFitEightyColumns(t *testing.T) {
+	s := newSandbox(t)
+	s.env["NO_COLOR"], s.env["CUDAPIN_NODES"] = "1", s.writeAuditTypes(6)
+	s.must("cudapin", "nodes", "add", "grace-hopper", "--gpu", "NVIDIA GH200 480GB", "--driver", "580.65.06", "--offline")
+	fixture.Uses(t, s.path("users/a"), "1.10.4", map[string]string{"CUDA": "5.11.3"})
+	wantFit(t, s.onTerminalOf(80, "cudapin", "nodes"), 80)
+	_, afterCounter, _ := strings.Cut(s.onTerminalOf(80, "cudapin", "audit", "users", "--versions"), "\x1b[K")
+	wantFit(t, afterCounter, 80)
 }
 
 func TestAuditOfVersionsAgreesWithRealSites(t *testing.T) {
@@ -96,10 +107,10 @@ func TestAuditOfVersionsAgreesWithRealSites(t *testing.T) {
 	s.must("cudapin", "set", "12.4", "--only", "runtime", "--project", "users/half")
 	s.write("users/unresolved/Project.toml", "[deps]\nCUDA = \"052768ef-5323-5732-b1bb-66c8b64840ba\"\n[compat]\nCUDA = \"4, 5\"\n")
 
-	var tried siteVersionsReport
+	var tried audit.Versions
 	fixture.Must(t, json.Unmarshal([]byte(s.must("cudapin", "audit", "users", "--versions", "--json")), &tried))
-	if len(tried.Versions) < 20 {
-		t.Fatalf("only these were tried: %v", tried.Versions)
+	if len(tried.Rows) < 20 {
+		t.Fatalf("only these were tried: %v", tried.Rows)
 	}
 	type answer struct {
 		Projects []struct {
@@ -115,7 +126,7 @@ func TestAuditOfVersionsAgreesWithRealSites(t *testing.T) {
 		return a
 	}
 	today := audit()
-	for _, row := range tried.Versions {
+	for _, row := range tried.Rows {
 		s.must("cudapin", "site", "site", row.Version)
 		works, broken, breaks := map[string]int{}, map[int]bool{}, 0
 		for i, project := range audit("--site", "site").Projects {

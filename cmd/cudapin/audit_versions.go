@@ -2,146 +2,127 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/audit"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
 // These bounds keep the table of versions to one screen.
 const (
-	versionRowsShown = 12
-	typeColumnsShown = 6
+	siteRowsShown = 10
+	// siteColumnsWidth is what 80 columns leave for the types.
+	siteColumnsWidth = 46
 )
 
-// siteVersionsReport is the output of audit --versions --json.
-type siteVersionsReport struct {
-	Schema       int                 `json:"schema"`
-	ProjectCount int                 `json:"project_count"`
-	Versions     []siteVersionReport `json:"versions"`
-	Best         *string             `json:"best"`
-	auditSkipped
-}
-
-type siteVersionReport struct {
-	Version string         `json:"version"`
-	Works   map[string]int `json:"works"`
-	Breaks  int            `json:"breaks"`
-}
-
-func siteVersionsJSON(result *audit.Report) siteVersionsReport {
-	shaped := siteVersionsReport{
-		Schema:       report.Schema,
-		ProjectCount: len(result.Projects),
-		Versions:     []siteVersionReport{},
-		auditSkipped: skippedBy(result),
+func (c *call) printAuditVersions(result *audit.Report) {
+	if len(result.Projects) == 0 {
+		c.printAudit(result)
+		return
 	}
-	for _, row := range result.Versions.Rows {
-		works := map[string]int{}
-		for i, name := range result.Nodes {
-			works[name] = row.Works[i]
-		}
-		shaped.Versions = append(shaped.Versions, siteVersionReport{Version: row.Version.String(), Works: works, Breaks: row.Breaks})
-	}
-	if best := result.Versions.Best; best != nil {
-		shaped.Best = report.VersionOf(best.Version)
-	}
-	return shaped
-}
-
-func (c *call) printAuditVersions(result *audit.Report) error {
-	switch {
-	case c.given.json:
-		return c.out.json(siteVersionsJSON(result))
-	case len(result.Projects) == 0:
-		c.out.paragraph(noProjectFound(result))
-		c.printAuditSkipped(c.out, result)
-		return nil
-	}
-
 	versions := result.Versions
 	c.out.paragraph(siteVersionsHeadline(versions))
-	c.out.printf("\nof %s, how many have no error on each type, and how many would break:\n", count(len(result.Projects), "CUDA project"))
-	spans, omitted := versions.Spans(versionRowsShown)
-	c.out.table("  ", siteVersionRows(result, spans))
-	if omitted > 0 {
-		c.out.printf("  and %s with lower counts, which --json lists\n", count(omitted, "version"))
+	c.out.printf("\nOf %s, how many work on each type, and how many would break:\n", count(versions.ProjectCount, "CUDA project"))
+
+	// The rows around the best one are the choices.
+	rows := foldSiteRows(versions)
+	first := max(0, min(slices.Index(rows, versions.BestRow)-siteRowsShown/2, len(rows)-siteRowsShown))
+	shown := slices.Clone(rows[first:min(first+siteRowsShown, len(rows))])
+	isCut := len(shown) < len(rows)
+	if !maps.Equal(versions.Unpinned.Works, versions.Today.Works) {
+		shown = append(shown, versions.Unpinned)
+	}
+	shown = append(shown, versions.Today)
+	c.out.table("  ", siteTable(result, shown))
+	if slices.ContainsFunc(shown, func(row *audit.Row) bool { return !maps.Equal(row.Works, row.Served) }) {
+		c.out.item("* some only if the forward-compatible driver starts")
+	}
+	if isCut {
+		c.out.item("--json lists the other versions")
 	}
 
 	c.printAuditSkipped(c.out, result)
 	c.out.printf("\n")
 	if versions.SelfPinned > 0 {
-		c.out.prose(noteLabel, "the site's version does not reach "+count(versions.SelfPinned, "project")+", where another pin comes first")
+		c.out.paragraph(plain("The site's version does not reach " + count(versions.SelfPinned, "project") + ", where another pin comes first."))
 	}
+	printAuditScope(c.out, result)
 	if versions.Best != nil {
-		c.out.command(styled{text: "to pin " + versions.Best.Version.String(), colour: green}, versions.Command(versions.Best))
+		c.out.command(nextLabel, versions.Command)
 	}
-	printAuditUnchecked(c.out, result)
-	return nil
 }
 
 func siteVersionsHeadline(versions *audit.Versions) styled {
-	switch best := versions.Best; {
-	case best == nil && versions.Unpinned.Served() > 0:
-		return styled{text: "no version works as the site's pin, so every pin is worse than none", colour: red}
+	switch best, unpinned := versions.BestRow, versions.Unpinned.Served.Total(); {
+	case best == nil && unpinned > 0:
+		return styled{text: "No version works as the site's pin, so every pin is worse than none.", colour: red}
 	case best == nil:
-		return styled{text: "no version works as the site's pin", colour: red}
-	case best.Served() < versions.Unpinned.Served():
-		return styled{text: fmt.Sprintf("every pin is worse than none; if the site must have one, CUDA %s is the best", best.Version), colour: yellow}
+		return styled{text: "No version works as the site's pin.", colour: red}
+	case best.Served.Total() < unpinned:
+		return styled{text: "Every pin is worse than none. If the site must have one, CUDA " + best.Version + " is the best.", colour: yellow}
 	}
-	return styled{text: fmt.Sprintf("CUDA %s is the best pin for the site", versions.Best.Version), colour: green}
+	return styled{text: "CUDA " + *versions.Best + " is the best pin for the site.", colour: green}
 }
 
-// siteVersionRows has a column for each node, or only their sum if there are too many.
-func siteVersionRows(result *audit.Report, spans []audit.Span) [][]styled {
-	columns := result.Nodes
-	isSummed := len(columns) > typeColumnsShown
-	if isSummed {
-		columns = []string{fmt.Sprintf("summed over %d types", len(columns))}
-	}
-	line := func(name string, row *audit.Row, breaks, remark string) []styled {
-		counts := row.Works
-		if isSummed {
-			counts = []int{row.Total()}
+// foldSiteRows joins the neighbours that have the same counts. The best row stands alone.
+func foldSiteRows(versions *audit.Versions) (folded []*audit.Row) {
+	var newest *audit.Row
+	for _, row := range versions.Rows {
+		if newest != nil && newest != versions.BestRow && newest.Breaks == row.Breaks && maps.Equal(newest.Works, row.Works) && maps.Equal(newest.Served, row.Served) {
+			span := *row
+			span.Version += " to " + newest.Version
+			folded[len(folded)-1] = &span
+		} else {
+			newest = row
+			folded = append(folded, row)
 		}
-		texts := []string{name}
-		for _, n := range counts {
-			texts = append(texts, strconv.Itoa(n))
-		}
-		return cells(append(texts, breaks, remark)...)
 	}
-
-	rows := [][]styled{append(heading(slices.Concat([]string{"CUDA"}, columns, []string{"would break"})...), plain(""))}
-	for _, span := range spans {
-		name := span.Version.String()
-		if span.Oldest != span.Version {
-			name = span.Oldest.String() + " to " + name
-		}
-		rows = append(rows, line(name, span.Row, strconv.Itoa(span.Breaks), siteVersionRemark(result, span.Row)))
-	}
-	if !slices.Equal(result.Versions.Unpinned.Works, result.Versions.Today.Works) {
-		rows = append(rows, line("no pin", result.Versions.Unpinned, strconv.Itoa(result.Versions.Unpinned.Breaks), ""))
-	}
-	return append(rows, line("today", result.Versions.Today, "", ""))
+	return folded
 }
 
-func siteVersionRemark(result *audit.Report, row *audit.Row) string {
-	var nodes []string
-	for i, n := range row.NeedCompatDriver {
-		if n > 0 {
-			nodes = append(nodes, result.Nodes[i])
+// siteTable has a column for the nodes that have the same counts, or only a sum if there are too many.
+func siteTable(result *audit.Report, rows []*audit.Row) [][]styled {
+	var titles []string
+	var columns [][]string
+	for _, node := range result.Nodes.Names() {
+		column := siteColumn(rows, func(counts audit.Counts) int { return counts[node] })
+		if i := slices.IndexFunc(columns, func(other []string) bool { return slices.Equal(other, column) }); i >= 0 {
+			titles[i] += ", " + node
+		} else {
+			titles, columns = append(titles, node), append(columns, column)
 		}
 	}
-	remark := ""
-	if nodes != nil {
-		remark = "forward-compatible driver on " + listFirst(nodes, "other type")
+	if len(strings.Join(titles, "    ")) > siteColumnsWidth {
+		titles = []string{fmt.Sprintf("summed over %d types", len(result.Nodes.Taken))}
+		columns = [][]string{siteColumn(rows, audit.Counts.Total)}
 	}
-	switch {
-	case row != result.Versions.Best:
-		return remark
-	case remark == "":
-		return "best"
+
+	table := [][]styled{heading(slices.Concat([]string{"CUDA"}, titles, []string{"break"})...)}
+	for i, row := range rows {
+		line := cells(row.Version)
+		for _, column := range columns {
+			line = append(line, plain(column[i]))
+		}
+		if row != result.Versions.Today {
+			line = append(line, plain(strconv.Itoa(row.Breaks)))
+		}
+		if row == result.Versions.BestRow {
+			line = append(line, styled{text: "best", colour: green})
+		}
+		table = append(table, line)
 	}
-	return "best; " + remark
+	return table
+}
+
+func siteColumn(rows []*audit.Row, countOf func(audit.Counts) int) (column []string) {
+	for _, row := range rows {
+		cell := strconv.Itoa(countOf(row.Works))
+		if countOf(row.Served) < countOf(row.Works) {
+			cell += "*"
+		}
+		column = append(column, cell)
+	}
+	return column
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/fleet"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 )
 
 func (c *call) fleetCommand() *cli.Command {
@@ -48,10 +47,14 @@ func runFleet(c *call) error {
 		}
 	}
 	summary := nodes.Summary()
-	if err := c.printFleet(summary); err != nil {
-		return err
+	if c.given.json {
+		err = c.out.json(summary)
+	} else {
+		c.printFleet(summary, expected)
 	}
 	switch {
+	case err != nil:
+		return err
 	case len(summary.Groups) == 0:
 		return refusef("there was no report").with("each node must run cudapin check --json")
 	case uint64(summary.Nodes) < expected:
@@ -74,44 +77,76 @@ func readReports(nodes *fleet.Fleet, name string) error {
 	return nodes.Read(name, f)
 }
 
-func (c *call) printFleet(s *fleet.Summary) error {
-	if c.given.json {
-		return c.out.json(struct {
-			Schema int `json:"schema"`
-			*fleet.Summary
-		}{Schema: report.Schema, Summary: s})
+func (c *call) printFleet(s *fleet.Summary, expected uint64) {
+	var names []styled
+	var rows [][]string
+	var failing []string
+	for _, g := range s.Rows {
+		name := styled{text: fmt.Sprint(len(g.Hosts), " ok"), colour: green}
+		if !g.OK {
+			name = styled{text: fmt.Sprint(len(g.Hosts), " FAILED"), colour: red}
+			failing = append(failing, g.Hosts...)
+		}
+		names, rows = append(names, name), append(rows, fleetFacts(g))
+	}
+	failed := len(slices.Compact(slices.Sorted(slices.Values(failing))))
+	c.out.paragraph(fleetHeadline(s, failed, expected))
+	if rows != nil {
+		c.out.printf("\n")
+		c.out.facts(names, rows)
 	}
 	if len(s.Missing) > 0 {
-		c.out.printf("%s %s\n\n", styled{text: "no report from:", colour: red}, fleet.Fold(s.Missing))
-	}
-	if len(s.Rows) > 0 {
-		c.out.table("", fleetTable(s.Rows))
-		c.out.printf("\n")
-		c.out.paragraph(plain(fleetTotals(s)))
+		c.out.printf("\n%s %s\n", styled{text: "No report from:", colour: red}, fleet.Fold(s.Missing))
 	}
 	if s.Unreadable > 0 {
 		c.printUnreadable(s)
 	}
-	return nil
+	if failing != nil {
+		c.out.printf("\n")
+		c.out.prose(nextLabel, "for the cause, repeat the job without --json on "+failing[0])
+	}
 }
 
-// fleetColumn is one thing in which groups can differ.
-type fleetColumn struct {
-	title string
-	// cell returns "" for what the reports do not say.
-	cell func(*fleet.Group) string
+func fleetHeadline(s *fleet.Summary, failed int, expected uint64) styled {
+	if s.OK() && uint64(s.Nodes) >= expected {
+		return styled{text: "OK: " + count(s.Nodes, "node") + " passed.", colour: green}
+	}
+	parts := []string{fmt.Sprintf("%d of %s failed", failed, count(s.Nodes, "node"))}
+	if s.Nodes == 0 {
+		parts[0] = "no node reported"
+	}
+	if len(s.Missing) > 0 {
+		parts = append(parts, fmt.Sprint(len(s.Missing), " gave no report"))
+	}
+	if uint64(s.Nodes) < expected {
+		parts = append(parts, fmt.Sprint(expected, " should have reported"))
+	}
+	if s.Unreadable > 0 {
+		parts = append(parts, count(s.Unreadable, "line")+" could not be read")
+	}
+	return styled{text: "Not OK: " + strings.Join(parts, "; ") + ".", colour: red}
 }
 
-func fleetColumns() []fleetColumn {
-	return []fleetColumn{
-		{title: "verdict", cell: func(g *fleet.Group) string { return or(g.Verdict, "") }},
-		{title: "verify", cell: verifyCell},
-		{title: "julia uses", cell: outcomeCell},
-		{title: "pin", cell: pinCell},
-		{title: "toolkit", cell: func(g *fleet.Group) string { return or(g.Toolkit, "none") }},
-		{title: "driver", cell: func(g *fleet.Group) string { return or(g.Driver, "none") }},
-		{title: "gpu", cell: func(g *fleet.Group) string { return strings.Join(g.GPUs, ",") }},
-		{title: "findings", cell: func(g *fleet.Group) string { return cmp.Or(strings.Join(g.Codes, ","), "-") }},
+// fleetFacts has a cell for each thing in which groups can differ.
+func fleetFacts(g *fleet.Group) []string {
+	pin := or(g.Pin, "none")
+	if g.Local {
+		pin += " local"
+	}
+	codes := ""
+	if len(g.Codes) > 0 {
+		codes = "[" + strings.Join(g.Codes, ", ") + "]"
+	}
+	return []string{
+		fleet.Fold(g.Hosts),
+		labelled("verdict", or(g.Verdict, "")),
+		labelled("verify", verifyCell(g)),
+		labelled("uses", outcomeCell(g)),
+		labelled("pin", pin),
+		labelled("toolkit", or(g.Toolkit, "none")),
+		labelled("driver", or(g.Driver, "none")),
+		labelled("GPU", strings.Join(g.GPUs, ",")),
+		codes,
 	}
 }
 
@@ -143,61 +178,8 @@ func outcomeCell(g *fleet.Group) string {
 	return strings.TrimSpace(or(g.Outcome.Version, "") + " " + string(g.Outcome.Source))
 }
 
-func pinCell(g *fleet.Group) string {
-	if g.Local {
-		return or(g.Pin, "none") + " local"
-	}
-	return or(g.Pin, "none")
-}
-
-// fleetTable marks what differs from the first group, and leaves out a column that no report fills.
-func fleetTable(groups []*fleet.Group) [][]styled {
-	var columns []fleetColumn
-	titles := []string{"nodes", "check"}
-	for _, column := range fleetColumns() {
-		if slices.ContainsFunc(groups, func(g *fleet.Group) bool { return column.cell(g) != "" }) {
-			columns = append(columns, column)
-			titles = append(titles, column.title)
-		}
-	}
-	table := [][]styled{heading(append(titles, "hosts")...)}
-	for _, g := range groups {
-		verdict := styled{text: "ok", colour: green}
-		if !g.OK {
-			verdict = styled{text: "FAILED", colour: red}
-		}
-		row := []styled{plain(fmt.Sprintf("%5d", len(g.Hosts))), verdict}
-		for _, column := range columns {
-			cell := plain(cmp.Or(column.cell(g), "-"))
-			if column.cell(g) != column.cell(groups[0]) {
-				cell = styled{text: cell.text + "*", colour: yellow}
-			}
-			row = append(row, cell)
-		}
-		table = append(table, append(row, plain(fleet.Fold(g.Hosts))))
-	}
-	return table
-}
-
-func fleetTotals(s *fleet.Summary) string {
-	failed := 0
-	for _, g := range s.Rows {
-		if !g.OK {
-			failed += len(g.Hosts)
-		}
-	}
-	text := fmt.Sprintf("%s in %s, %d failed", count(s.Nodes, "node"), count(len(s.Rows), "group"), failed)
-	if s.Ignored > 0 {
-		text += "; " + count(s.Ignored, "other line") + " ignored"
-	}
-	if len(s.Rows) > 1 {
-		text += "; * marks what differs from the largest group"
-	}
-	return text
-}
-
 func (c *call) printUnreadable(s *fleet.Summary) {
-	c.out.printf("%s\n", styled{text: count(s.Unreadable, "unreadable line") + ":", colour: red})
+	c.out.printf("\n%s\n", styled{text: "Could not be read:", colour: red})
 	notShown := s.Unreadable
 	unlabelledReport := false
 	for _, line := range s.Lines {
@@ -210,7 +192,7 @@ func (c *call) printUnreadable(s *fleet.Summary) {
 		if line.Count > 1 {
 			text += fmt.Sprintf(" (%d times)", line.Count)
 		}
-		c.out.printf("  %s: %s\n", styled{text: line.First, colour: faint}, text)
+		c.out.item(line.First + ": " + text)
 		notShown -= line.Count
 	}
 	if notShown > 0 {

@@ -35,6 +35,9 @@ func (c *call) nodeRequest() (request nodes.Request, err error) {
 	if request.Flags, err = c.declaredByFlags(); err != nil {
 		return request, err
 	}
+	if request.Flags.Offline, err = c.switchedOn(c.given.offline, "CUDAPIN_OFFLINE"); err != nil {
+		return request, err
+	}
 	if request.Variables, err = c.declaredByVariables(request.Flags); err != nil {
 		return request, err
 	}
@@ -76,8 +79,7 @@ func (c *call) declaredByFlags() (declared nodes.Declared, err error) {
 			return declared, usagef("--platform: %w", err)
 		}
 	}
-	declared.Offline, err = c.switchedOn(c.given.offline, "CUDAPIN_OFFLINE")
-	return declared, err
+	return declared, nil
 }
 
 // declaredByVariables does not read a variable whose flag was given.

@@ -50,6 +50,8 @@ var actionsOfFlag = map[string][]string{
 type nodesResult struct {
 	Schema int          `json:"schema"`
 	Nodes  []listedType `json:"nodes"`
+	// Skipped is there only after a scan.
+	Skipped []nodes.Skipped `json:"skipped,omitzero"`
 }
 
 type listedType struct {
@@ -110,7 +112,7 @@ func badTypes(err error) *failure {
 
 func (c *call) warnIfHiding(t nodes.Type) {
 	if t.Hides != "" {
-		c.say(warningLabel, "your type %s in %s is not used: the site's, in %s, wins", t.Name, t.Hides, t.File)
+		c.say(warningLabel, "your type %s in %s is not used: the site's, in %s, wins", t.Name, c.short(t.Hides), c.short(t.File))
 	}
 }
 
@@ -122,13 +124,15 @@ func (c *call) listTypes() error {
 	if err != nil {
 		return err
 	}
-	if len(types) == 0 && !c.given.json {
-		c.say(noteLabel, "there are no node types; run cudapin nodes scan, or without Slurm cudapin nodes add NAME on a node of each kind")
-	}
 	for _, t := range types {
 		c.warnIfHiding(t)
 	}
-	return c.printTypes(types...)
+	if err := c.printTypes("Found", listed(types)); err != nil || c.given.json || types != nil {
+		return err
+	}
+	c.out.command(nextLabel, "cudapin nodes scan")
+	c.out.command(plain("Without Slurm, on a node of each kind"), "cudapin nodes add NAME")
+	return nil
 }
 
 func (c *call) fileToEdit() (string, error) {
@@ -154,21 +158,23 @@ func (c *call) addType(file, name string) error {
 	if whyNoHardware != "" && !merged[0].Declared.HasHardware() {
 		c.say(warningLabel, "the type has no driver and no GPU, because %s", whyNoHardware)
 	}
-	return c.printTypes(merged...)
+	return c.printTypes("Recorded", listed(merged))
 }
 
 // mergeTypes writes updates, and says what they replace and what keeps them from being used.
 func (c *call) mergeTypes(file string, updates ...nodes.Update) ([]nodes.Type, error) {
 	ctx, stop := interruptible()
 	defer stop()
-	merged, err := nodes.Merge(ctx, file, updates, c.noteWaiting)
+	merged, err := nodes.Merge(ctx, file, updates, c.given.dryRun, c.noteWaiting)
 	if isInvalidFile(err) {
 		return nil, badTypes(err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c.noteReplaced(merged)
+	for _, sentence := range merged.Replaced {
+		c.say(noteLabel, "%s", sentence)
+	}
 	if c.given.file != "" && file != nodes.UserFile(c.env) && updates != nil {
 		c.warnClosedTypes(file)
 	}
@@ -183,30 +189,21 @@ func (c *call) mergeTypes(file string, updates ...nodes.Update) ([]nodes.Type, e
 	return merged.Types, nil
 }
 
-func (c *call) noteReplaced(merged nodes.Merged) {
-	for _, sentence := range merged.Replaced {
-		c.say(noteLabel, "%s", sentence)
-	}
-}
-
 func (c *call) warnClosedTypes(file string) {
 	if closed := site.ClosedFiles(filepath.Split(file)); len(closed) > 0 {
-		c.say(warningLabel, "other users cannot read the node types, so their checks would fail: check the modes of %s", wording.List(closed))
+		c.say(warningLabel, "other users cannot read the node types, so their checks would fail: check the modes of %s", c.shortList(closed))
 	}
 }
 
 // typeToAdd reads the flags and not their variables, since a job inherits those from the login node.
 func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string, err error) {
-	update = nodes.Update{Name: name, IsOnline: c.given.offline != nil && !*c.given.offline}
-	driverFlag, gpuFlag := strings.Join(c.given.drivers, ","), strings.Join(c.given.gpus, ",")
-	if update.Written, err = nodes.FromFlags(driverFlag, gpuFlag, c.given.platform); err != nil {
-		return update, "", usagef("%w", err)
+	declared, err := c.declaredByFlags()
+	if err != nil {
+		return update, "", err
 	}
-	update.Offline = c.given.offline != nil && *c.given.offline
-
-	host := artifacts.HostPlatform()
-	platform, _ := nodes.ParsePlatform(cmp.Or(update.Platform, host))
-	if update.Driver != "" || len(update.GPUs) > 0 || platform != host {
+	written := nodes.FromFlags(strings.Join(c.given.drivers, ","), strings.Join(c.given.gpus, ","), c.given.platform)
+	update = nodes.Update{Name: name, Written: written, SetOffline: c.given.offline}
+	if declared.HasHardware() || declared.AsType(name).IsForeign {
 		return update, "", nil
 	}
 
@@ -223,8 +220,7 @@ func (c *call) typeToAdd(name string) (update nodes.Update, whyNoHardware string
 	for _, text := range driver.Unchecked {
 		c.say(warningLabel, "not checked: %s", text)
 	}
-	update.Written = nodes.FromDriver(driver, host)
-	update.Offline, update.GPUsJoin = c.given.offline != nil && *c.given.offline, true
+	update.Written, update.GPUsJoin = nodes.FromDriver(driver, artifacts.HostPlatform()), true
 	return update, "", nil
 }
 
@@ -253,9 +249,9 @@ func (c *call) removeType(file, name string) error {
 	case err != nil:
 		return err
 	case c.given.json:
-		return c.printTypes()
+		return c.out.json(listed(nil))
 	}
-	c.out.printf("removed %s from %s\n", name, c.short(file))
+	c.out.printf("Removed %s from %s.\n", name, c.short(file))
 	return nil
 }
 
@@ -263,7 +259,7 @@ func (c *call) removeType(file, name string) error {
 func (c *call) whereTypeIs(name string) string {
 	types, _ := c.nodeTypes()
 	if i := slices.IndexFunc(types, func(t nodes.Type) bool { return t.Name == name }); i >= 0 {
-		return "it is in " + types[i].File + "; name that file with --file"
+		return "it is in " + c.short(types[i].File) + "; name that file with --file"
 	}
 	return "cudapin nodes lists the types"
 }
@@ -284,31 +280,31 @@ func listed(types []nodes.Type) nodesResult {
 	return result
 }
 
-// printTypes has a column of partitions only if some are known.
-func (c *call) printTypes(types ...nodes.Type) error {
-	result := listed(types)
+// printTypes takes the word that says what was done with the types.
+func (c *call) printTypes(done string, result nodesResult) error {
 	if c.given.json {
 		return c.out.json(result)
 	}
-
-	rows := [][]styled{heading("name", "driver", "gpus", "platform", "offline", "partitions", "file")}
+	if len(result.Nodes) == 0 {
+		c.out.printf("No node types are known.\n")
+		return nil
+	}
+	var names []styled
+	var rows [][]string
 	for _, t := range result.Nodes {
-		offline := "no"
+		platform, offline := "", ""
+		if t.Platform != artifacts.HostPlatform() {
+			platform = t.Platform
+		}
 		if t.Offline {
-			offline = "yes"
+			offline = "offline"
 		}
-		gpus := cmp.Or(strings.Join(t.GPUs, ", "), "unknown")
-		partitions := cmp.Or(strings.Join(t.Partitions, ","), "unknown")
-		rows = append(rows, cells(t.Name, or(t.Driver, "unknown"), gpus, t.Platform, offline, partitions, c.short(t.File)))
+		gpus := cmp.Or(strings.Join(t.GPUs, ", "), "GPU unknown")
+		partitions := labelled("partition", strings.Join(t.Partitions, ","))
+		names = append(names, plain(t.Name))
+		rows = append(rows, []string{gpus, "driver " + or(t.Driver, "unknown"), partitions, platform, offline, "in " + c.short(t.File)})
 	}
-	if !slices.ContainsFunc(result.Nodes, func(t listedType) bool { return len(t.Partitions) > 0 }) {
-		const partitionsColumn = 5
-		for i, row := range rows {
-			rows[i] = slices.Delete(row, partitionsColumn, partitionsColumn+1)
-		}
-	}
-	if len(types) > 0 {
-		c.out.table("", rows)
-	}
+	c.out.printf("%s %s:\n", done, count(len(rows), "node type"))
+	c.out.facts(names, rows)
 	return nil
 }

@@ -110,10 +110,10 @@ func TestRealClusterShell(t *testing.T) {
 		case $1 in gpu007) export CUDA_HOME=newer ;; gpu010) echo "no route" >&2; exit 255 ;; *) export CUDA_HOME=cuda ;; esac
 		exec cudapin check --json`)
 	s.want(s.run("sh", "-c", "clush --worker exec -w 'gpu[001-012]' bin/node %h 2>&1 | cudapin fleet"), 1,
-		"gpu[001-006,008-009,011-012]", "drift*    gpu007", "2 unreadable lines", "gpu010: no route")
+		"gpu[001-006,008-009,011-012]", "[drift]", "2 lines could not be read", "gpu010: no route")
 	s.want(s.run("sh", "-c", "clush -b --worker exec -w 'gpu[001-009]' bin/node %h 2>&1 | cudapin fleet"), 0,
-		"gpu[001-006,008-009]", "9 nodes in 2 groups")
-	s.want(s.run("sh", "-c", "clush -b --worker exec -w 'gpu[001-012]' bin/node %h 2>&1 | cudapin fleet"), 1, "no report from: gpu010")
+		"gpu[001-006,008-009]", "OK: 9 nodes passed")
+	s.want(s.run("sh", "-c", "clush -b --worker exec -w 'gpu[001-012]' bin/node %h 2>&1 | cudapin fleet"), 1, "No report from: gpu010")
 }
 
 // withSlurm returns the words that run a bash script on a one-node cluster, in a network of its own.
@@ -131,5 +131,5 @@ func TestRealSlurm(t *testing.T) {
 	s.must("cudapin", "set", "12.4")
 	s.want(s.run(append(s.withSlurm(), `srun --label --overcommit -n 12 cudapin check --json 2>&1 | cudapin fleet; echo "all $?"
 		srun --label --overcommit -n 2 sh -c 'test $SLURM_PROCID = 0 && exec cudapin check --json' 2>&1 | cudapin fleet; echo "one dead $?"`)...), 0,
-		"1 node in 1 group, 0 failed\nall 0", "srun: error: gpu001: task 1: Exited with exit code 1\none dead 1")
+		"OK: 1 node passed", "\nall 0", "srun: error: gpu001: task 1: Exited with exit code 1\none dead 1")
 }

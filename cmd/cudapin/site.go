@@ -12,9 +12,11 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 	"github.com/cudapin/cudapin/detect"
+	"github.com/cudapin/cudapin/prefs"
 )
 
 func (c *call) siteCommand() *cli.Command {
@@ -60,7 +62,9 @@ func runSite(c *call) error {
 		return err
 	}
 
-	if err := c.printEdit(update.Edit, update.Files); err != nil {
+	if !c.given.json && (!c.given.dryRun || !update.Writes()) {
+		c.printSite(update)
+	} else if err := c.printEdit(update.Edit, update.Files); err != nil {
 		return err
 	}
 	c.warnOverridden(update.Edit.Config, update.Change)
@@ -68,6 +72,33 @@ func runSite(c *call) error {
 	c.noteSite(update)
 	c.warnUnserved(update, search)
 	return nil
+}
+
+// printSite says what the site now pins, and how to load it.
+func (c *call) printSite(update *site.Update) {
+	config, dir := update.Edit.Config, c.short(update.Site.Dir)
+	pin := wording.Pin(config.Runtime)
+	if config.Runtime.Version.State == prefs.Set {
+		pin = "CUDA " + pin
+	}
+	if !config.Compiler.Equal(config.Runtime) {
+		pin += " (the compiler: " + wording.Pin(config.Compiler) + ")"
+	}
+	switch {
+	case !update.Writes():
+		c.out.paragraph(plain("Nothing to change: the site in " + dir + " pins " + pin + "."))
+	case config.Runtime.Equal(update.Before.Runtime):
+		c.out.paragraph(plain("Updated the site in " + dir + ", which pins " + pin + "."))
+	default:
+		c.out.paragraph(plain("Pinned " + pin + ", for the site in " + dir + "."))
+		c.out.printf("To load it, link its modulefile.lua or modulefile.tcl among your modules, or:\n")
+		c.out.printf("  %s\n", shell.Command(".", filepath.Join(update.Site.Dir, "activate.sh")))
+	}
+	for _, f := range c.reportEdit(update.Edit, update.Files).Files {
+		if f.Target != "" {
+			c.say(noteLabel, "%s points to %s, so that is the file which changed", c.short(f.Path), c.short(f.Target))
+		}
+	}
 }
 
 // siteRequest reads the arguments. It also returns the search for the site's toolkit, named now or earlier.
@@ -113,8 +144,8 @@ func (c *call) addNodesFile(request *site.Request) error {
 	if _, isSet := request.Env[nodes.TypesVariable]; isSet || slices.Contains(request.NoEnv, nodes.TypesVariable) {
 		return usagef("--nodes sets %s, so --env and --no-env cannot name it", nodes.TypesVariable)
 	}
-	file, _, err := c.typesOfFlag()
-	if err != nil {
+	file := c.given.nodes
+	if _, err := c.typesOfFlag(); err != nil {
 		return err
 	}
 	if err := site.CheckVariable(nodes.TypesVariable, file); err != nil {
@@ -126,15 +157,15 @@ func (c *call) addNodesFile(request *site.Request) error {
 }
 
 // typesOfFlag reads the file of --nodes.
-func (c *call) typesOfFlag() (file string, types []nodes.Type, err error) {
-	file = c.given.nodes
-	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) {
-		return "", nil, usagef("--nodes: %s does not exist", file).with("cudapin nodes scan --file FILE creates it, and so does nodes add")
+func (c *call) typesOfFlag() ([]nodes.Type, error) {
+	if _, err := os.Stat(c.given.nodes); errors.Is(err, os.ErrNotExist) {
+		return nil, usagef("--nodes: %s does not exist", c.short(c.given.nodes)).with("cudapin nodes scan --file FILE creates it, and so does nodes add")
 	}
-	if types, err = nodes.ReadTypes(file); err != nil {
-		return "", nil, badTypes(err)
+	types, err := nodes.ReadTypes(c.given.nodes)
+	if err != nil {
+		return nil, badTypes(err)
 	}
-	return file, types, nil
+	return types, nil
 }
 
 // warnUnserved checks the site's pin on the node types that its users will have.
@@ -189,7 +220,7 @@ func parseVariables(pairs, removed []string) (map[string]string, error) {
 func (c *call) noteSite(update *site.Update) {
 	pin := update.Edit.Config.Runtime
 	// A run that changes nothing repeats its warnings, but not its notes.
-	changes := len(update.Edit.Files) > 0 || slices.ContainsFunc(update.Files, func(f site.File) bool { return f.State == site.Written })
+	changes := update.Writes()
 	if update.Toolkit != nil {
 		c.warnOtherVersion(pin, update.Toolkit)
 		isNews := c.given.toolkits != nil || !update.Before.UsesArtifacts()
@@ -221,6 +252,14 @@ func (c *call) noteSite(update *site.Update) {
 
 func (c *call) warnClosedSite(dir string) {
 	if closed := site.Closed(dir); len(closed) > 0 {
-		c.say(warningLabel, "other users cannot read the site, and Julia would silently ignore it: check the modes of %s", wording.List(closed))
+		c.say(warningLabel, "other users cannot read the site, and Julia would silently ignore it: check the modes of %s", c.shortList(closed))
 	}
+}
+
+func (c *call) shortList(paths []string) string {
+	var short []string
+	for _, path := range paths {
+		short = append(short, c.short(path))
+	}
+	return wording.List(short)
 }

@@ -25,12 +25,12 @@ func TestSiteUpdateKeepsGroupAndMode(t *testing.T) {
 		}
 		fixture.Must(t, os.Chmod(s.path("site/"+name), 0o640))
 	}
-	wrote := s.must("cudapin", "site", "site", "12.6", "--env", "A=1")
+	wrote := s.must("cudapin", "site", "site", "12.6", "--env", "A=1", "--json")
 	for _, name := range names {
 		info, err := os.Stat(s.path("site/" + name))
 		fixture.Must(t, err)
 		gid := int(info.Sys().(*syscall.Stat_t).Gid)
-		if info.Mode() != 0o640 || gid != group || !strings.Contains(wrote, "wrote site/"+name) {
+		if info.Mode() != 0o640 || gid != group || !strings.Contains(wrote, "site/"+name+`","state":"written"`) {
 			t.Errorf("%s has mode %v and group %d after:\n%s", name, info.Mode(), gid, wrote)
 		}
 	}

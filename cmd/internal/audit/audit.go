@@ -16,7 +16,9 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
+	"github.com/cudapin/cudapin/cmd/internal/nodes"
 	"github.com/cudapin/cudapin/cmd/internal/report"
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -47,9 +49,9 @@ type Purpose int
 
 // The purposes.
 const (
-	ForSummary  Purpose = iota // [Report.Summary], with the plans of a few examples
+	ForSummary  Purpose = iota // [Report.Groups], with the plans of a few examples
 	ForJSON                    // each project's nodes, and the plan of each that has an error or fails
-	ForOwner                   // the plan of each project in [Report.Troubled]
+	ForOwner                   // the plan of each project that is not fine
 	ForVersions                // [Report.Versions], and no status for any project
 )
 
@@ -64,24 +66,30 @@ const workers = 16
 
 // Report is the result of an audit.
 type Report struct {
-	// Projects and Unreadable are sorted by path.
-	Projects   []*Project
-	Unreadable []Unreadable
-	// Links lists the links in the named directories themselves that point to a directory
-	// which was not audited. Home directories are often such links. It is sorted.
-	Links []string
-	// Nodes names the nodes on which the projects were checked, and HasTypes reports whether those are node types.
-	Nodes    []string
-	HasTypes bool
-	// Unchecked says what could not be checked, so that a clean result is never more than is known.
-	Unchecked []string
-	// LacksHardware reports whether the driver or the GPU of some node is among that.
-	LacksHardware bool
-	// Summary and Versions are nil unless they are the purpose.
-	Summary  *Summary
-	Versions *Versions
+	Schema int `json:"schema"`
+	// Projects is sorted by path.
+	Projects []*Project `json:"projects"`
+	// SitePlan has, for each site that lacks --legacy, the command that adds it.
+	SitePlan []string `json:"site_plan,omitempty"`
+	Skipped
 
-	opts Options
+	// IsComparison reports whether each project was checked twice.
+	IsComparison bool `json:"-"`
+	// Nodes are those on which the projects were checked.
+	Nodes nodes.Set `json:"-"`
+	// Unchecked says what could not be checked, so that a clean result is never more than is known.
+	Unchecked []string `json:"-"`
+	// Groups and Versions are nil unless they are the purpose.
+	Groups   []*Group  `json:"-"`
+	Versions *Versions `json:"-"`
+}
+
+// Skipped says where projects may hide. Both lists are sorted by path.
+type Skipped struct {
+	Unreadable []Unreadable `json:"unreadable"`
+	// Links lists the links in the named directories themselves that point to a directory
+	// which was not audited. Home directories are often such links.
+	Links []string `json:"links"`
 }
 
 // Unreadable is a directory or a file that hides whether, or how, projects use CUDA.
@@ -91,8 +99,8 @@ type Unreadable struct {
 	Cause error
 }
 
-// IsComparison reports whether each project was checked twice.
-func (r *Report) IsComparison() bool { return r.opts.Before != nil }
+// MarshalText gives the path alone.
+func (u Unreadable) MarshalText() ([]byte, error) { return []byte(u.At.File), nil }
 
 // OK reports whether no project fails, or in a comparison whether none breaks. An audit that could read no project is not OK.
 func (r *Report) OK() bool {
@@ -101,49 +109,39 @@ func (r *Report) OK() bool {
 		return len(r.Unreadable) == 0
 	case r.Versions != nil:
 		return true
-	case r.IsComparison():
+	case r.IsComparison:
 		return r.Count(Breaks) == 0
 	}
 	return r.Count(Fails) == 0
 }
 
 // Count returns the number of projects that have a status.
-func (r *Report) Count(status Status) int {
-	return len(r.filter(func(project *Project) bool { return project.Status == status }))
+func (r *Report) Count(status Status) (count int) {
+	for _, project := range r.Projects {
+		if project.Status == status {
+			count++
+		}
+	}
+	return count
 }
 
-// Passing returns the projects that pass, and have no error on any node.
-func (r *Report) Passing() []*Project {
-	return r.filter(func(project *Project) bool { return project.OK && !project.hasError })
-}
-
-// Troubled returns the projects that fail, or have an error or a warning on some node. The worst come first.
-func (r *Report) Troubled() []*Project {
-	troubled := r.filter(func(project *Project) bool { return !project.isFine })
-	slices.SortStableFunc(troubled, func(a, b *Project) int { return cmp.Compare(a.Status, b.Status) })
-	return troubled
-}
-
-// SiteFixes returns, for each site that lacks --legacy, the command that adds it and the projects that this fixes.
-func (r *Report) SiteFixes() []Share {
-	return Shares(r.Projects, func(project *Project) string { return project.cause.siteFix })
-}
-
-func (r *Report) filter(keep func(*Project) bool) []*Project {
-	return slices.DeleteFunc(slices.Clone(r.Projects), func(project *Project) bool { return !keep(project) })
+// LacksHardware reports whether the driver or the GPU of some node is unknown.
+func (r *Report) LacksHardware() bool {
+	return slices.ContainsFunc(r.Nodes.Taken, lacksDriver) || slices.ContainsFunc(r.Nodes.Taken, lacksGPU)
 }
 
 // run is an audit that is under way.
 type run struct {
 	opts  Options
 	roots roots
-	queue *queue
+	// idle holds the checkers that no goroutine is using.
+	idle  chan *checker
+	group sync.WaitGroup
 
 	// mutex guards the rest.
 	mutex  sync.Mutex
 	report *Report
 	dirs   int
-	owners owners
 }
 
 // Run walks the directories and checks what it finds. What cannot be read is part of the report, and no error.
@@ -161,13 +159,14 @@ func Run(opts Options) (*Report, error) {
 		return nil, err
 	}
 
-	found := &Report{Projects: []*Project{}, Links: []string{}, Versions: c.versions, opts: opts}
-	r := &run{opts: opts, roots: roots, queue: newQueue(roots.paths), report: found, owners: owners{}}
-	var group sync.WaitGroup
-	for range workers {
-		group.Go(func() { r.work(c.clone()) })
+	found := &Report{Schema: report.Schema, Projects: []*Project{}, IsComparison: opts.Before != nil, Nodes: c.after.nodes}
+	found.Skipped = Skipped{Unreadable: []Unreadable{}, Links: []string{}}
+	r := &run{opts: opts, roots: roots, idle: make(chan *checker, workers), report: found}
+	for range workers - 1 {
+		r.idle <- c.clone()
 	}
-	group.Wait()
+	r.walk(c.clone(), roots.paths)
+	r.group.Wait()
 	if len(found.Projects) > opts.Limit {
 		return nil, fmt.Errorf("%w: the limit is %d", ErrTooMany, opts.Limit)
 	}
@@ -186,82 +185,86 @@ func (r *Report) finish(c *checker) {
 	// The members of a workspace meet the same file.
 	r.Unreadable = slices.CompactFunc(r.Unreadable, func(a, b Unreadable) bool { return a.At.File == b.At.File })
 
-	r.Nodes, r.HasTypes = c.after.nodes.Names(), c.after.nodes.HasTypes
+	nameOwners(r.Projects)
+	for _, project := range r.Projects {
+		if fix := project.cause.SiteFix; fix != "" && !slices.Contains(r.SitePlan, fix) {
+			r.SitePlan = append(r.SitePlan, fix)
+		}
+	}
 	r.Unchecked = c.unchecked()
-	r.LacksHardware = slices.ContainsFunc(c.after.nodes.Taken, lacksDriver) || slices.ContainsFunc(c.after.nodes.Taken, lacksGPU)
-	if r.opts.Purpose == ForSummary {
-		r.Summary = r.summarize(c)
-	}
-	if r.Versions != nil {
-		r.Versions.finish()
-	}
-}
-
-// work reads directories until there are none left.
-func (r *run) work(c *checker) {
-	for {
-		dir, ok := r.queue.take()
-		if !ok {
-			return
-		}
-		found, err := list(dir)
-		r.addUnreadable(dir, err)
-		if slices.Contains(r.roots.paths, dir) {
-			r.addLinks(found.links)
-		}
-		var project *Project
-		if found.hasProject {
-			project, err = c.worst(dir, found.julias)
-			r.addUnreadable(dir, err)
-		}
-		r.add(project)
-		r.queue.finish(slices.DeleteFunc(found.subdirs, func(subdir string) bool { return r.roots.within[subdir] }))
+	switch c.opts.Purpose {
+	case ForSummary:
+		r.Groups = r.groups(c)
+	case ForVersions:
+		r.finishVersions(c)
 	}
 }
 
-// add counts a directory, and its project unless that is nil.
-func (r *run) add(project *Project) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.dirs++
-	if project != nil {
-		project.Owner = r.owners.name(project.uid)
-		r.report.Projects = append(r.report.Projects, project)
-	}
-	if project != nil && project.trials != nil {
-		r.report.Versions.add(project.trials)
-		project.trials = nil
-	}
-	if len(r.report.Projects) > r.opts.Limit {
-		r.queue.stop()
-	}
-	if r.opts.Progress != nil {
-		r.opts.Progress(r.dirs, len(r.report.Projects))
+// walk visits directories and all beneath them. It hands one over whenever a checker is idle.
+func (r *run) walk(c *checker, dirs []string) {
+	for _, dir := range dirs {
+		select {
+		case other := <-r.idle:
+			r.group.Go(func() {
+				r.walk(other, r.visit(other, dir))
+				r.idle <- other
+			})
+		default:
+			r.walk(c, r.visit(c, dir))
+		}
 	}
 }
 
-// addLinks records those links that may hide projects.
-func (r *run) addLinks(links []string) {
-	links = slices.DeleteFunc(links, func(link string) bool { return !r.roots.pointsOutside(link) })
+// visit reads a directory and checks its project. It returns the directories to enter.
+func (r *run) visit(c *checker, dir string) []string {
+	found, listErr := list(dir)
+	var links []string
+	if slices.Contains(r.roots.paths, dir) {
+		links = slices.DeleteFunc(found.links, func(link string) bool { return !r.roots.pointsOutside(link) })
+	}
+	var project *Project
+	var checkErr error
+	if found.hasProject {
+		project, checkErr = c.worst(dir, found.julias)
+	}
+
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.report.Links = append(r.report.Links, links...)
+	r.report.addUnreadable(dir, listErr)
+	r.report.addUnreadable(dir, checkErr)
+	if project != nil {
+		r.report.add(project)
+	}
+	r.dirs++
+	if r.opts.Progress != nil {
+		r.opts.Progress(r.dirs, len(r.report.Projects))
+	}
+	if len(r.report.Projects) > r.opts.Limit {
+		return nil
+	}
+	return slices.DeleteFunc(found.subdirs, func(subdir string) bool { return r.roots.within[subdir] })
+}
+
+func (r *Report) add(project *Project) {
+	r.Projects = append(r.Projects, project)
+	if r.Versions == nil {
+		r.Versions = project.versions
+	} else {
+		r.Versions.add(project.versions)
+	}
+	project.versions = nil
 }
 
 // addUnreadable records an error that was met in dir, if there is one.
-func (r *run) addUnreadable(dir string, err error) {
+func (r *Report) addUnreadable(dir string, err error) {
 	// Users go on working, so a directory may be gone by the time that it is read.
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	unreadable := Unreadable{At: prefs.Origin{File: dir}, Cause: err}
+	unreadable := Unreadable{At: prefs.Origin{File: dir}, Cause: fspath.Cause(err)}
 	if fileErr, ok := errors.AsType[*prefs.FileError](err); ok {
 		unreadable = Unreadable{At: fileErr.Origin, Cause: fileErr.Err}
-	} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		unreadable.Cause = pathErr.Err
 	}
-
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.report.Unreadable = append(r.report.Unreadable, unreadable)
+	r.Unreadable = append(r.Unreadable, unreadable)
 }

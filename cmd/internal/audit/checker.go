@@ -9,6 +9,7 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -17,11 +18,9 @@ type checker struct {
 	opts Options
 	// after is the state that is audited. before is nil unless there is a comparison.
 	after, before *state
-	// withTrial is the state in which versions are tried. It and versions are nil unless the purpose is [ForVersions].
+	// withTrial is the state in which versions are tried as the pin of trial. It is nil unless the purpose is [ForVersions].
 	withTrial *state
-	versions  *Versions
-	// plansAll gives every project a plan, whatever the purpose.
-	plansAll bool
+	trial     site.Trial
 }
 
 func newChecker(opts Options) (c checker, err error) {
@@ -32,10 +31,11 @@ func newChecker(opts Options) (c checker, err error) {
 	if c.before, err = newState(opts.Before); err != nil || opts.Purpose != ForVersions {
 		return c, err
 	}
-	if c.versions, err = newVersions(opts.Setup); err != nil {
+	setup := opts.Setup
+	if c.trial, setup.Search, err = site.TrialOfArtifacts(setup.Search); err != nil {
 		return c, err
 	}
-	c.withTrial, err = newState(&c.versions.setup)
+	c.withTrial, err = newState(&setup)
 	return c, err
 }
 
@@ -45,27 +45,18 @@ func (c checker) clone() *checker {
 	return &c
 }
 
-// gather takes a project that was loaded in any state.
-func (c *checker) gather(s *state, config *prefs.Config, julia string) (*predict.Facts, error) {
+// check takes a project that was loaded in any state, and the check before a change, or nil.
+func (c *checker) check(s *state, config *prefs.Config, julia string, before *check.Check) (_ *check.Check, err error) {
 	opts := s.options(filepath.Dir(config.Project), julia)
 	if s != c.after {
-		var err error
 		if config, err = config.Reload(opts); err != nil {
 			return nil, err
 		}
 	}
-	if c.plansAll || c.opts.Purpose == ForJSON || c.opts.Purpose == ForOwner {
+	if c.opts.Purpose == ForJSON || c.opts.Purpose == ForOwner {
 		opts.Dir = "" // With no working directory, messages have whole paths and commands name the project.
 	}
-	return predict.Gather(config, s.machine, predict.Options{Options: opts, For: c.opts.For, DepotsUnknown: true}), nil
-}
-
-// check takes the check before a change, or nil.
-func (c *checker) check(s *state, config *prefs.Config, julia string, before *check.Check) (*check.Check, error) {
-	facts, err := c.gather(s, config, julia)
-	if err != nil {
-		return nil, err
-	}
+	facts := predict.Gather(config, s.machine, predict.Options{Options: opts, For: c.opts.For, DepotsUnknown: true})
 	return check.Run(facts, s.needingToolkit(before), c.opts.Require), nil
 }
 
@@ -93,11 +84,11 @@ func worseOf(a, b *Project) *Project {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	if b.Status < a.Status || (b.Status == a.Status && a.isFine && !b.isFine) {
+	if b.Status < a.Status || (b.Status == a.Status && a.IsFine && !b.IsFine) {
 		a, b = b, a
 	}
-	if a.trials != nil {
-		a.trials.merge(b.trials)
+	if a.versions != nil {
+		a.versions.keepWorse(b.versions)
 	}
 	return a
 }
@@ -132,9 +123,9 @@ func (c *checker) project(dir, julia string) (*Project, error) {
 	}
 
 	project := &Project{File: config.Project, Julia: config.Julia.Version, Packages: after.Facts.Releases.Own, uid: uid, juliaOption: julia}
-	if c.versions == nil {
+	if c.withTrial == nil {
 		c.judge(project, after, before)
-	} else if project.trials, err = c.tryVersions(cmp.Or(before, after), julia); err != nil {
+	} else if project.versions, err = c.tryVersions(cmp.Or(before, after), julia); err != nil {
 		return nil, err
 	}
 	return project, nil

@@ -19,19 +19,16 @@ func UserID(given string) (string, error) {
 	return strconv.FormatUint(number, 10), nil
 }
 
-// owners remembers the name of each user by the user's number.
-type owners map[string]*string
-
-// name returns nil if the number is "". It returns the number itself for a user who is not known here.
-func (o owners) name(uid string) *string {
-	if uid == "" {
-		return nil
-	}
-	if o[uid] == nil {
-		o[uid] = &uid
-		if account, err := user.LookupId(uid); err == nil {
-			o[uid] = &account.Username
+// nameOwners looks each user up once. One who is not known here keeps the number.
+func nameOwners(projects []*Project) {
+	names := map[string]*string{}
+	for _, project := range projects {
+		if project.uid != "" && names[project.uid] == nil {
+			names[project.uid] = &project.uid
+			if account, err := user.LookupId(project.uid); err == nil {
+				names[project.uid] = &account.Username
+			}
 		}
+		project.Owner = names[project.uid]
 	}
-	return o[uid]
 }

@@ -34,15 +34,15 @@ type Project struct {
 	Reasons []string `json:"-"`
 	// HasNewError reports an error that a node did not have before, whether or not it had another.
 	HasNewError bool `json:"-"`
+	// IsFine reports whether the project passes without even a warning.
+	IsFine bool `json:"-"`
 
 	uid   string
-	cause cause
-	// hasError reports whether any node has an error, and isFine whether the project passes without even a warning.
-	hasError, isFine bool
+	cause Cause
 	// juliaOption is the option with which it was loaded.
 	juliaOption string
-	// trials is there only until the project is counted in [Versions].
-	trials *trials
+	// versions is there only until it is added to the report's.
+	versions *Versions
 }
 
 // Answer is what a check of a project comes to.
@@ -66,11 +66,12 @@ const (
 	Passes
 )
 
-// cause is what the projects of a group have in common: a finding, and the release, driver or toolkit that it asks for.
-type cause struct {
-	code, needs string
-	// siteFix, if not empty, is the command with which the admin fixes it for everyone.
-	siteFix string
+// Cause is what the projects of a group have in common.
+type Cause struct {
+	// Code is the finding's.
+	Code string
+	// SiteFix, if not empty, is the command with which the admin fixes it for everyone, by adding --legacy to a site.
+	SiteFix string
 }
 
 // Dir returns the project's directory.

@@ -87,13 +87,6 @@ func (s Setup) sharedLoadPath(list string) string {
 	return strings.Join(shared, string(os.PathListSeparator))
 }
 
-// WithSite returns the setup with the site at dir, and its toolkit, in place of all other sites.
-func (s Setup) WithSite(dir string) (Setup, error) {
-	var err error
-	s.Search, err = site.Switch(s.Search, dir)
-	return s, err
-}
-
 // state is a setup with what has been read of it. Each worker needs its own.
 type state struct {
 	Setup

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,19 +18,21 @@ import (
 func (c *checker) judge(project *Project, after, before *check.Check) {
 	now := report.Sum(after, c.opts.Policy)
 	project.Answer = answerOf(now)
-	if before == nil {
-		project.setStatus(now, nil)
-	} else {
-		then := report.Sum(before, c.opts.Policy)
-		project.setStatus(now, then)
+	var then *report.Summary
+	if before != nil {
+		then = report.Sum(before, c.opts.Policy)
+	}
+	project.setStatus(now, then)
+	if before != nil {
 		project.Before, project.Breaks = new(answerOf(then)), new(project.Status == Breaks)
 	}
 	if fix := legacyFix(now); fix != "" && project.Status <= FailsOnSome {
-		project.cause = cause{code: check.PinUnread, siteFix: fix}
+		project.cause = Cause{Code: check.PinUnread, SiteFix: fix}
 	}
 
 	isJSON := c.opts.Purpose == ForJSON
-	if c.plansAll || (isJSON && (!project.OK || project.hasError)) || (c.opts.Purpose == ForOwner && !project.isFine) {
+	hasError := slices.ContainsFunc(now.Results, (*check.Result).HasError)
+	if (isJSON && (!project.OK || hasError)) || (c.opts.Purpose == ForOwner && !project.IsFine) {
 		now = report.Explain(plan.Make(after), c.opts.Policy)
 		project.Todo = new(now.Todo())
 		project.MustWait = before != nil && now.Plan.Edit != nil && harms(before, *now.Plan.Edit)
@@ -43,8 +46,8 @@ func (c *checker) judge(project *Project, after, before *check.Check) {
 func (p *Project) setStatus(after, before *report.Summary) {
 	errs, warnings := added(nil, after, check.Fails), added(nil, after, check.Risk)
 	newWarnings := added(before, after, check.Risk)
-	p.hasError, p.HasNewError = errs != nil, added(before, after, check.Fails) != nil
-	p.isFine = p.OK && errs == nil && warnings == nil
+	p.HasNewError = added(before, after, check.Fails) != nil
+	p.IsFine = p.OK && errs == nil && warnings == nil
 
 	// Under --strict a new warning fails a project too, and is still shown as new.
 	fails := !p.OK && (before == nil || !before.OK)
@@ -59,7 +62,7 @@ func (p *Project) setStatus(after, before *report.Summary) {
 		p.Status, decisive = Fails, warnings
 	case fails:
 		// Under --certain it is enough that something is unchecked.
-		p.Status, p.cause.code = Fails, "unchecked"
+		p.Status, p.cause.Code = Fails, "unchecked"
 		p.On, p.Reasons = after.Nodes.Names(), []string{strings.Join(after.Unchecked(), "; ")}
 	case errs != nil && (before == nil || newWarnings == nil):
 		p.Status, decisive = FailsOnSome, errs
@@ -70,11 +73,9 @@ func (p *Project) setStatus(after, before *report.Summary) {
 	}
 
 	p.On = append(p.On, check.Names(decisive)...)
-	for i, group := range check.ByCause(decisive) {
-		if i == 0 {
-			p.cause = cause{code: group.Cause.Code, needs: group.Cause.Fix.Get}
-		}
-		reason := group.Cause.Message(after.Facts.Options.Dir)
+	for _, group := range check.ByCause(decisive) {
+		p.cause.Code = cmp.Or(p.cause.Code, group.Cause.Code)
+		reason := cmp.Or(group.Cause.Brief, group.Cause.Message(after.Facts.Options.Dir))
 		if len(group.Results) < len(after.Results) {
 			reason = "on " + nodes.List(check.Names(group.Results)) + ": " + reason
 		}

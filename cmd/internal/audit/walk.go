@@ -7,67 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
 )
-
-// queue holds the directories that are still to be read. Workers take from it and add to it.
-type queue struct {
-	mutex   sync.Mutex
-	changed sync.Cond
-	// waiting is a stack: going deep first keeps it short.
-	waiting []string
-	// taken counts the directories that workers are reading, each of which may bring more.
-	taken   int
-	stopped bool
-}
-
-func newQueue(dirs []string) *queue {
-	q := &queue{waiting: slices.Clone(dirs)}
-	q.changed.L = &q.mutex
-	return q
-}
-
-// take waits for a directory, for which the caller must then call finish. It
-// returns false when all have been read, or the queue was stopped.
-func (q *queue) take() (dir string, ok bool) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	for len(q.waiting) == 0 && q.taken > 0 && !q.stopped {
-		q.changed.Wait()
-	}
-	if len(q.waiting) == 0 || q.stopped {
-		return "", false
-	}
-	last := len(q.waiting) - 1
-	dir = q.waiting[last]
-	q.waiting = q.waiting[:last]
-	q.taken++
-	return dir, true
-}
-
-// finish ends the work on one directory, and adds its subdirectories.
-func (q *queue) finish(subdirs []string) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	q.waiting = append(q.waiting, subdirs...)
-	q.taken--
-	if len(subdirs) > 0 || q.taken == 0 {
-		q.changed.Broadcast()
-	}
-}
-
-func (q *queue) stop() {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	q.stopped = true
-	q.changed.Broadcast()
-}
 
 // listing is what the walk needs to know of a directory.
 type listing struct {
@@ -83,6 +29,9 @@ type listing struct {
 // neverEntered names the directories that hold only old copies: git's, and the snapshots of NetApp, GPFS and others.
 var neverEntered = []string{".git", ".snapshot", ".snapshots"}
 
+// versionedManifest matches a Manifest that is named after a Julia. 1.10 is the first to read one.
+var versionedManifest = regexp.MustCompile(`^(?:Julia)?Manifest-v(1\.[1-9]\d{1,8})\.toml$`)
+
 // list reads a directory. On an error it returns what it had read until then.
 func list(dir string) (listing, error) {
 	var found listing
@@ -93,8 +42,8 @@ func list(dir string) (listing, error) {
 			names = append(names, name)
 		case slices.Contains(prefs.ProjectNames, name):
 			found.hasProject = true
-		case juliaOfManifestName(name) != "":
-			found.julias = append(found.julias, juliaOfManifestName(name))
+		case versionedManifest.MatchString(name):
+			found.julias = append(found.julias, versionedManifest.FindStringSubmatch(name)[1])
 		case entry.Type() == fs.ModeSymlink:
 			found.links = append(found.links, filepath.Join(dir, name))
 		}
@@ -109,21 +58,6 @@ func list(dir string) (listing, error) {
 		}
 	}
 	return found, err
-}
-
-// juliaOfManifestName returns 1.11 for Manifest-v1.11.toml, and "" for a name that no Julia reads so.
-func juliaOfManifestName(name string) string {
-	const firstToReadIt = 10
-	rest, hasPrefix := strings.CutPrefix(strings.TrimPrefix(name, "Julia"), "Manifest-v1.")
-	text, hasSuffix := strings.CutSuffix(rest, ".toml")
-	if !hasPrefix || !hasSuffix {
-		return ""
-	}
-	minor, err := strconv.Atoi(text)
-	if err != nil || minor < firstToReadIt {
-		return ""
-	}
-	return fmt.Sprintf("1.%d", minor)
 }
 
 // eachEntry reads a directory in batches, since a data set may have millions of files in one.

@@ -64,6 +64,9 @@ func (f *Fleet) accept(sources []label, text []byte) bool {
 		return false
 	}
 	group := r.group()
+	if group.FromVerify && json.Unmarshal(r.Verified, &group.Verified) != nil {
+		return false
+	}
 	for _, from := range sources {
 		group.Hosts = append(group.Hosts, from.nodeName(r.Host))
 		f.strays.reported(from)

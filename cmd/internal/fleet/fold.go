@@ -48,7 +48,14 @@ func Fold(hosts []string) string {
 	var parts []string
 	for len(hosts) > 0 {
 		first := splitHost(hosts[0])
-		numbers := leadingNumbers(first, hosts)
+		numbers := []string{first.digits}
+		for _, host := range hosts[1:] {
+			next := splitHost(host)
+			if first.digits == "" || next.prefix != first.prefix || next.suffix != first.suffix {
+				break
+			}
+			numbers = append(numbers, next.digits)
+		}
 		if len(numbers) == 1 {
 			parts = append(parts, hosts[0])
 		} else {
@@ -57,22 +64,6 @@ func Fold(hosts []string) string {
 		hosts = hosts[len(numbers):]
 	}
 	return strings.Join(parts, ",")
-}
-
-// leadingNumbers returns the numbers of the first host and of those after it that differ in nothing else.
-func leadingNumbers(first hostName, hosts []string) []string {
-	numbers := []string{first.digits}
-	if first.digits == "" {
-		return numbers
-	}
-	for _, host := range hosts[1:] {
-		next := splitHost(host)
-		if next.prefix != first.prefix || next.suffix != first.suffix {
-			break
-		}
-		numbers = append(numbers, next.digits)
-	}
-	return numbers
 }
 
 // ranges writes 001, 002, 003 and 007 as "001-003,007".

@@ -38,26 +38,15 @@ type Verified struct {
 	Local   *bool   `json:"local"`
 }
 
-// optionalVerified tells a report of check, which has no such field, from one in which it is null.
-type optionalVerified struct {
-	isPresent bool
-	value     *Verified
-}
-
-// UnmarshalJSON is called for null too.
-func (v *optionalVerified) UnmarshalJSON(text []byte) error {
-	v.isPresent = true
-	return json.Unmarshal(text, &v.value)
-}
-
 // nodeReport is the part of a [report.Report] that tells nodes apart. The rest
 // is not decoded, which is faster, and cannot fail on a later release's report.
 type nodeReport struct {
-	Schema   int
-	Host     string
-	OK       *bool
-	Verdict  *string
-	Verified optionalVerified
+	Schema  int
+	Host    string
+	OK      *bool
+	Verdict *string
+	// Verified is absent from a report of check, and null if verify started no Julia.
+	Verified json.RawMessage
 	Runtime  struct {
 		Version *string
 		Local   bool
@@ -77,7 +66,7 @@ type nodeReport struct {
 // group returns the group of this report, without hosts and codes.
 func (r *nodeReport) group() Group {
 	g := Group{OK: *r.OK, Pin: r.Runtime.Version, Local: r.Runtime.Local, Outcome: r.Outcome}
-	g.Verdict, g.Verified, g.FromVerify = r.Verdict, r.Verified.value, r.Verified.isPresent
+	g.Verdict, g.FromVerify = r.Verdict, r.Verified != nil
 	if r.Toolkit != nil {
 		g.Toolkit = cmp.Or(r.Toolkit.Version, new("unknown"))
 	}

@@ -26,8 +26,8 @@ type Update struct {
 	Written
 	// GPUsJoin adds the GPUs to the file's, since a job sees only one node of the type.
 	GPUsJoin bool
-	// IsOnline unsets offline.
-	IsOnline bool
+	// SetOffline takes the place of Offline, since it can also unset that key.
+	SetOffline *bool
 }
 
 // Merged is the result of [Merge].
@@ -38,45 +38,32 @@ type Merged struct {
 	Replaced []string
 }
 
-// Merge writes updates into a file. If the file would not be valid afterwards,
-// it writes nothing. waiting is as in [safefile.Update].
-func Merge(ctx context.Context, file string, updates []Update, waiting func(string)) (merged Merged, err error) {
-	err = editTypes(ctx, file, waiting, func(doc *toml.Doc) error {
-		merged, err = merge(doc, file, updates)
+// Merge writes updates into a file. It writes nothing in a dry run, or if the file
+// would not be valid afterwards. waiting is as in [safefile.Update].
+func Merge(ctx context.Context, file string, updates []Update, dryRun bool, waiting func(string)) (merged Merged, err error) {
+	err = editTypes(ctx, file, dryRun, waiting, func(doc *toml.Doc) error {
+		merged = Merged{} // The file may be read more than once.
+		for _, update := range updates {
+			replaced, err := update.writeTo(doc)
+			if err != nil {
+				return prefs.ErrorAt(file, 0, err)
+			}
+			merged.Replaced = append(merged.Replaced, replaced...)
+		}
+		types, err := parseTypes(file, doc.Root)
+		for _, update := range updates {
+			if i := slices.IndexFunc(types, func(t Type) bool { return t.Name == update.Name }); i >= 0 {
+				merged.Types = append(merged.Types, types[i])
+			}
+		}
 		return err
 	})
 	return merged, err
 }
 
-// TryMerge is [Merge] in memory.
-func TryMerge(file string, updates []Update) (Merged, error) {
-	doc, _, err := readTypesFile(file)
-	if err != nil {
-		return Merged{}, err
-	}
-	return merge(doc, file, updates)
-}
-
-func merge(doc *toml.Doc, file string, updates []Update) (merged Merged, err error) {
-	for _, update := range updates {
-		replaced, err := update.writeTo(doc)
-		if err != nil {
-			return merged, prefs.ErrorAt(file, 0, err)
-		}
-		merged.Replaced = append(merged.Replaced, replaced...)
-	}
-	types, err := parseTypes(file, doc.Root)
-	for _, update := range updates {
-		if i := slices.IndexFunc(types, func(t Type) bool { return t.Name == update.Name }); i >= 0 {
-			merged.Types = append(merged.Types, types[i])
-		}
-	}
-	return merged, err
-}
-
 // RemoveType takes a type out of a file. Neither that type nor the others need be valid.
 func RemoveType(ctx context.Context, file, name string, waiting func(string)) error {
-	return editTypes(ctx, file, waiting, func(doc *toml.Doc) error {
+	return editTypes(ctx, file, false, waiting, func(doc *toml.Doc) error {
 		if doc.Root.Get(nodesKey, name) == nil {
 			return fmt.Errorf("%w %q in %s", ErrNoType, name, file)
 		}
@@ -88,7 +75,7 @@ func RemoveType(ctx context.Context, file, name string, waiting func(string)) er
 }
 
 // editTypes applies a change to the file as it is under the lock. It writes UTF-8, with no byte order mark.
-func editTypes(ctx context.Context, file string, waiting func(string), change func(*toml.Doc) error) error {
+func editTypes(ctx context.Context, file string, dryRun bool, waiting func(string), change func(*toml.Doc) error) error {
 	return safefile.Update(ctx, func() ([]safefile.Rewrite, error) {
 		doc, old, err := readTypesFile(file)
 		if err != nil {
@@ -97,7 +84,7 @@ func editTypes(ctx context.Context, file string, waiting func(string), change fu
 		if err := change(doc); err != nil {
 			return nil, err
 		}
-		if bytes.Equal(old, doc.Bytes()) {
+		if dryRun || bytes.Equal(old, doc.Bytes()) {
 			return nil, nil
 		}
 		return []safefile.Rewrite{{Path: file, Old: old, New: doc.Bytes()}}, nil
@@ -124,10 +111,10 @@ func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
 			err = doc.Set(path, value[0], "")
 		case key != offlineKey:
 			err = doc.SetStrings(path, value)
-		case u.IsOnline && len(doc.Root.Get(nodesKey, u.Name).Members()) > 1:
+		case !*u.SetOffline && len(doc.Root.Get(nodesKey, u.Name).Members()) > 1:
 			err = doc.Delete(path) // The last key would take the type with it.
 		default:
-			err = doc.SetBool(path, u.Offline)
+			err = doc.SetBool(path, *u.SetOffline)
 		}
 		if err != nil {
 			return nil, err
@@ -154,8 +141,8 @@ func (u Update) valueOf(key string, old []string) []string {
 		return []string{u.Driver}
 	case key == platformKey && u.Platform != "" && !isPlatform(old, u.Platform):
 		return []string{u.Platform}
-	case key == offlineKey && (u.Offline || u.IsOnline):
-		return []string{strconv.FormatBool(u.Offline)}
+	case key == offlineKey && u.SetOffline != nil:
+		return []string{strconv.FormatBool(*u.SetOffline)}
 	case key == partitionsKey:
 		return u.Partitions
 	case key != gpusKey && key != gpuKey:
@@ -193,25 +180,10 @@ func joinGPUs(old, added []string) []string {
 	return list
 }
 
-// FromFlags checks the values of --driver, --gpu and --platform, any of which may be
+// FromFlags takes valid values of --driver, --gpu and --platform, any of which may be
 // empty. It drops the header and the repeats of the driver that nvidia-smi prints.
-func FromFlags(driver, gpus, platform string) (Written, error) {
-	written := Written{GPUs: values(gpus), Platform: platform}
-	if driver != "" {
-		if _, err := ParseDriver(driver); err != nil {
-			return written, fmt.Errorf("--driver: %w", err)
-		}
-		written.Driver = values(driver)[0]
-	}
-	if _, err := ParseGPUs(gpus); err != nil {
-		return written, fmt.Errorf("--gpu: %w", err)
-	}
-	if platform != "" {
-		if _, err := ParsePlatform(platform); err != nil {
-			return written, fmt.Errorf("--platform: %w", err)
-		}
-	}
-	return written, nil
+func FromFlags(driver, gpus, platform string) Written {
+	return Written{Driver: cmp.Or(values(driver)...), GPUs: values(gpus), Platform: platform}
 }
 
 // FromDriver describes the node on which a driver lists some GPUs.

@@ -68,10 +68,10 @@ func TestEverySpellingIsReadAndEdited(t *testing.T) {
 				}
 			}
 			want(a)
-			_, err := Merge(t.Context(), file, []Update{{Name: "b.1", Written: Written{GPUs: []string{"T4"}, Offline: true}}}, nil)
+			_, err := Merge(t.Context(), file, []Update{{Name: "b.1", Written: Written{GPUs: []string{"T4"}}, SetOffline: new(true)}}, false, nil)
 			fixture.Must(t, err)
 			want(a + b)
-			_, err = Merge(t.Context(), file, []Update{{Name: "a", Written: Written{Platform: "ppc64le", GPUs: []string{"T4"}}, GPUsJoin: true}}, nil)
+			_, err = Merge(t.Context(), file, []Update{{Name: "a", Written: Written{Platform: "ppc64le", GPUs: []string{"T4"}}, GPUsJoin: true}}, false, nil)
 			fixture.Must(t, err)
 			want(`a 12.4 [8.0 7.5] "powerpc64le-linux-gnu" false;` + b)
 			fixture.Must(t, RemoveType(t.Context(), file, "a", nil))

@@ -15,7 +15,7 @@ import (
 
 // The marks that identify a site.
 const (
-	// loadedVariable holds the directory of the site whose script ran last.
+	// loadedVariable holds the directory of the site whose script ran last. The scripts of the first release do not set it.
 	loadedVariable = "CUDAPIN_LOADED_SITE"
 	// recordName names the site's record, and stamp stands in each of its scripts.
 	recordName = ".cudapin-site.json"
@@ -51,15 +51,11 @@ func readFile(path string) (string, error) {
 	return string(data), err
 }
 
-// loadedIn returns the directory of the site that is loaded in env, or "". The
-// scripts of the first release do not say so, and go unnoticed.
-func loadedIn(env map[string]string) string { return env[loadedVariable] }
-
 // WhyIgnored says why Julia will not use the pin of the site that is loaded in
 // env, and what to do about it. Both are empty if it will, or if none is loaded.
 // A user's own pin is no such reason: it is meant to win.
 func WhyIgnored(env map[string]string, config *prefs.Config) (why, advice string) {
-	loaded := loadedIn(env)
+	loaded := env[loadedVariable]
 	if loaded == "" {
 		return "", ""
 	}
@@ -78,31 +74,17 @@ func WhyIgnored(env map[string]string, config *prefs.Config) (why, advice string
 	return "", ""
 }
 
-// layerOf returns the index of the layer that is in dir, or -1.
+// layerOf returns the index of the layer that is in dir, or -1. The load path may reach the directory by another name.
 func layerOf(config *prefs.Config, dir string) int {
-	for i, layer := range config.Layers {
-		if layerDir(layer) == dir {
-			return i
+	want, _ := os.Stat(dir)
+	return slices.IndexFunc(config.Layers, func(layer prefs.Layer) bool {
+		path := layer.Path
+		if layer.Exists {
+			path = filepath.Dir(path)
 		}
-	}
-	// The load path may reach the directory by another name.
-	want, err := os.Stat(dir)
-	if err != nil {
-		return -1
-	}
-	for i, layer := range config.Layers {
-		if info, err := os.Stat(layerDir(layer)); err == nil && os.SameFile(info, want) {
-			return i
-		}
-	}
-	return -1
-}
-
-func layerDir(layer prefs.Layer) string {
-	if layer.Exists {
-		return filepath.Dir(layer.Path)
-	}
-	return layer.Path
+		info, _ := os.Stat(path)
+		return path == dir || os.SameFile(info, want)
+	})
 }
 
 // overrides reports whether Julia takes a value from strong where weak has another.

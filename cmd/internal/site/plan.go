@@ -80,7 +80,7 @@ func Plan(ctx context.Context, r Request) (*Update, error) {
 	if err := u.planPin(ctx, r); err != nil {
 		return nil, err
 	}
-	settings, toolkit, err := u.Site.settings(u.Edit.Config, r.Search)
+	settings, toolkit, err := u.Site.settings(u.Edit.Config, r.Search, false)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (u *Update) planPin(ctx context.Context, r Request) (err error) {
 }
 
 // settings returns all that the scripts set besides the load path, and the toolkit that this points to, if any.
-func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shell.Setting, *detect.Toolkit, error) {
+func (s *Site) settings(config *prefs.Config, search detect.Options, asArtifacts bool) ([]shell.Setting, *detect.Toolkit, error) {
 	if len(s.Toolkits) == 0 {
 		return s.variables(), nil, nil
 	}
@@ -143,7 +143,7 @@ func (s *Site) settings(config *prefs.Config, search detect.Options) ([]shell.Se
 	if toolkit == nil {
 		return nil, nil, ErrNoToolkit
 	}
-	settings := consumer.Julia.Settings(world, toolkit, !config.UsesArtifacts())
+	settings := consumer.Julia.Settings(world, toolkit, !asArtifacts && !config.UsesArtifacts())
 	if !slices.ContainsFunc(settings, func(s shell.Setting) bool { return s.Name == "CUDA_HOME" }) {
 		// Julia finds a toolkit such as Debian's only where no variable names another.
 		for _, name := range append(homeVariables(), "NVHPC_ROOT") {
@@ -223,6 +223,11 @@ func (u *Update) planRecord() (err error) {
 	}
 	u.Files = append(u.Files, f)
 	return nil
+}
+
+// Writes reports whether the preferences, a script or the record change.
+func (u *Update) Writes() bool {
+	return len(u.Edit.Files) > 0 || slices.ContainsFunc(u.Files, func(f File) bool { return f.State == Written })
 }
 
 // CausesDrift reports whether jobs that have the site loaded are left with a pin and a toolkit that differ.

@@ -34,7 +34,12 @@ func Switch(search detect.Options, dir string) (detect.Options, error) {
 	if !Is(dir) {
 		return search, fmt.Errorf("%s %w", dir, ErrNoSite)
 	}
-	settings, hasToolkit, err := settingsOf(dir, search)
+	return switchTo(search, dir, false)
+}
+
+// switchTo can take the site as if it were in artifact mode, which keeps its toolkit's libraries off the loader's path.
+func switchTo(search detect.Options, dir string, asArtifacts bool) (detect.Options, error) {
+	settings, hasToolkit, err := settingsOf(dir, search, asArtifacts)
 	if err != nil {
 		return search, err
 	}
@@ -42,12 +47,12 @@ func Switch(search detect.Options, dir string) (detect.Options, error) {
 	env := maps.Clone(search.Env)
 	loadPath, oldSites := replaceOnLoadPath(env[loadPathVariable], dir)
 	env[loadPathVariable] = loadPath
-	if loaded := loadedIn(env); loaded != "" {
+	if loaded := env[loadedVariable]; loaded != "" {
 		oldSites = append(oldSites, loaded)
 	}
 	for _, old := range oldSites {
 		// If an old site cannot be read, or its toolkit is gone, the new settings still come first.
-		oldSettings, _, _ := settingsOf(old, search)
+		oldSettings, _, _ := settingsOf(old, search, false)
 		undo(env, oldSettings)
 	}
 
@@ -59,7 +64,7 @@ func Switch(search detect.Options, dir string) (detect.Options, error) {
 }
 
 // settingsOf returns what the scripts of the site at dir set besides the load path.
-func settingsOf(dir string, search detect.Options) (settings []shell.Setting, hasToolkit bool, err error) {
+func settingsOf(dir string, search detect.Options, asArtifacts bool) (settings []shell.Setting, hasToolkit bool, err error) {
 	s, err := Read(dir)
 	if err != nil {
 		return nil, false, err
@@ -68,7 +73,7 @@ func settingsOf(dir string, search detect.Options) (settings []shell.Setting, ha
 	if err != nil {
 		return nil, false, err
 	}
-	settings, toolkit, err := s.settings(config, search)
+	settings, toolkit, err := s.settings(config, search, asArtifacts)
 	if errors.Is(err, ErrNoToolkit) {
 		return s.variables(), false, fmt.Errorf("%w at %s, which the site %s names", err, strings.Join(s.Toolkits, " and "), dir)
 	}
@@ -97,7 +102,7 @@ func replaceOnLoadPath(list, dir string) (changed string, oldSites []string) {
 	return strings.Join(entries, string(os.PathListSeparator)), oldSites
 }
 
-// undo takes back those settings that are still in effect.
+// undo takes back those settings that are still in effect. What a site has unset cannot be known.
 func undo(env map[string]string, settings []shell.Setting) {
 	for _, setting := range settings {
 		switch setting.Op {
@@ -108,8 +113,6 @@ func undo(env map[string]string, settings []shell.Setting) {
 		case shell.Prepend:
 			rest := slices.DeleteFunc(filepath.SplitList(env[setting.Name]), func(entry string) bool { return entry == setting.Value })
 			env[setting.Name] = strings.Join(rest, string(os.PathListSeparator))
-		case shell.Append, shell.Unset:
-			// A site appends to nothing, and what it has unset cannot be known.
 		}
 	}
 }

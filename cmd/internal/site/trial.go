@@ -8,17 +8,15 @@ import (
 
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/detect"
-	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
 )
 
 // Trial is a site whose pin is changed in memory, to see what that does to projects.
 type Trial struct {
 	Dir string
-	// IsNew reports whether the site exists only in memory.
-	IsNew bool
 
-	isHandMade bool
+	// isNew marks a site that exists only in memory.
+	isNew, isHandMade bool
 }
 
 // TrialOf returns the trial of the site at dir.
@@ -33,50 +31,16 @@ func TrialOfArtifacts(search detect.Options) (Trial, detect.Options, error) {
 		dir := filepath.Join(filepath.VolumeName(search.Dir)+string(os.PathSeparator), "cudapin-new-site")
 		search.Env = maps.Clone(search.Env)
 		search.Env[loadPathVariable], _ = replaceOnLoadPath(search.Env[loadPathVariable], dir)
-		return Trial{Dir: dir, IsNew: true}, search, nil
+		return Trial{Dir: dir, isNew: true}, search, nil
 	}
 
 	trial := TrialOf(dirOfEntry(entries[first]))
-	switched, err := Switch(search, trial.Dir)
-	if err != nil {
-		return trial, search, err
-	}
-	present, _, _ := settingsOf(trial.Dir, search) // Switch has reported any error.
-	undo(switched.Env, present)
-	settings, err := trial.settingsForArtifacts(search)
-	search.Env = shell.Apply(switched.Env, settings)
+	search, err := switchTo(search, trial.Dir, true)
 	return trial, search, err
-}
-
-// settingsForArtifacts returns what the scripts set in artifact mode, which keeps the toolkit's libraries off the loader's path.
-func (t Trial) settingsForArtifacts(search detect.Options) ([]shell.Setting, error) {
-	s, err := Read(t.Dir)
-	if err != nil {
-		return nil, err
-	}
-	config, err := Config(t.Dir)
-	if err != nil {
-		return nil, err
-	}
-	anyVersion := cuda.Version{Major: 12}
-	if config, err = t.try(config, prefs.Change{Version: &anyVersion, Local: new(false)}); err != nil {
-		return nil, err
-	}
-	settings, _, err := s.settings(config, search)
-	return settings, err
 }
 
 // Under returns a project's preferences, loaded with opts, after a change to the site. Whatever the project has read is not read again.
 func (t Trial) Under(project *prefs.Config, opts prefs.Options, change prefs.Change) (*prefs.Config, error) {
-	changed, err := t.try(project, change)
-	if err != nil {
-		return nil, err
-	}
-	return changed.Reload(opts)
-}
-
-// try returns the site's own preferences after a change.
-func (t Trial) try(project *prefs.Config, change prefs.Change) (*prefs.Config, error) {
 	config, err := project.Reload(options(t.Dir))
 	if err != nil {
 		return nil, err
@@ -86,13 +50,13 @@ func (t Trial) try(project *prefs.Config, change prefs.Change) (*prefs.Config, e
 	if err != nil {
 		return nil, err
 	}
-	return edit.Config, nil
+	return edit.Config.Reload(opts)
 }
 
 // Command returns the command that changes the pin for real, given the pin's arguments.
 func (t Trial) Command(arguments ...string) string {
 	switch {
-	case t.IsNew:
+	case t.isNew:
 		return shell.Command(slices.Concat([]string{"cudapin", "site", "DIR"}, arguments)...)
 	case t.isHandMade:
 		return shell.Command(slices.Concat([]string{"cudapin", "set"}, arguments, []string{"--project", t.Dir})...)
