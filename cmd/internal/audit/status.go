@@ -117,10 +117,13 @@ func worksSomewhere(c *check.Check) bool {
 	return slices.ContainsFunc(c.Results, func(result *check.Result) bool { return !result.HasError() })
 }
 
-// findingsOn returns the earlier findings of the node of the same name. Between
-// two sets of types one may be new. Otherwise a node takes the place of the first.
+// findingsOn returns the earlier findings of the node of the same name, or else with the same GPUs.
+// Between two sets of types one may be new. Otherwise a node takes the place of the first.
 func findingsOn(before, after *check.Check, n *nodes.Node) (findings check.Findings, existed bool) {
 	i := slices.Index(before.Nodes.Names(), n.Name)
+	if i < 0 && len(n.GPUs) > 0 {
+		i = slices.IndexFunc(before.Nodes.Taken, func(old *nodes.Node) bool { return slices.Equal(old.GPUs, n.GPUs) })
+	}
 	if i < 0 && before.Nodes.HasTypes && after.Nodes.HasTypes {
 		return nil, false
 	}

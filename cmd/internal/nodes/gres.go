@@ -48,6 +48,11 @@ func cardsOf(gres, features string) (cards []card) {
 		}
 	}
 
+	if types == nil {
+		// With no GPU in the GRES, a bare number such as 1650 is a CPU's.
+		isNumber := func(feature string) bool { return strings.Trim(feature, "0123456789") == "" }
+		features = strings.Join(slices.DeleteFunc(strings.Split(features, ","), isNumber), ",")
+	}
 	featured, isProduct := gpuOfFeatures(features, cards)
 	if types == nil && isProduct {
 		return []card{{gpu: featured}}

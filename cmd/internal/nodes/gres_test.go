@@ -24,6 +24,7 @@ func TestCardsOf(t *testing.T) {
 		"gpu:8|volta,v100,amd":                        "gpu:1=V100",
 		"gpu:4|CPU_SKU:7542,GPU_SKU:A100,GPU_CC:8.0":  "gpu:1=A100",
 		"gpu:4|cc70,cc80":                             "gpu:1=sm_80",
+		"(null)|epyc,7542,1650":                       "",
 		"gpu:4|32,m4,a2,e5-1650,rack-a10,thor,nevada": "gpu:1=?",
 		"gpu:4|a100,v100":                             "gpu:1=?",
 		"|a100-80gb":                                  "=A100",

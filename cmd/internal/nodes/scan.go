@@ -68,8 +68,6 @@ func Scan(ctx context.Context, env map[string]string, timeout time.Duration) (*C
 // found is a type, before it has its name.
 type found struct {
 	model, arch string
-	// isUntried says that no job was sent, so that nothing tells it apart from a type that has a driver.
-	isUntried bool
 	Written
 }
 
@@ -88,8 +86,8 @@ func (c *Cluster) Types() (updates []Update, skipped, unprobed []Skipped) {
 		all = append(all, types...)
 	}
 
-	// Those of which less is known come last, and join one of the others if they can.
-	slices.SortStableFunc(all, func(a, b *found) int { return a.gaps() - b.gaps() })
+	// Those with no architecture come last, and join one of the others if they can.
+	slices.SortStableFunc(all, func(a, b *found) int { return strings.Compare(b.arch, a.arch) })
 	var types []*found
 	for _, f := range all {
 		i := slices.IndexFunc(types, f.fits)
@@ -120,7 +118,7 @@ func (k *kind) types() (types []*found, err error) {
 		}
 	}
 	add := func(gpu cuda.GPU, name string) {
-		f := &found{model: strings.ToLower(gpu.Model), arch: arch, isUntried: k.driver == "" && k.target() == nil}
+		f := &found{model: strings.ToLower(gpu.Model), arch: arch}
 		f.Written = Written{Driver: k.driver, GPUs: []string{name}, Platform: platform, Partitions: sortedSet(partitions)}
 		if strings.HasPrefix(gpu.Platform, arch) {
 			f.Platform = gpu.Platform // It tells a Jetson from a server.
@@ -172,18 +170,14 @@ func (k *kind) addTo(list []Skipped, reason string) []Skipped {
 	return list
 }
 
-func (f *found) gaps() (count int) {
-	if f.arch == "" {
-		count += 2
-	}
-	if f.isUntried {
-		count++
-	}
-	return count
+// fits never lends a driver to nodes that no job saw: they may have an older one.
+func (f *found) fits(other *found) bool {
+	return f.model == other.model && f.sharesArch(other) && f.Driver == other.Driver
 }
 
-func (f *found) fits(other *found) bool {
-	return f.model == other.model && (f.arch == other.arch || f.arch == "") && (f.Driver == other.Driver || f.isUntried)
+// sharesArch takes an architecture that Slurm does not tell, as for a node that is off, to be any.
+func (f *found) sharesArch(other *found) bool {
+	return f.arch == other.arch || f.arch == "" || other.arch == ""
 }
 
 // nameAmong adds to the model only what tells the type from others. The plain name
@@ -194,9 +188,9 @@ func (f *found) nameAmong(types []*found) string {
 	for _, other := range types {
 		switch {
 		case other == f || other.model != f.model:
-		case other.arch != f.arch && f.arch != "x86_64":
+		case !f.sharesArch(other) && f.arch != "x86_64":
 			arch = "-" + f.arch
-		case other.arch != f.arch || other.Driver > f.Driver:
+		case !f.sharesArch(other) || other.Driver > f.Driver:
 		case strings.HasPrefix(other.Driver, branch+"."):
 			driver = "-" + f.Driver
 		default:
