@@ -66,6 +66,7 @@ func (c *call) dispatch(words []string) error {
 		Name: "cudapin",
 		Commands: append(c.commands(),
 			&cli.Command{Name: "help", Action: c.action(runHelp, 0, noLimit)},
+			&cli.Command{Name: "complete", Action: c.action(runComplete, 1, noLimit)},
 			&cli.Command{Name: "version", Action: c.action(runVersion, 0, noLimit)}),
 		HideHelp:                  true,
 		HideVersion:               true,
@@ -74,7 +75,7 @@ func (c *call) dispatch(words []string) error {
 	}
 	c.commandLine = sortWords(app.Commands, words).resolved()
 	if c.command = app.Command(c.name); c.command == nil {
-		return unknownCommand(app.Commands, c.name)
+		return unknownCommand(c.commands(), c.name)
 	}
 	if err := c.checkFlagWords(c.command); err != nil {
 		return err

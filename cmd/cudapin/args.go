@@ -98,7 +98,7 @@ func unknownCommand(commands []*cli.Command, word string) error {
 	case slices.Contains(check.Codes(), word):
 		return usagef("%s is a finding, not a command", word).with("see cudapin help " + word)
 	}
-	return choice("command", word, namesOf(commands))
+	return choice("command", word, append(namesOf(commands), "help", "version"))
 }
 
 // checkFlagWords gives better errors than the parser, which would also take an empty value, as from an unset variable.

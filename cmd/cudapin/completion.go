@@ -1,16 +1,27 @@
 package main
 
 import (
-	"io"
+	"embed"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
-	"github.com/cudapin/cudapin/cmd/internal/completion"
 	"github.com/cudapin/cudapin/cmd/internal/consumer"
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs/release"
+)
+
+// Each shell's script asks the hidden command "complete" what may stand at the cursor. urfave/cli's own knows no values of flags.
+
+//go:embed completion
+var completionScripts embed.FS
+
+// The answers that leave the work to the shell.
+var (
+	anyFile    = []string{":files"}
+	anyProgram = []string{":programs"}
 )
 
 func (c *call) completionCommand() *cli.Command {
@@ -23,88 +34,105 @@ func (c *call) completionCommand() *cli.Command {
 }
 
 func runCompletion(c *call) error {
-	shell := c.arg(0)
-	if err := choice("shell", shell, completion.Shells); err != nil {
+	if err := choice("shell", c.arg(0), strings.Split(c.command.ArgsUsage, "|")); err != nil {
 		return err
 	}
-	var all []completion.Command
-	for _, cmd := range c.commands() {
-		all = append(all, completionOf(cmd))
-	}
-	all = append(all, completion.Command{
-		Name:    "help",
-		Summary: "explain a command, a finding or a term",
-		Args:    []completion.Values{{Words: c.helpTopics()}},
-	})
-	_, err := io.WriteString(c.out, completion.Script(shell, all))
+	script, _ := completionScripts.ReadFile("completion/" + c.arg(0))
+	_, err := c.out.Write(script)
 	return err
 }
 
-func completionOf(cmd *cli.Command) completion.Command {
-	described := completion.Command{Name: cmd.Name, Summary: cmd.Usage, LastArgRepeats: strings.Contains(cmd.ArgsUsage, "...")}
-	for _, flag := range flagsOf(cmd.Flags) {
-		entry := completion.Flag{Name: flag.name, Usage: flag.usage}
-		if flag.value != "" {
-			entry.Values = new(flagValues(flag))
+// runComplete takes the words up to the cursor, and prints an offer on each line. A tab parts it from its description.
+func runComplete(c *call) error {
+	before, current := c.args[:len(c.args)-1], c.args[len(c.args)-1]
+	// Commas join several words.
+	listed := current[:strings.LastIndex(current, ",")+1]
+	for _, offer := range c.offers(before, strings.HasPrefix(current, "-")) {
+		if offer[0] == ':' {
+			listed, current = "", ""
 		}
-		described.Flags = append(described.Flags, entry)
+		if strings.HasPrefix(listed+offer, current) {
+			_, _ = c.out.Write([]byte(listed + offer + "\n"))
+		}
 	}
+	return nil
+}
 
-	for word := range strings.FieldsSeq(cmd.ArgsUsage) {
-		switch word = strings.Trim(word, "[]."); word {
-		case "FLAGS", "--":
-		case "COMMAND":
-			described.Args = append(described.Args, completion.Values{Programs: true}, completion.Values{Files: true})
-		default:
-			described.Args = append(described.Args, valuesOf(word))
-		}
+func (c *call) offers(before []string, startsWithDash bool) (offers []string) {
+	const cursor = "\x00"
+	line := sortWords(c.commands(), append(slices.Clone(before), cursor))
+	command := c.statusCommand()
+	if i := slices.Index(namesOf(c.commands()), line.name); i >= 0 {
+		command = c.commands()[i]
 	}
-	return described
+	isProgramsWord := line.name == "exec" && len(line.args) > 1
+
+	for _, flag := range flagsOf(command.Flags) {
+		if slices.Contains(line.flags, "--"+flag.name+"="+cursor) {
+			return flagValues(flag)
+		}
+		offers = append(offers, "--"+flag.name+"\t"+flag.usage)
+	}
+	switch slots := strings.Fields(strings.NewReplacer("[FLAGS]", "", "--", "").Replace(command.ArgsUsage)); {
+	case isProgramsWord:
+		return anyFile
+	case startsWithDash:
+		return append(offers, "--help")
+	case line.name == cursor:
+		offers = []string{"help"}
+		for _, command := range c.commands() {
+			offers = append(offers, command.Name+"\t"+command.Usage)
+		}
+		return offers
+	case line.name == "help":
+		return c.helpTopics()
+	case line.args == nil || len(slots) == 0:
+		return nil
+	case len(line.args) <= len(slots) || strings.Contains(command.ArgsUsage, "..."):
+		return valuesOf(strings.Trim(slots[min(len(line.args), len(slots))-1], "[]."))
+	}
+	return nil
 }
 
 // flagValues relies on the flag's name where the word for its value does not tell enough.
-func flagValues(flag flagHelp) completion.Values {
+func flagValues(flag flagHelp) []string {
 	switch flag.name {
 	case "driver":
-		return completion.Values{} // its VERSION is not one of CUDA
+		return nil // its VERSION is not one of CUDA
 	case "julia":
-		return completion.Values{Words: []string{"1.10", "1.11", "1.12"}}
+		return []string{"1.10", "1.11", "1.12", "1.13"}
 	case "only":
-		return completion.Values{Words: onlyNames}
+		return onlyNames
 	case "forbid":
-		return completion.Values{Words: forbiddableNames(), IsList: true}
+		return forbiddableNames()
 	}
 	return valuesOf(flag.value)
 }
 
 // valuesOf returns what may stand for a word of the help, such as GPU or bash|zsh|fish.
-func valuesOf(word string) completion.Values {
+func valuesOf(word string) (values []string) {
 	switch word {
 	case "P", "ROOT", "DIR", "FILE", "PATH":
-		return completion.Values{Files: true}
+		return anyFile
+	case "COMMAND":
+		return anyProgram
 	case "VERSION", "RANGE":
-		return completion.Values{Words: cudaVersions()}
+		for _, version := range release.Toolkits() {
+			values = append(values, version.String())
+		}
 	case "CODE":
-		return completion.Values{Words: check.Codes(), IsList: true}
+		return check.Codes()
 	case "GPU":
-		return completion.Values{Words: cuda.GPUNames(), IsList: true}
+		return cuda.GPUNames()
 	case "CONSUMER":
-		return completion.Values{Words: consumer.Names()}
+		return consumer.Names()
 	case "FORMAT":
-		return completion.Values{Words: formatNames()}
-	case "TRIPLET":
-		return completion.Values{Words: []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc64le-linux-gnu", "x86_64-w64-mingw32"}}
+		return formatNames()
+	case "TRIPLET", "PLATFORM":
+		return []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc64le-linux-gnu", "x86_64-w64-mingw32"}
 	}
 	if strings.Contains(word, "|") {
-		return completion.Values{Words: strings.Split(word, "|")}
+		return strings.Split(word, "|")
 	}
-	return completion.Values{}
-}
-
-func cudaVersions() []string {
-	var versions []string
-	for _, version := range release.Toolkits() {
-		versions = append(versions, version.String())
-	}
-	return versions
+	return values
 }

@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"detect", "prefs/release"},
 	{"prefs", "detect/probe"},
 	{"artifacts", "cmd/internal/shell", "cmd/internal/wording"},
-	{"cmd/internal/cache", "cmd/internal/julia", "cmd/internal/nodes", "cmd/internal/consumer", "cmd/internal/completion"},
+	{"cmd/internal/cache", "cmd/internal/julia", "cmd/internal/nodes", "cmd/internal/consumer"},
 	{"cmd/internal/site", "cmd/internal/link", "cmd/internal/needs"},
 	{"cmd/internal/predict"},
 	{"cmd/internal/check"},
