@@ -152,6 +152,9 @@ func (c *call) printCheck(summary *report.Summary) {
 	}
 	c.noteUnchecked(summary)
 	printPlan(c.err, summary)
+	if !c.given.upgrade && slices.ContainsFunc(summary.Steps, func(step plan.Step) bool { return step.IsUpgrade }) {
+		c.say(hintLabel, "%s moves CUDA.jl for you", c.again("sync", "--upgrade"))
+	}
 	if summary.Verdict != report.Works && summary.Verdict != report.NoCUDA {
 		printVerdict(c.err, summary)
 	}

@@ -163,7 +163,8 @@ var cacheSteps = []struct {
 		c.unload()
 		c.remove(clusterDriver)
 	}},
-	{name: "on the GPU node again", loads: "none", cured: "13.2 artifact", do: func(c *twoNodes) {
+	// The stand-in lists no GPU, so the fix stays below CUDA 13.
+	{name: "on the GPU node again", loads: "none", cured: "12.9 artifact", do: func(c *twoNodes) {
 		c.installDriver("13.2")
 	}},
 	{name: "local mode alone", loads: "12.4 local", do: func(c *twoNodes) {

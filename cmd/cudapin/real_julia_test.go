@@ -171,6 +171,7 @@ func TestRealJuliaOptions(t *testing.T) {
 	s.must("cudapin", "set", "12.4", "--project", "app")
 	s.write("app/bin/main.jl", fixture.Read(t, repository+"/testdata/julia/pins.jl"))
 	s.dir = s.path("app/bin")
+	s.env["CUDAPIN_IGNORE"] = "project-missing" // Some of the options name this directory, which has no project.
 	for _, options := range []string{"", "--project", "--proj", "--project=..", "--project=.", "--project=", "--project=@script", "--project=@script/..", "--project=@script ../bin/main.jl",
 		"-t 1 --project", "-qt 1 -O 1 --project", "--startup-file no --project=@.", "--optimize --project", "main.jl --project", "--project --"} {
 		o := s.want(s.run(strings.Fields("cudapin exec --json -- julia "+options+" main.jl")...), 0)

@@ -48,7 +48,7 @@ func (s *sandbox) wantMainJobOnArm(archive string) {
 	}
 	s.want(cudapin("set", "12.2", "--local"), 0)
 	s.want(cudapin("check", "--strict"), 1, "pinned to 12.2", "the toolkit is 12.4", "[drift]", "cudapin set 12.4")
-	s.want(cudapin("fix"), 0, "CUDA 12.4, local")
+	s.want(cudapin("fix"), 0, "CUDA 12.4 for local mode")
 	s.want(cudapin("check", "--strict"), 0)
 	s.want(s.run("cat", dir+"/LocalPreferences.toml"), 0, `version = "12.4"`)
 	// An x86 toolkit is of no use to this build.

@@ -136,7 +136,7 @@ func TestPlanUpgradesBeforeItDownloads(t *testing.T) {
 func TestCheckSuggestsSyncOnlyWhereItHasWork(t *testing.T) {
 	s := playedProject(t)
 	s.must("cudapin", "set", "12.9")
-	if shown := s.onTerminal("cudapin", "check"); !strings.Contains(shown, "cudapin sync pins, installs") {
+	if shown := s.onTerminal("cudapin", "check"); !strings.Contains(shown, "cudapin sync  downloads CUDA") {
 		t.Errorf("with the runtime not downloaded:\n%s", shown)
 	}
 	s.must("cudapin", "sync")
