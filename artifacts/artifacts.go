@@ -8,6 +8,7 @@
 package artifacts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,8 +101,7 @@ type Artifact struct {
 	// source is the package's directory, and tags are those of the entry.
 	source string
 	tags   platform
-	// loads lists the files that Julia loads from it, and lacks is the first that Empty does not have.
-	loads []string
+	// lacks is the first file that Julia loads from it and that Empty does not have.
 	lacks string
 	// listedIn is the Artifacts.toml that has its entry.
 	listedIn string
@@ -109,7 +109,8 @@ type Artifact struct {
 	uuid string
 }
 
-func (a Artifact) isSource() bool { return a.Name == "" }
+// Title names it in a sentence.
+func (a Artifact) Title() string { return cmp.Or(a.Name, "the source of "+a.Package) }
 
 // Gap is an artifact that a package will lack.
 type Gap struct {
@@ -130,6 +131,7 @@ type Plan struct {
 	// umask, no other user can read.
 	Private []string
 
+	opts    Options
 	catalog *Catalog
 	config  *prefs.Config
 	clock   transfer.Clock
@@ -147,35 +149,34 @@ func Select(config *prefs.Config, opts Options) (*Plan, error) {
 	if _, err := ParsePlatform(opts.Platform); err != nil {
 		return nil, err
 	}
-	catalog, err := newCatalog(config, opts)
-	switch {
-	case err != nil:
-		return nil, err
-	case catalog.releases.Manifest == "" && opts.File == "":
-		return nil, ErrNoManifest
-	case len(catalog.depots) == 0:
-		return nil, errors.New("there is no depot to install into; set JULIA_DEPOT_PATH")
-	}
-	catalog.thorough = true
-	plan := &Plan{catalog: catalog, config: config, clock: transfer.SystemClock{}}
-	inventory, err := plan.survey()
-	if err != nil {
+	plan := &Plan{opts: opts, config: config, clock: transfer.SystemClock{}}
+	if err := plan.survey(); err != nil {
 		return nil, err
 	}
-	plan.Inventory = *inventory
 	return plan, nil
 }
 
-// survey reads the depots as they are now.
-func (p *Plan) survey() (*Inventory, error) {
-	if err := p.catalog.read(); err != nil {
-		return nil, err
+// survey takes the inventory from the depots as they are now.
+func (p *Plan) survey() error {
+	catalog, err := ReadCatalog(p.config, p.opts)
+	switch {
+	case err != nil:
+		return err
+	case catalog.releases.Manifest == "" && p.opts.File == "":
+		return ErrNoManifest
+	case len(catalog.depots) == 0:
+		return errors.New("there is no depot to install into; set JULIA_DEPOT_PATH")
 	}
-	inventory, err := p.catalog.Choose(p.config, p.catalog.opts.Platform, noVersion)
+	catalog.thorough = true
+	inventory, err := catalog.Choose(p.config, p.opts.Platform, noVersion)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return inventory, p.catalog.Locate(inventory)
+	if err := catalog.Locate(inventory); err != nil {
+		return err
+	}
+	p.catalog, p.Inventory = catalog, *inventory
+	return nil
 }
 
 // refusal returns why the preferences allow no download, or nil.

@@ -1,6 +1,7 @@
 package artifacts
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 
 // Catalog is what the CUDA packages of a Manifest offer. It is read once, and serves any pin and platform.
 type Catalog struct {
-	opts Options
 	// thorough asks to open every file of an artifact.
 	thorough bool
 	releases prefs.Releases
@@ -17,21 +17,13 @@ type Catalog struct {
 	depots, sourceDepots []string
 
 	jlls      []*jll
-	overrides *overrides
+	overrides overrides
 }
 
 // ReadCatalog reads the JLLs that have CUDA artifacts.
 // It touches no network. An unreadable file gives a [*prefs.FileError].
-func ReadCatalog(config *prefs.Config, opts Options) (*Catalog, error) {
-	c, err := newCatalog(config, opts)
-	if err != nil {
-		return nil, err
-	}
-	return c, c.read()
-}
-
-func newCatalog(config *prefs.Config, opts Options) (c *Catalog, err error) {
-	c = &Catalog{opts: opts, depots: config.Depots, sourceDepots: config.Depots}
+func ReadCatalog(config *prefs.Config, opts Options) (c *Catalog, err error) {
+	c = &Catalog{depots: config.Depots, sourceDepots: config.Depots}
 	if opts.Depot != "" {
 		c.depots = []string{opts.Depot}
 		c.sourceDepots = slices.Concat(c.depots, config.Depots)
@@ -39,31 +31,38 @@ func newCatalog(config *prefs.Config, opts Options) (c *Catalog, err error) {
 	if opts.NoDepots {
 		c.depots, c.sourceDepots = nil, nil
 	}
-	if opts.File == "" {
+	if opts.File != "" {
+		err = c.addFile(opts.File)
+	} else {
 		c.releases, err = config.Releases()
 	}
-	return c, err
-}
-
-// read starts afresh, and so sees the packages that were installed since the last call.
-func (c *Catalog) read() (err error) {
-	c.jlls = nil
-	if c.opts.File != "" {
-		p := fromFile(c.opts.File)
-		p.readHook()
-		if p.listings, err = readFile(c.opts.File); err != nil {
-			return err
-		}
-		c.jlls = []*jll{p}
+	if err != nil {
+		return nil, err
 	}
 	for _, p := range c.releases.Packages {
 		if err := c.add(p); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if slices.ContainsFunc(c.jlls, func(p *jll) bool { return p.dir != "" }) {
 		c.overrides, err = readOverrides(c.depots)
 	}
+	return c, err
+}
+
+// addFile takes in an Artifacts.toml, and the package that it is in as far as a project file beside it tells.
+func (c *Catalog) addFile(path string) (err error) {
+	p := &jll{dir: filepath.Dir(path), named: true}
+	project, _ := prefs.ReadTOML(filepath.Join(p.dir, "Project.toml"))
+	if name := project.Get("name").Str(); strings.HasSuffix(name, "_jll") {
+		p.Package = prefs.Package{Name: name, UUID: project.Get("uuid").Str(), Version: project.Get("version").Str()}
+		for _, dep := range project.Get("deps").Members() {
+			p.Deps = append(p.Deps, dep.Key)
+		}
+	}
+	p.readHook()
+	p.listings, err = readFile(path)
+	c.jlls = append(c.jlls, p)
 	return err
 }
 
@@ -78,7 +77,7 @@ func (c *Catalog) add(entry prefs.Package) (err error) {
 	if err := c.findSource(p); err != nil {
 		return err
 	}
-	if p.dir != "" && (likelyUsesCUDA || mentionsCUDA(p.dir)) {
+	if p.dir != "" {
 		p.listings, err = readListings(p.dir)
 	}
 	mayBePurged := likelyUsesCUDA && p.dir != "" && p.Path == "" && len(p.listings) == 0

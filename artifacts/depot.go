@@ -64,7 +64,7 @@ func (c *Catalog) placeInDepots(a *Artifact) error {
 		return nil
 	}
 	found := inspect(dir, c.thorough)
-	a.loads = loadedFiles(a.source, a.tags)
+	lacks := a.lackedIn(dir)
 	switch {
 	case found.err != nil:
 		return fmt.Errorf("cannot read the artifact %s: %w", a.Name, found.err)
@@ -75,8 +75,8 @@ func (c *Catalog) placeInDepots(a *Artifact) error {
 		}
 	case !found.hasFiles && a.Tree != emptyTree:
 		a.Empty = dir
-	case a.lackedIn(dir) != "":
-		a.Empty, a.lacks = dir, a.lackedIn(dir)
+	case lacks != "":
+		a.Empty, a.lacks = dir, lacks
 	default:
 		a.State = Present
 		a.Path = dir
@@ -89,11 +89,7 @@ func (c *Catalog) placeInDepots(a *Artifact) error {
 func (c *Catalog) firstCopy(tree string) string {
 	for _, depot := range c.depots {
 		dir := filepath.Join(depot, "artifacts", tree)
-		info, err := os.Stat(dir)
-		if err == nil && info.IsDir() {
-			return dir
-		}
-		if err != nil && !isAbsent(err) {
+		if info, err := os.Stat(dir); (err == nil && info.IsDir()) || (err != nil && !isAbsent(err)) {
 			return dir
 		}
 	}

@@ -1,18 +1,15 @@
 package artifacts
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cudapin/cudapin/detect/cuda"
 	"github.com/cudapin/cudapin/prefs"
-	"github.com/cudapin/cudapin/prefs/safefile"
 	"github.com/cudapin/cudapin/prefs/toml"
 )
 
@@ -41,27 +38,13 @@ type download struct {
 
 // readListings reads the artifacts file of the package in dir. A package need not have one.
 func readListings(dir string) ([]listing, error) {
-	for _, name := range artifactsNames {
+	for _, name := range []string{"JuliaArtifacts.toml", "Artifacts.toml"} {
 		listings, err := readFile(filepath.Join(dir, name))
 		if !errors.Is(err, fs.ErrNotExist) {
 			return listings, err
 		}
 	}
 	return nil, nil
-}
-
-var artifactsNames = []string{"JuliaArtifacts.toml", "Artifacts.toml"}
-
-// mentionsCUDA reports whether the artifacts of the package in dir may have a cuda tag. Those of most JLLs need not be parsed.
-func mentionsCUDA(dir string) bool {
-	return slices.ContainsFunc(artifactsNames, func(name string) bool {
-		info, err := os.Stat(filepath.Join(dir, name))
-		if err != nil {
-			return false
-		}
-		data, _ := safefile.Read(filepath.Join(dir, name), info, 16<<20)
-		return bytes.Contains(data, []byte("cuda"))
-	})
 }
 
 // readFile reads an Artifacts.toml.
@@ -124,13 +107,14 @@ func (l listing) offers(host platform) []cuda.Version {
 
 // artifact describes what the entry names. It checks the hashes, because the
 // tree's becomes part of a path and of a URL.
-func (e *entry) artifact(pkg, name string) (Artifact, error) {
+func (e *entry) artifact(p *jll, name string) (Artifact, error) {
 	a := Artifact{
-		Package:  pkg,
+		Package:  p.nameFor(name),
 		Name:     name,
 		Tree:     strings.ToLower(e.table.Get("git-tree-sha1").Str()),
 		Origin:   prefs.Origin{File: e.file, Line: e.table.Line},
 		listedIn: e.file,
+		uuid:     strings.ToLower(p.UUID),
 	}
 	if lazy := e.table.Get("lazy"); lazy != nil {
 		a.IsLazy = lazy.Text == "true"

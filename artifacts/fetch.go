@@ -24,12 +24,12 @@ type FetchOptions struct {
 	Progress func(Progress)
 }
 
-// Progress is the state of one download.
+// Progress is news of one download: an amount, a wait or its end.
 type Progress struct {
 	Artifact Artifact
 	// Bytes of Total have arrived. Total is -1 if the server does not tell.
 	Bytes, Total int64
-	// Ended marks the last report. The artifact is then Installed, or still Missing.
+	// Ended marks the last report, whether or not the download succeeded.
 	Ended bool
 	// Waiting, unless it is empty, says why nothing is arriving and what happens next.
 	Waiting string
@@ -56,82 +56,37 @@ func (p *Plan) Fetch(ctx context.Context, opts FetchOptions) error {
 		return err
 	}
 	defer f.client.Close()
-	p.sweepStaging()
 
-	sourcesErr := f.installMissing(ctx, p.Sources)
-	surveyErr := p.addArtifactsOfNewSources()
-	artifactsErr := f.installMissing(ctx, p.Artifacts)
+	// Dead runs may have left their staging wherever this one may install.
+	removeDeadStaging(filepath.Join(p.catalog.depots[0], "artifacts"), p.clock.Now())
+	for _, source := range p.Sources {
+		removeDeadStaging(filepath.Dir(source.Path), p.clock.Now())
+	}
+
+	sources := p.Sources
+	sourcesErr := f.installMissing(ctx, sources, "")
+	var surveyErr error
+	if slices.ContainsFunc(sources, isInstalled) {
+		surveyErr = p.survey() // Only a package's source lists its artifacts.
+		p.Sources = sources
+	}
+	// An Overrides.toml that cannot be read still keeps Julia from every artifact.
+	artifactsErr := f.installMissing(ctx, p.Artifacts, p.catalog.overrides.denied)
 	f.dirs.removeEmpty()
-	p.clearFixedFaults()
-	p.Private = f.dirs.private(p.installedPaths())
+	p.Private = f.dirs.private(f.installed)
 
 	err = errors.Join(sourcesErr, surveyErr, artifactsErr)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	// A run that failed altogether leaves the depot as it was, logs included.
-	if err == nil || len(p.installedPaths()) > 0 {
+	if err == nil || len(f.installed) > 0 {
 		if logErr := p.logUse(); logErr != nil {
 			f.warn(fmt.Sprintf("cannot write the depot's usage log, so Pkg.gc may delete the artifacts: %v", logErr))
 		}
 	}
 	p.Warnings = f.warnings
 	return err
-}
-
-// sweepStaging removes what dead runs left wherever this one may install.
-func (p *Plan) sweepStaging() {
-	now := p.clock.Now()
-	removeDeadStaging(filepath.Join(p.catalog.depots[0], "artifacts"), now)
-	for _, source := range p.Sources {
-		removeDeadStaging(filepath.Dir(source.Path), now)
-	}
-}
-
-// addArtifactsOfNewSources surveys again, because only a package's source lists its artifacts.
-func (p *Plan) addArtifactsOfNewSources() error {
-	sources := p.Sources
-	if !slices.ContainsFunc(sources, isInstalled) {
-		return nil
-	}
-	inventory, err := p.survey()
-	if err != nil {
-		return err
-	}
-	p.Inventory = *inventory
-	p.Sources = sources
-	return nil
-}
-
-// clearFixedFaults forgets the bad copies that new ones have replaced or hidden.
-// An Overrides.toml that cannot be read still keeps Julia from every artifact.
-func (p *Plan) clearFixedFaults() {
-	var deniedOverrides string
-	if overrides := p.catalog.overrides; overrides != nil {
-		deniedOverrides = overrides.denied
-	}
-	for i, source := range p.Sources {
-		if isInstalled(source) {
-			p.Sources[i].Empty = ""
-			p.Sources[i].Denied = ""
-		}
-	}
-	for i, a := range p.Artifacts {
-		if isInstalled(a) {
-			p.Artifacts[i].Empty = ""
-			p.Artifacts[i].Denied = deniedOverrides
-		}
-	}
-}
-
-func (p *Plan) installedPaths() []string {
-	var paths []string
-	for _, a := range slices.Concat(p.Sources, p.Artifacts) {
-		if isInstalled(a) {
-			paths = append(paths, a.Path)
-		}
-	}
-	return paths
 }
 
 func isInstalled(a Artifact) bool { return a.State == Installed }
@@ -141,15 +96,19 @@ type fetcher struct {
 	client *transfer.Client
 	server *pkgServer
 	dirs   newDirs
+	// installed lists the paths of the new trees.
+	installed []string
 
 	mu       sync.Mutex
 	progress func(Progress)
+	// ended has the paths of the downloads that are over. A timer may still report on one.
+	ended    map[string]bool
 	warnings []string
 }
 
 func (p *Plan) newFetcher(opts FetchOptions) (*fetcher, error) {
-	env := p.catalog.opts.Env
-	f := &fetcher{progress: opts.Progress}
+	env := p.opts.Env
+	f := &fetcher{progress: opts.Progress, ended: map[string]bool{}}
 	var err error
 	f.client, err = transfer.New(transfer.Options{
 		Env:   env,
@@ -165,8 +124,8 @@ func (p *Plan) newFetcher(opts FetchOptions) (*fetcher, error) {
 	f.server = &pkgServer{url: address, headers: serverHeaders(env, address, f.warn)}
 	// Julia keeps the login in its first depot, which Options.Depot may have replaced.
 	depots := []string{p.catalog.depots[0]}
-	if juliaDepots := p.config.Depots; len(juliaDepots) > 0 {
-		depots = append(depots, juliaDepots[0])
+	if len(p.config.Depots) > 0 {
+		depots = append(depots, p.config.Depots[0])
 	}
 	if path := findAuthFile(address, depots); path != "" {
 		f.server.token = &token{path: path, server: address, client: f.client, clock: p.clock, warn: f.warn}
@@ -184,7 +143,8 @@ func (f *fetcher) warn(message string) {
 }
 
 // installMissing installs the missing ones of list, and updates their states.
-func (f *fetcher) installMissing(ctx context.Context, list []Artifact) error {
+// A new copy replaces or hides a bad one, so that only stillDenied can keep Julia from it.
+func (f *fetcher) installMissing(ctx context.Context, list []Artifact, stillDenied string) error {
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	errs := make([]error, len(list))
@@ -196,7 +156,10 @@ func (f *fetcher) installMissing(ctx context.Context, list []Artifact) error {
 		}
 		firstWithPath[a.Path] = i
 		group.Go(func() error {
-			errs[i] = f.installAndReport(ctx, a)
+			if err := f.install(ctx, a); err != nil {
+				errs[i] = fmt.Errorf("cannot install %s: %w", a.Title(), err)
+			}
+			f.report(Progress{Artifact: a, Ended: true})
 			return nil
 		})
 	}
@@ -204,55 +167,18 @@ func (f *fetcher) installMissing(ctx context.Context, list []Artifact) error {
 
 	for i, a := range list {
 		if a.State == Missing && errs[firstWithPath[a.Path]] == nil {
-			list[i].State = Installed
+			list[i].State, list[i].Empty, list[i].Denied = Installed, "", stillDenied
+			f.installed = append(f.installed, a.Path)
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (f *fetcher) installAndReport(ctx context.Context, a Artifact) error {
-	r := &reporter{fetcher: f, latest: Progress{Artifact: a, Total: -1}}
-	err := f.install(ctx, a, r)
-	if err != nil {
-		r.ended(Missing)
-		return fmt.Errorf("cannot install %s: %w", cmp.Or(a.Name, "the source of "+a.Package), err)
+func (f *fetcher) report(progress Progress) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if path := progress.Artifact.Path; f.progress != nil && !f.ended[path] {
+		f.ended[path] = progress.Ended
+		f.progress(progress)
 	}
-	r.ended(Installed)
-	return nil
-}
-
-// reporter passes on the progress of one artifact.
-type reporter struct {
-	fetcher *fetcher
-	// latest is guarded by the fetcher's lock.
-	latest Progress
-}
-
-func (r *reporter) arrived(bytes, total int64) {
-	r.report(func(p *Progress) {
-		p.Bytes = bytes
-		p.Total = total
-	})
-}
-
-func (r *reporter) waiting(reason string) {
-	r.report(func(p *Progress) { p.Waiting = reason })
-}
-
-func (r *reporter) ended(state State) {
-	r.report(func(p *Progress) {
-		p.Artifact.State = state
-		p.Ended = true
-	})
-}
-
-func (r *reporter) report(change func(*Progress)) {
-	r.fetcher.mu.Lock()
-	defer r.fetcher.mu.Unlock()
-	if r.fetcher.progress == nil || r.latest.Ended {
-		return
-	}
-	r.latest.Waiting = ""
-	change(&r.latest)
-	r.fetcher.progress(r.latest)
 }

@@ -32,39 +32,36 @@ type inspection struct {
 // stands for the rest, which keeps a check quick.
 func inspect(dir string, thorough bool) inspection {
 	found := inspection{dir: dir}
-	for _, entry := range found.list(dir) {
-		found.visit(filepath.Join(dir, entry.Name()), entry.Type(), thorough)
+	visit := func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case found.denied != "":
+			return fs.SkipAll
+		case err != nil:
+			found.note(path, err)
+		case entry.Type().IsRegular():
+			found.open(path)
+			if !thorough {
+				return fs.SkipAll
+			}
+		case !entry.IsDir():
+			found.follow(path)
+		}
+		return nil
+	}
+	tops, err := os.ReadDir(dir)
+	found.note(dir, err)
+	for _, top := range tops {
+		path := filepath.Join(dir, top.Name())
+		if top.IsDir() {
+			_ = filepath.WalkDir(path, visit)
+		} else {
+			_ = visit(path, top, nil)
+		}
 	}
 	if !found.hasFiles {
 		found.denied = cmp.Or(found.denied, found.closedLink)
 	}
 	return found
-}
-
-// visit inspects one entry, and reports whether it is a file or has one beneath it.
-func (found *inspection) visit(path string, kind fs.FileMode, thorough bool) bool {
-	if found.denied != "" {
-		return false
-	}
-	if kind.IsRegular() {
-		found.hasFiles = true
-		found.open(path)
-		return true
-	}
-	if !kind.IsDir() {
-		found.follow(path)
-		return false
-	}
-	sawFile := false
-	for _, entry := range found.list(path) {
-		if found.visit(filepath.Join(path, entry.Name()), entry.Type(), thorough) {
-			sawFile = true
-		}
-		if sawFile && !thorough {
-			break
-		}
-	}
-	return sawFile
 }
 
 // follow looks at what a link points to. A directory within the tree gets a visit of its own.
@@ -85,19 +82,13 @@ func (found *inspection) follow(link string) {
 	}
 }
 
-func (found *inspection) list(dir string) []fs.DirEntry {
-	entries, err := os.ReadDir(dir)
-	found.note(dir, err)
-	return entries
-}
-
 func (found *inspection) open(path string) {
+	found.hasFiles = true
 	file, err := os.Open(path)
-	if err != nil {
-		found.note(path, err)
-		return
+	found.note(path, err)
+	if err == nil {
+		_ = file.Close()
 	}
-	_ = file.Close()
 }
 
 func (found *inspection) note(path string, err error) {
@@ -114,6 +105,12 @@ func (found *inspection) note(path string, err error) {
 // isAbsent reports whether an error shows that a path points to nothing.
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP)
+}
+
+// exists also holds for a path that cannot be looked at.
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !isAbsent(err)
 }
 
 // closedAncestor returns what is to blame when path gives "permission denied":

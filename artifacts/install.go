@@ -18,7 +18,7 @@ import (
 var limits = unpack.Limits{Bytes: 64 << 30, Entries: 1_000_000}
 
 // install tries each place that has the artifact until one gives the right tree.
-func (f *fetcher) install(ctx context.Context, a Artifact, r *reporter) error {
+func (f *fetcher) install(ctx context.Context, a Artifact) error {
 	downloads := f.server.downloads(a)
 	if len(downloads) == 0 {
 		return errors.New("only a package server has it, and JULIA_PKG_SERVER is empty")
@@ -26,7 +26,7 @@ func (f *fetcher) install(ctx context.Context, a Artifact, r *reporter) error {
 	var causes strings.Builder
 	offline := true
 	for _, d := range downloads {
-		err := f.installFrom(ctx, a, d, r)
+		err := f.installFrom(ctx, a, d)
 		if err == nil || ctx.Err() != nil || errors.Is(err, unpack.ErrWrite) {
 			return err
 		}
@@ -43,7 +43,7 @@ func (f *fetcher) install(ctx context.Context, a Artifact, r *reporter) error {
 
 // installFrom unpacks beside the destination and renames last, because Julia
 // treats any directory at the destination as installed.
-func (f *fetcher) installFrom(ctx context.Context, a Artifact, d download, r *reporter) error {
+func (f *fetcher) installFrom(ctx context.Context, a Artifact, d download) error {
 	// This comes first, so that a depot that cannot be written costs no download.
 	stage, err := newStaging(&f.dirs, filepath.Dir(a.Path))
 	if err != nil {
@@ -51,7 +51,11 @@ func (f *fetcher) installFrom(ctx context.Context, a Artifact, d download, r *re
 	}
 	defer stage.remove()
 
-	request := transfer.Request{URL: d.url, Progress: r.arrived, Waiting: r.waiting}
+	request := transfer.Request{
+		URL:      d.url,
+		Progress: func(bytes, total int64) { f.report(Progress{Artifact: a, Bytes: bytes, Total: total}) },
+		Waiting:  func(reason string) { f.report(Progress{Artifact: a, Waiting: reason}) },
+	}
 	if f.server.owns(d.url) {
 		request.Secret = f.server.secretHeaders
 	}

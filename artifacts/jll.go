@@ -1,6 +1,7 @@
 package artifacts
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -44,6 +45,9 @@ func (p *jll) is(pkg string, l listing) bool {
 	return strings.EqualFold(p.UUID, prefs.UUID(pkg))
 }
 
+// nameFor returns the package's name. An artifacts file that comes without one is named after its artifact.
+func (p *jll) nameFor(artifact string) string { return cmp.Or(p.Name, artifact+"_jll") }
+
 func (p *jll) isCore() bool {
 	return slices.ContainsFunc(corePackages, func(pkg string) bool { return p.is(pkg, listing{}) })
 }
@@ -51,23 +55,6 @@ func (p *jll) isCore() bool {
 // dependsOnCUDA reports whether a package lists one of the JLLs that know the pin.
 func (p *jll) dependsOnCUDA() bool {
 	return slices.ContainsFunc(corePackages, func(pkg string) bool { return slices.Contains(p.Deps, pkg) })
-}
-
-// fromFile describes the package that an Artifacts.toml is in, as far as a project file beside it tells.
-func fromFile(path string) *jll {
-	p := &jll{dir: filepath.Dir(path), named: true}
-	project, _ := prefs.ReadTOML(filepath.Join(p.dir, "Project.toml"))
-	name := project.Get("name").Str()
-	if !strings.HasSuffix(name, "_jll") {
-		return p
-	}
-	p.Name = name
-	p.UUID = project.Get("uuid").Str()
-	p.Version = project.Get("version").Str()
-	for _, dep := range project.Get("deps").Members() {
-		p.Deps = append(p.Deps, dep.Key)
-	}
-	return p
 }
 
 // findSource finds a package's source as Julia's code loading does, and sets p.dir.

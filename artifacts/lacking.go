@@ -1,7 +1,6 @@
 package artifacts
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +11,8 @@ import (
 // Lacking names those of some packages that Pkg has yet to install on this machine: their source, or an
 // artifact that is not lazy and that no pin chooses. isPurged reports that Julia takes one for installed all the same.
 func Lacking(config *prefs.Config, packages []prefs.Package) (names []string, isPurged bool) {
-	c := &Catalog{depots: config.Depots, sourceDepots: config.Depots}
-	c.overrides, _ = readOverrides(c.depots) // ReadCatalog reports a file that cannot be read.
+	overrides, overridesErr := readOverrides(config.Depots) // ReadCatalog reports a file that cannot be read.
+	c := &Catalog{depots: config.Depots, sourceDepots: config.Depots, overrides: overrides}
 	host, _ := hostPlatform("", config.Julia.Version)
 	for _, entry := range packages {
 		p := &jll{Package: entry}
@@ -26,7 +25,7 @@ func Lacking(config *prefs.Config, packages []prefs.Package) (names []string, is
 		case lacks:
 		case p.Path == "" && p.hasLostItsCode():
 			lacks, isHollow = true, true
-		case strings.HasSuffix(p.Name, "_jll") && !p.isCore() && c.overrides != nil:
+		case strings.HasSuffix(p.Name, "_jll") && !p.isCore() && overridesErr == nil:
 			lacks, isHollow = c.lacksPlainArtifact(p, host)
 		}
 		if lacks {
@@ -39,10 +38,7 @@ func Lacking(config *prefs.Config, packages []prefs.Package) (names []string, is
 // hasLostItsCode reports what a purge leaves of a package's source: directories, and perhaps the files that were read of late.
 func (p *jll) hasLostItsCode() bool {
 	sources := filepath.Join(p.dir, "src")
-	if _, err := os.Stat(filepath.Join(sources, p.Name+".jl")); !isAbsent(err) {
-		return false
-	}
-	return isDir(sources) || !inspect(p.dir, false).hasFiles
+	return !exists(filepath.Join(sources, p.Name+".jl")) && (isDir(sources) || !inspect(p.dir, false).hasFiles)
 }
 
 // lacksPlainArtifact takes any build for the host to be enough, since a hook may choose by tags that only Julia knows.
@@ -51,11 +47,9 @@ func (c *Catalog) lacksPlainArtifact(p *jll, host platform) (lacks, isHollow boo
 	for _, l := range listings {
 		var builds []Artifact
 		for _, e := range l.entries {
-			if a, err := e.artifact(p.Name, l.name); err == nil && !a.IsLazy && !l.tagged() && host.accepts(e.tags) {
-				a.uuid = strings.ToLower(p.UUID)
-				if c.locate(&a) == nil {
-					builds = append(builds, a)
-				}
+			a, err := e.artifact(p, l.name)
+			if err == nil && !a.IsLazy && !l.tagged() && host.accepts(e.tags) && c.locate(&a) == nil {
+				builds = append(builds, a)
 			}
 		}
 		if builds != nil && !slices.ContainsFunc(builds, func(a Artifact) bool { return a.State != Missing || a.Denied != "" }) {

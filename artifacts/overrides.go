@@ -26,8 +26,8 @@ type override struct {
 }
 
 // readOverrides merges the files so that earlier depots win.
-func readOverrides(depots []string) (*overrides, error) {
-	merged := &overrides{targets: map[string]override{}}
+func readOverrides(depots []string) (overrides, error) {
+	merged := overrides{targets: map[string]override{}}
 	for _, depot := range slices.Backward(depots) {
 		file := filepath.Join(depot, "artifacts", "Overrides.toml")
 		root, err := prefs.ReadTOML(file)
@@ -35,7 +35,7 @@ func readOverrides(depots []string) (*overrides, error) {
 		case errors.Is(err, fs.ErrPermission):
 			merged.denied = closedAncestor(file)
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return nil, err
+			return overrides{}, err
 		}
 		for _, value := range root.Members() {
 			key := strings.ToLower(value.Key)

@@ -28,8 +28,10 @@ func normalArch(arch string) string { return cmp.Or(archAliases[arch], arch) }
 
 var knownArchs = []string{"x86_64", "aarch64", "powerpc64le", "i686", "armv7l", "riscv64"}
 
-// systems lists the middle parts of triplets and the tags that they stand for.
-var systems = []struct{ text, os, libc string }{
+// system is the middle part of a triplet, and the tags that it stands for.
+type system struct{ text, os, libc string }
+
+var systems = []system{
 	{text: "linux-gnu", os: "linux", libc: "glibc"},
 	{text: "linux-musl", os: "linux", libc: "musl"},
 	{text: "linux", os: "linux", libc: "glibc"},
@@ -45,10 +47,12 @@ func hostPlatform(triplet, julia string) (platform, error) {
 	if isThisMachine {
 		triplet = ownTriplet()
 	}
-	p := platform{"libgfortran_version": "5.0.0", "cxxstring_abi": "cxx11", "julia_version": julia}
-	if !p.parse(strings.ToLower(triplet)) {
+	named := parseTriplet(strings.ToLower(triplet))
+	if named == nil || named["cuda"] != "" { // Only the pin may give that tag.
 		return nil, fmt.Errorf("%q is %w", triplet, ErrPlatform)
 	}
+	p := platform{"libgfortran_version": "5.0.0", "cxxstring_abi": "cxx11", "julia_version": julia}
+	maps.Copy(p, named)
 	if p["os"] != "linux" {
 		return p, nil
 	}
@@ -90,18 +94,22 @@ func ParsePlatform(triplet string) (string, error) {
 	return host.short(), nil
 }
 
-// parse adds the tags of a triplet, and reports whether it is valid.
-func (p platform) parse(triplet string) bool {
+// parseTriplet returns the tags that a triplet spells out, or nil if it is not valid.
+func parseTriplet(triplet string) platform {
 	arch, rest, _ := strings.Cut(triplet, "-")
-	p["arch"] = normalArch(arch)
-	rest, isSystem := p.parseSystem(rest)
-	if !isSystem {
-		return false
+	i := slices.IndexFunc(systems, func(s system) bool { return strings.HasPrefix(rest+"-", s.text+"-") })
+	if i < 0 || !slices.Contains(knownArchs, normalArch(arch)) {
+		return nil
 	}
+	p := platform{"arch": normalArch(arch), "os": systems[i].os}
+	if libc := systems[i].libc; libc != "" {
+		p["libc"] = libc
+	}
+	rest = strings.TrimPrefix(rest, systems[i].text)
 	for _, part := range strings.FieldsFunc(rest, func(r rune) bool { return r == '-' }) {
 		tag, value, _ := strings.Cut(part, "+")
 		switch {
-		case value != "" && tag != "cuda": // Only the pin may give that tag.
+		case value != "":
 			p[tag] = value
 		case part == "cxx03" || part == "cxx11":
 			p["cxxstring_abi"] = part
@@ -110,26 +118,10 @@ func (p platform) parse(triplet string) bool {
 		case strings.HasPrefix(part, "libstdcxx"):
 			p["libstdcxx_version"] = "3.4." + strings.TrimPrefix(part, "libstdcxx")
 		default:
-			return false
+			return nil
 		}
 	}
-	return slices.Contains(knownArchs, p["arch"])
-}
-
-// parseSystem adds the tags of the system that text starts with, and returns what follows it.
-func (p platform) parseSystem(text string) (rest string, found bool) {
-	for _, system := range systems {
-		rest, found = strings.CutPrefix(text+"-", system.text+"-")
-		if !found {
-			continue
-		}
-		p["os"] = system.os
-		if system.libc != "" {
-			p["libc"] = system.libc
-		}
-		return rest, true
-	}
-	return "", false
+	return p
 }
 
 // notTegra is the tag "tegra" of any machine that is no Jetson.
@@ -231,10 +223,7 @@ func tagFits(tag, host, entry string) bool {
 		return hostVersion == entryVersion
 	case "libstdcxx_version":
 		// The host's is an upper bound. Both are 3.4.N, so the shorter text is the older.
-		if len(entry) != len(host) {
-			return len(entry) < len(host)
-		}
-		return entry <= host
+		return cmp.Or(cmp.Compare(len(entry), len(host)), cmp.Compare(entry, host)) <= 0
 	}
 	return host == entry
 }
@@ -259,10 +248,7 @@ func (p platform) choose(entries []entry, fits func(cuda string) bool) *entry {
 
 // prefers reports whether a is a strictly better match for the host than b.
 func (p platform) prefers(a, b platform) bool {
-	if difference := p.unsharedTags(a) - p.unsharedTags(b); difference != 0 {
-		return difference < 0
-	}
-	return a.triplet() > b.triplet()
+	return cmp.Or(cmp.Compare(p.unsharedTags(b), p.unsharedTags(a)), cmp.Compare(a.triplet(), b.triplet())) > 0
 }
 
 // unsharedTags counts the tags that only the host or only the entry has.

@@ -87,7 +87,7 @@ func (s *pkgServer) downloads(a Artifact) []download {
 	switch {
 	case s.url == "":
 		return a.downloads
-	case a.isSource():
+	case a.Name == "":
 		return []download{{url: s.url + "/package/" + a.uuid + "/" + a.Tree}}
 	}
 	fromServer := download{url: s.url + "/artifact/" + a.Tree}

@@ -50,11 +50,7 @@ func (c *Catalog) Choose(config *prefs.Config, platform string, version cuda.Ver
 func (s *survey) addMissingSource(p *jll) {
 	switch {
 	case p.Path != "":
-		s.inventory.Gaps = append(s.inventory.Gaps, Gap{
-			Package: p.Name,
-			Origin:  p.Origin,
-			Reason:  fmt.Sprintf("%s is in development at %s, which does not exist", p.Name, p.Path),
-		})
+		s.addGap(p.Name, p.Origin, "is in development at %s, which does not exist", p.Path)
 	case !p.isCore() && s.hookOf(p, listing{}).noLibraryIfLocal:
 		s.addLocalModeGap(p.Name, p.Origin)
 	case len(s.depots) > 0:
@@ -71,6 +67,11 @@ func (s *survey) addMissingSource(p *jll) {
 	}
 }
 
+// addGap records what a package will lack, in words that follow its name.
+func (s *survey) addGap(pkg string, origin prefs.Origin, format string, args ...any) {
+	s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Origin: origin, Reason: pkg + " " + fmt.Sprintf(format, args...)})
+}
+
 // addLocalModeGap records a package that local mode leaves without its library.
 func (s *survey) addLocalModeGap(pkg string, origin prefs.Origin) {
 	s.inventory.Gaps = append(s.inventory.Gaps, Gap{
@@ -83,19 +84,18 @@ func (s *survey) addLocalModeGap(pkg string, origin prefs.Origin) {
 
 func (s *survey) selectAll(p *jll) error {
 	for _, l := range p.listings {
-		pkg := cmp.Or(p.Name, l.name+"_jll")
 		var selected []*entry
 		if p.is(prefs.Driver, l) && !l.tagged() {
 			selected = s.host.driverEntries(l.entries)
-		} else if e := s.selectOne(p, pkg, l); e != nil {
+		} else if e := s.selectOne(p, l); e != nil {
 			selected = []*entry{e}
 		}
 		for _, e := range selected {
-			a, err := e.artifact(pkg, l.name)
+			a, err := e.artifact(p, l.name)
 			if err != nil {
 				return err
 			}
-			a.uuid, a.source, a.tags = strings.ToLower(p.UUID), p.dir, e.tags
+			a.source, a.tags = p.dir, e.tags
 			s.inventory.Artifacts = append(s.inventory.Artifacts, a)
 		}
 	}
@@ -103,16 +103,13 @@ func (s *survey) selectAll(p *jll) error {
 }
 
 // selectOne returns the entry that Julia would take, if any, and records a gap if that is not the pinned one.
-func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
+func (s *survey) selectOne(p *jll, l listing) *entry {
+	pkg := p.nameFor(l.name)
 	h := s.hookOf(p, l)
 	offered := l.offers(s.host)
 	if p.is(prefs.Runtime, l) {
 		s.inventory.Offered = offered
 		s.inventory.Previews = p.previews(release.RuntimeOf(release.Parse(p.Version)).Preview)
-	}
-	gap := func(format string, args ...any) {
-		reason := pkg + fmt.Sprintf(format, args...)
-		s.inventory.Gaps = append(s.inventory.Gaps, Gap{Package: pkg, Origin: l.origin, Reason: reason})
 	}
 	choose := func(v cuda.Version) *entry {
 		return h.platformOn(s.host).choose(l.entries, func(tag string) bool { return h.fits(tag, v) })
@@ -121,7 +118,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 	case !l.tagged():
 		e := choose(h.version)
 		if e == nil && p.named {
-			gap(" has no artifact for %s", s.inventory.Platform)
+			s.addGap(pkg, l.origin, "has no artifact for %s", s.inventory.Platform)
 		}
 		return e
 	case h.takesCPUBuild:
@@ -134,7 +131,7 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 		return nil
 	case h.version == noVersion:
 		if s.runtime.Version != noVersion {
-			gap(" has no version in its own table, so the driver decides which version it uses")
+			s.addGap(pkg, l.origin, "has no version in its own table, so the driver decides which version it uses")
 		}
 		return nil
 	}
@@ -144,11 +141,11 @@ func (s *survey) selectOne(p *jll, pkg string, l listing) *entry {
 	known := slices.ContainsFunc(l.entries, func(e entry) bool { return h.fits(e.tags["cuda"], h.version) })
 	if h.fallback != noVersion && !known {
 		if e := choose(h.fallback); e != nil {
-			gap(" has no artifact for CUDA %s, and falls back to %s", h.version, h.fallback)
+			s.addGap(pkg, l.origin, "has no artifact for CUDA %s, and falls back to %s", h.version, h.fallback)
 			return e
 		}
 	}
-	gap(" has no artifact for CUDA %s on %s; %s", h.version, s.inventory.Platform, describeOffer(offered))
+	s.addGap(pkg, l.origin, "has no artifact for CUDA %s on %s; %s", h.version, s.inventory.Platform, describeOffer(offered))
 	return nil
 }
 

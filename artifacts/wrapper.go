@@ -11,47 +11,24 @@ import (
 // A JLL's src/wrappers/TRIPLET.jl names each file that it loads from its artifact.
 var productCall = regexp.MustCompile(`@init_(?:library|executable|file)_product\(\s*\w+\s*,\s*"([^"\\]+)"`)
 
-// loadedFiles returns the files that the package in dir loads from the artifact
-// of an entry, relative to that. It is nil if no wrapper is for that entry.
-func loadedFiles(dir string, tags platform) (files []string) {
-	if dir == "" {
-		return nil
+// lackedIn returns the first file that Julia loads from the artifact and that dir lacks, or "".
+// The wrapper that tells is the one whose triplet, such as x86_64-linux-gnu-cuda+12.9, has exactly the entry's tags.
+func (a Artifact) lackedIn(dir string) string {
+	if a.source == "" {
+		return ""
 	}
-	wrappers := filepath.Join(dir, "src", "wrappers")
+	wrappers := filepath.Join(a.source, "src", "wrappers")
 	entries, _ := os.ReadDir(wrappers)
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !isTripletOf(strings.TrimSuffix(entry.Name(), ".jl"), tags) {
+		tags := parseTriplet(strings.TrimSuffix(entry.Name(), ".jl"))
+		if !entry.Type().IsRegular() || tags == nil || !maps.Equal(tags, a.tags) {
 			continue
 		}
 		source, _ := os.ReadFile(filepath.Join(wrappers, entry.Name()))
-		for _, match := range productCall.FindAllSubmatch(source, -1) {
-			if name := string(match[1]); filepath.IsLocal(name) {
-				files = append(files, name)
+		for _, match := range productCall.FindAllStringSubmatch(string(source), -1) {
+			if name := match[1]; filepath.IsLocal(name) && !exists(filepath.Join(dir, name)) {
+				return name
 			}
-		}
-	}
-	return files
-}
-
-// isTripletOf reports whether a triplet, such as x86_64-linux-gnu-cuda+12.9, has exactly an entry's tags.
-func isTripletOf(triplet string, tags platform) bool {
-	named := platform{}
-	var rest []string
-	for part := range strings.SplitSeq(triplet, "-") {
-		if version, isCUDA := strings.CutPrefix(part, "cuda+"); isCUDA {
-			named["cuda"] = version
-		} else {
-			rest = append(rest, part)
-		}
-	}
-	return named.parse(strings.Join(rest, "-")) && maps.Equal(named, tags)
-}
-
-// lackedIn returns the first file that Julia loads from the artifact and that dir lacks, or "".
-func (a Artifact) lackedIn(dir string) string {
-	for _, name := range a.loads {
-		if _, err := os.Stat(filepath.Join(dir, name)); isAbsent(err) {
-			return name
 		}
 	}
 	return ""

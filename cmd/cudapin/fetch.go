@@ -40,6 +40,10 @@ func runFetch(c *call) error {
 	if err != nil {
 		return err
 	}
+	config, err := c.config()
+	if err != nil {
+		return err
+	}
 	ctx, stop := interruptible()
 	defer stop()
 
@@ -47,9 +51,9 @@ func runFetch(c *call) error {
 	all := &artifacts.Plan{Inventory: artifacts.Inventory{Artifacts: []artifacts.Artifact{}, Sources: []artifacts.Artifact{}}}
 	var workErr error
 	for i, platform := range platforms {
-		plan, err := c.fetchPlan(platform)
+		plan, err := artifacts.Select(config, artifacts.Options{Env: c.env, Platform: platform, Depot: c.given.depot, File: c.given.artifactsTOML})
 		if err != nil {
-			return err
+			return c.fetchRefusal(err, config)
 		}
 		workErr = c.carryOut(ctx, plan)
 		platforms[i] = plan.Platform
@@ -123,18 +127,6 @@ func addPlan(sum, plan *artifacts.Plan) {
 	sum.Gaps = append(sum.Gaps, plan.Gaps...)
 	sum.Warnings = append(sum.Warnings, plan.Warnings...)
 	sum.Private = append(sum.Private, plan.Private...)
-}
-
-func (c *call) fetchPlan(platform string) (*artifacts.Plan, error) {
-	config, err := c.config()
-	if err != nil {
-		return nil, err
-	}
-	plan, err := artifacts.Select(config, artifacts.Options{Env: c.env, Platform: platform, Depot: c.given.depot, File: c.given.artifactsTOML})
-	if err != nil {
-		return nil, c.fetchRefusal(err, config)
-	}
-	return plan, nil
 }
 
 // fetchRefusal adds to an error of artifacts.Select what the user can do about it.

@@ -24,7 +24,7 @@ func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string
 	var rows [][]styled
 	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {
 		rows = append(rows, []styled{
-			styledArtifactState(a.State),
+			{text: string(a.State), colour: stateColours[a.State]},
 			plain(a.Package),
 			plain(cmp.Or(a.Name, "(source)")),
 			{text: a.Path, colour: faint},
@@ -37,17 +37,8 @@ func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string
 	return nil
 }
 
-func styledArtifactState(state artifacts.State) styled {
-	cell := plain(string(state))
-	switch state {
-	case artifacts.Installed:
-		cell.colour = green
-	case artifacts.Missing:
-		cell.colour = yellow
-	case artifacts.Corrupt, artifacts.Unreadable:
-		cell.colour = red
-	}
-	return cell
+var stateColours = map[artifacts.State]string{
+	artifacts.Installed: green, artifacts.Missing: yellow, artifacts.Corrupt: red, artifacts.Unreadable: red,
 }
 
 func (c *call) sayFetchWarnings(plan *artifacts.Plan) {
@@ -76,7 +67,7 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 
 	var missing, denied []string
 	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {
-		name := cmp.Or(a.Name, "the source of "+a.Package)
+		name := a.Title()
 		if a.State == artifacts.Missing {
 			missing = append(missing, name)
 		}
@@ -104,11 +95,8 @@ func (c *call) sayInventoryFaults(inventory *artifacts.Inventory) (faulty bool) 
 		say(true, "not installed: %s", wording.List(missing))
 		c.say(hintLabel, "run fetch without --verify")
 	}
-	for _, source := range inventory.Sources {
-		if source.State == artifacts.Missing {
-			c.say(noteLabel, "a package's artifacts can be listed only once its source is downloaded")
-			break
-		}
+	if slices.ContainsFunc(inventory.Sources, func(a artifacts.Artifact) bool { return a.State == artifacts.Missing }) {
+		c.say(noteLabel, "a package's artifacts can be listed only once its source is downloaded")
 	}
 	return faulty
 }
