@@ -21,17 +21,13 @@ import (
 
 // Set is the cache files in a project's depots. It is not safe for concurrent use.
 type Set struct {
-	*store
-	removed []string
-}
-
-// store holds what was read from disk. Sets that derive from each other share it.
-type store struct {
 	config   *prefs.Config
 	julia    juliaVersion
 	goarch   string
 	loadable func() (find func(uuid string) (prefs.Package, bool), err error)
-	files    map[module][]*File
+	// files holds what was read from disk. Sets that derive from each other share it.
+	files   map[module][]*File
+	removed []string
 }
 
 // module names a Julia package.
@@ -46,6 +42,9 @@ type File struct {
 	// InFirstDepot reports whether the file lies where Julia writes. Later depots
 	// usually belong to a site.
 	InFirstDepot bool
+	// Baked returns the tags in the file, or says why they are not known. The first
+	// call reads the native image, of up to 1 MiB, so ask only when it matters.
+	Baked func() (Tags, error)
 
 	module   module
 	modified time.Time
@@ -56,23 +55,24 @@ type File struct {
 	err    error
 
 	onDisk func() Verdict
-	baked  func() (Tags, error)
 }
 
 // Open returns the caches that config's Julia would look at. It reads nothing yet.
 func Open(config *prefs.Config) *Set {
-	return &Set{store: &store{
+	return &Set{
 		config:   config,
 		julia:    parseJulia(config.Julia.Version),
 		goarch:   runtime.GOARCH,
 		loadable: sync.OnceValues(config.Loadable),
 		files:    map[module][]*File{},
-	}}
+	}
 }
 
 // Without returns the set as it would be if the files at these paths were removed.
 func (s *Set) Without(paths ...string) *Set {
-	return &Set{store: s.store, removed: slices.Concat(s.removed, paths)}
+	fewer := *s
+	fewer.removed = slices.Concat(s.removed, paths)
+	return &fewer
 }
 
 // Files returns the caches of [prefs.Runtime] or [prefs.Compiler] in all
@@ -92,33 +92,27 @@ func (s *Set) filesOf(m module) []*File {
 	})
 }
 
-// listed is list, remembered.
-func (s *store) listed(m module) []*File {
-	files, known := s.files[m]
-	if !known {
-		files = s.list(m)
-		s.files[m] = files
+// listed reads a package's caches once, the removed ones included.
+func (s *Set) listed(m module) []*File {
+	if _, known := s.files[m]; !known {
+		s.files[m] = s.list(m)
 	}
-	return files
+	return s.files[m]
 }
 
 // list follows find_all_in_cache_path in base/loading.jl.
-func (s *store) list(m module) []*File {
+func (s *Set) list(m module) []*File {
 	// The name of a dependency comes from a file, and must not point outside the depot.
 	if !filepath.IsLocal(m.name) {
 		return nil
 	}
 
+	// A file's name starts with a slug of the UUID alone.
+	prefix := prefs.Package{UUID: m.uuid}.Slug() + "_"
 	var files []*File
 	for i, depot := range s.config.Depots {
 		dir := s.directory(depot, m.name)
 		entries, _ := os.ReadDir(dir) // Most depots have no such directory.
-		if len(entries) == 0 {
-			continue
-		}
-
-		// The name starts with a slug of the UUID alone.
-		prefix := prefs.Package{UUID: m.uuid}.Slug() + "_"
 		for _, entry := range entries {
 			if !strings.HasPrefix(entry.Name(), prefix) || filepath.Ext(entry.Name()) != ".ji" {
 				continue
@@ -138,7 +132,7 @@ func (s *store) list(m module) []*File {
 			}
 			f.header, f.err = f.readHeader(s.julia)
 			f.onDisk = sync.OnceValue(func() Verdict { return s.checkOnDisk(f) })
-			f.baked = sync.OnceValues(func() (Tags, error) { return s.readTags(f) })
+			f.Baked = sync.OnceValues(func() (Tags, error) { return s.readTags(f) })
 			files = append(files, f)
 		}
 	}
@@ -148,7 +142,7 @@ func (s *store) list(m module) []*File {
 
 // compareFiles puts the newest file first. From Julia 1.11, files with native
 // code come before all others.
-func (s *store) compareFiles(a, b *File) int {
+func (s *Set) compareFiles(a, b *File) int {
 	if s.julia.minor >= 11 && a.hasImage() != b.hasImage() {
 		if a.hasImage() {
 			return -1
@@ -159,7 +153,7 @@ func (s *store) compareFiles(a, b *File) int {
 }
 
 // directory returns the place of a package's caches in a depot.
-func (s *store) directory(depot, pkg string) string {
+func (s *Set) directory(depot, pkg string) string {
 	return filepath.Join(depot, "compiled", fmt.Sprintf("v%d.%d", s.julia.major, s.julia.minor), pkg)
 }
 

@@ -41,7 +41,7 @@ func TestFixturesFitAndTellTheirTags(t *testing.T) {
 			w.pin(test.table)
 			f, verdict := w.only(test.pkg)
 			tags, err := f.Baked()
-			if verdict != fits || err != nil || tags.CUDA() != test.cuda || tags.Local != test.local {
+			if verdict != fits || err != nil || tags.CUDA != test.cuda || tags.Local != test.local {
 				t.Errorf("got %+v, %+v, %v", verdict, tags, err)
 			}
 		})
@@ -316,7 +316,7 @@ func TestWrapperMustAgreeWithHeap(t *testing.T) {
 }
 
 func TestParseTags(t *testing.T) {
-	if tags, err := parseTags("local", ""); err != nil || tags != (Tags{Kind: Unversioned, Local: true}) {
+	if tags, err := parseTags("local", ""); err != nil || tags != (Tags{CUDA: "local", Kind: Unversioned, Local: true}) {
 		t.Errorf("local: got %+v, %v", tags, err)
 	}
 	for _, pair := range [][2]string{{"12.4.1", "false"}, {"v12.4", "false"}, {"latest", ""}, {"12.4", "yes"}} {
@@ -352,8 +352,8 @@ func FuzzCache(f *testing.F) {
 			}
 			h := &header{preamble: preamble{juliaText: julia}, required: make([]requirement, 64)}
 			tags, err := tagsIn(own, h, func(requirement) *heap { return own })
-			if err == nil && !bytes.Contains(data, []byte(tags.CUDA()+"\x00")) {
-				t.Errorf("the tag %s is not in the input", tags.CUDA())
+			if err == nil && !bytes.Contains(data, []byte(tags.CUDA+"\x00")) {
+				t.Errorf("the tag %s is not in the input", tags.CUDA)
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -18,8 +19,6 @@ const (
 	headerLimit = 1 << 20
 )
 
-var errTooLarge = fmt.Errorf("it is larger than %d MiB", sizeLimit>>20)
-
 // fatalError is a fault on which Julia throws instead of skipping the file.
 type fatalError struct {
 	cause error
@@ -32,15 +31,8 @@ func (f *File) hasImage() bool { return f.header != nil && f.header.hasImage }
 
 // imagePath returns the native image that belongs to the file.
 func (f *File) imagePath() string {
-	stem := strings.TrimSuffix(f.Path, ".ji")
-	switch f.header.os {
-	case "Darwin":
-		return stem + ".dylib"
-	case "NT", "WINNT":
-		return stem + ".dll"
-	default:
-		return stem + ".so"
-	}
+	extensions := map[string]string{"Darwin": ".dylib", "NT": ".dll", "WINNT": ".dll"}
+	return strings.TrimSuffix(f.Path, ".ji") + cmp.Or(extensions[f.header.os], ".so")
 }
 
 func (f *File) readHeader(julia juliaVersion) (*header, error) {
@@ -74,7 +66,7 @@ func (f *File) readHeader(julia juliaVersion) (*header, error) {
 // content returns the whole .ji file, if the CRC at its end is right.
 func (f *File) content() ([]byte, error) {
 	if f.size > sizeLimit {
-		return nil, errTooLarge
+		return nil, fmt.Errorf("it is larger than %d MiB", sizeLimit>>20)
 	}
 	data, err := readStart(f.Path, f.size)
 	if err != nil {

@@ -103,7 +103,7 @@ func (s *Set) checkAlone(f *File, config *prefs.Config) Verdict {
 var juliaArchs = map[string]string{"x86_64": "amd64", "aarch64": "arm64"}
 
 // checkOrigin compares the Julia that wrote a file with the one that will run.
-func (s *store) checkOrigin(p preamble) Verdict {
+func (s *Set) checkOrigin(p preamble) Verdict {
 	if arch, known := juliaArchs[p.arch]; known && arch != s.goarch {
 		return unused("it was made on %s", p.arch)
 	}
@@ -144,7 +144,7 @@ func checkPreferences(f *File, config *prefs.Config) Verdict {
 }
 
 // checkOnDisk makes the checks that no preference can change.
-func (s *store) checkOnDisk(f *File) Verdict {
+func (s *Set) checkOnDisk(f *File) Verdict {
 	if _, err := f.content(); err != nil {
 		return unknown("%v", err)
 	}

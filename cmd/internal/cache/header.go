@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -135,9 +136,7 @@ func parseHeader(data []byte) (*header, error) {
 	blockSize := c.number(8)
 	blockStart := c.offset
 	h.includes = parseIncludes(c, p.julia)
-	for key := range c.list {
-		h.preferenceKeys = append(h.preferenceKeys, key)
-	}
+	h.preferenceKeys = slices.Collect(c.list)
 	h.preferenceHash = c.number(8)
 	h.sourceOffset = c.number(8)
 	if !c.short && uint64(c.offset-blockStart) != blockSize {

@@ -24,7 +24,7 @@ func (f *File) DependsOnDriver() bool {
 }
 
 // checkEntryFile checks that the file was made from the source that this project loads.
-func (s *store) checkEntryFile(f *File) Verdict {
+func (s *Set) checkEntryFile(f *File) Verdict {
 	find, err := s.loadable()
 	if err != nil {
 		return unknown("a Manifest cannot be read")
@@ -59,14 +59,14 @@ func (s *store) checkEntryFile(f *File) Verdict {
 
 // resolve replaces a leading @depot with the first depot that has the file. It
 // returns "" if none has.
-func (s *store) resolve(path string) string {
+func (s *Set) resolve(path string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "@depot/"); ok {
 		return s.inDepots(rest)
 	}
 	return path
 }
 
-func (s *store) inDepots(relative string) string {
+func (s *Set) inDepots(relative string) string {
 	for _, depot := range s.config.Depots {
 		path := filepath.Join(depot, relative)
 		if _, err := os.Stat(path); err == nil {
@@ -77,7 +77,7 @@ func (s *store) inDepots(relative string) string {
 }
 
 // checkInclude follows any_includes_stale in base/loading.jl.
-func (s *store) checkInclude(inc include) Verdict {
+func (s *Set) checkInclude(inc include) Verdict {
 	path := s.resolve(inc.path)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrPermission) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -28,6 +29,8 @@ const (
 
 // Tags is the choice that a JLL made when it was precompiled.
 type Tags struct {
+	// CUDA is the cuda tag as the JLL spells it.
+	CUDA string
 	Kind Kind
 	// Version is zero unless Kind is Exact or MajorOnly.
 	Version cuda.Version
@@ -35,25 +38,7 @@ type Tags struct {
 	Local bool
 }
 
-// CUDA returns the cuda tag as the JLL spells it.
-func (t Tags) CUDA() string {
-	switch t.Kind {
-	case Exact:
-		return t.Version.String()
-	case MajorOnly:
-		return strconv.Itoa(t.Version.Major)
-	case Unversioned:
-		return "local"
-	default:
-		return "none"
-	}
-}
-
-// Baked returns the tags in the file, or says why they are not known. The first
-// call reads the native image, of up to 1 MiB, so ask only when it matters.
-func (f *File) Baked() (Tags, error) { return f.baked() }
-
-func (s *store) readTags(f *File) (Tags, error) {
+func (s *Set) readTags(f *File) (Tags, error) {
 	heap, err := f.readHeap()
 	if err != nil {
 		return Tags{}, err
@@ -78,7 +63,7 @@ func (f *File) readHeap() (*heap, error) {
 }
 
 // heapOf returns the heap of a dependency, or nil if no depot has a valid cache of that build.
-func (s *store) heapOf(r requirement) *heap {
+func (s *Set) heapOf(r requirement) *heap {
 	for _, f := range s.listed(r.module) {
 		if f.header == nil || f.header.build != r.build {
 			continue
@@ -148,18 +133,14 @@ func tagsIn(own *heap, h *header, heapOf func(requirement) *heap) (Tags, error) 
 	return parseTags(platform["cuda"], platform["cuda_local"])
 }
 
+var wrapperFile = regexp.MustCompile(`/wrappers/[^/]*-cuda\+([^/-]*)(?:-[^/]*)?\.jl$`)
+
 // wrapperTag returns the 12.9 of an included src/wrappers/x86_64-linux-gnu-cuda+12.9.jl.
 // There is such a file only if the JLL selected an artifact.
 func (h *header) wrapperTag() string {
 	for _, inc := range h.includes {
-		if filepath.Base(filepath.Dir(inc.path)) != "wrappers" {
-			continue
-		}
-		name := strings.TrimSuffix(filepath.Base(inc.path), ".jl")
-		for part := range strings.SplitSeq(name, "-") {
-			if tag, ok := strings.CutPrefix(part, "cuda+"); ok {
-				return tag
-			}
+		if match := wrapperFile.FindStringSubmatch(filepath.ToSlash(inc.path)); match != nil {
+			return match[1]
 		}
 	}
 	return ""
@@ -170,7 +151,7 @@ func parseTags(cuda, cudaLocal string) (Tags, error) {
 	if cudaLocal != "" && cudaLocal != "true" && cudaLocal != "false" {
 		return Tags{}, fmt.Errorf("its cuda_local tag is %q", cudaLocal)
 	}
-	tags := Tags{Local: cudaLocal == "true"}
+	tags := Tags{CUDA: cuda, Local: cudaLocal == "true"}
 	tags.Version, _ = prefs.ParseVersion(cuda)
 
 	switch cuda {

@@ -179,7 +179,7 @@ func (s *Summary) Report(host string) *Report {
 	for _, c := range here.Caches {
 		cache := Cache{Package: c.Package, File: c.Path, State: c.State}
 		if tags, err := c.Baked(); err == nil {
-			cache.Version, cache.Local = new(tags.CUDA()), &tags.Local
+			cache.Version, cache.Local = &tags.CUDA, &tags.Local
 		}
 		shaped.Caches = append(shaped.Caches, cache)
 	}
