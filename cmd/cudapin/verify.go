@@ -118,12 +118,7 @@ func (c *call) askJulia(ctx context.Context, launch julia.Command, summary *repo
 	if provider := verify.Provider(config); provider != config.Project && config.Project != "" {
 		show("note", "CUDA is not a direct dependency of "+c.short(config.Project)+", so Julia takes it from "+c.short(provider))
 	}
-	answer, err := verify.Run(ctx, verify.Options{
-		Command: launch.In(config),
-		Environ: c.environ,
-		Step:    func(step verify.Step) { show("step", step.String()) },
-		Output:  func(line string) { show("julia", line) },
-	})
+	answer, err := verify.Run(ctx, launch.In(config), c.environ, show)
 	if err != nil {
 		return nil, check.Findings{verify.NotStarted(err.Error() + "; load Julia's module, or name the program after --")}
 	}

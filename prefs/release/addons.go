@@ -55,11 +55,7 @@ var addons = []struct {
 // mode. It returns false if that release, or that package, does not look.
 func AddonOf(name string, version Version) (Addon, bool) {
 	for _, row := range addons {
-		if row.name != name {
-			continue
-		}
-		ended := row.end != "" && version.since(row.end)
-		if version.since(row.first) && !ended {
+		if row.name == name && version.between(row.first, row.end) {
 			return row.addon, true
 		}
 	}

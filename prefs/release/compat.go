@@ -1,8 +1,10 @@
 package release
 
 import (
+	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -28,7 +30,7 @@ func Allowed(compat string) ([]Version, bool) {
 	for text := range strings.FieldsSeq(lastPatches) {
 		last := Parse(text)
 		for v := (Version{Major: last.Major, Minor: last.Minor}); v.Patch <= last.Patch; v.Patch++ {
-			if _, ok := (interval{first: v, end: v.next(3)}).oldestIn(ranges); ok {
+			if slices.ContainsFunc(ranges, func(r interval) bool { return r.has(v) }) {
 				list = append(list, v)
 			}
 		}
@@ -36,10 +38,17 @@ func Allowed(compat string) ([]Version, bool) {
 	if len(list) > 0 {
 		return list, true
 	}
-	if v, ok := (interval{first: Version{Patch: 1}, end: unbounded}).oldestIn(ranges); ok {
-		return []Version{v}, true
+	var oldest []Version
+	for _, r := range ranges {
+		// The zero Version stands for no release.
+		if v := cmp.Or(r.first, Version{Patch: 1}); r.has(v) {
+			oldest = append(oldest, v)
+		}
 	}
-	return nil, false
+	if oldest == nil {
+		return nil, false
+	}
+	return []Version{slices.MinFunc(oldest, Version.Compare)}, true
 }
 
 // interval holds the versions from first up to but not including end.
@@ -47,20 +56,7 @@ type interval struct{ first, end Version }
 
 var unbounded = Version{Major: math.MaxInt}
 
-// oldestIn returns the oldest version of r that one of the ranges has too.
-func (r interval) oldestIn(ranges []interval) (oldest Version, found bool) {
-	for _, other := range ranges {
-		v := r.first
-		if v.Compare(other.first) < 0 {
-			v = other.first
-		}
-		inBoth := v.Compare(r.end) < 0 && v.Compare(other.end) < 0
-		if inBoth && (!found || v.Compare(oldest) < 0) {
-			oldest, found = v, true
-		}
-	}
-	return oldest, found
-}
+func (r interval) has(v Version) bool { return r.first.Compare(v) <= 0 && v.Compare(r.end) < 0 }
 
 const compatVersion = `v?(\d+(?:\.\d+){0,2})`
 

@@ -41,14 +41,3 @@ func ToolkitMayBeNew(c cuda.Version) bool {
 	}
 	return c.Major == last.Major+1 && c.Minor <= 2
 }
-
-// toolkitsFrom returns the releases from first to last.
-func toolkitsFrom(first, last cuda.Version) []cuda.Version {
-	var list []cuda.Version
-	for _, toolkit := range toolkits {
-		if !toolkit.Before(first) && !last.Before(toolkit) {
-			list = append(list, toolkit)
-		}
-	}
-	return list
-}

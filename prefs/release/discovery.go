@@ -80,9 +80,7 @@ func SearchOf(discovery Version) Search {
 	}
 
 	for _, row := range discoveryNeeds {
-		begun := row.first == "" || discovery.since(row.first)
-		ended := row.end != "" && discovery.since(row.end)
-		if begun && !ended {
+		if discovery.between(row.first, row.end) {
 			search.Needs = append(search.Needs, strings.Fields(row.components)...)
 		}
 	}
@@ -94,82 +92,51 @@ func SearchOf(discovery Version) Search {
 // are made from CUDA's release numbers, oldest first, so libcudart.so.11.0
 // comes before libcudart.so.12, and libcudnn.so.8 is never tried.
 func (s Search) Tried(library string, names []string) []string {
-	ranks := map[string]int{}
 	var tried []string
-	for _, name := range names {
-		rank, ok := s.rank(library, name)
-		if _, seen := ranks[name]; ok && !seen {
-			ranks[name] = rank
+	for _, name := range s.fileNames(library) {
+		if slices.Contains(names, name) && !slices.Contains(tried, name) {
 			tried = append(tried, name)
 		}
 	}
-	slices.SortStableFunc(tried, func(a, b string) int { return ranks[a] - ranks[b] })
 	return tried
 }
 
-// rank returns the place of a file name in the search, or false if it is never tried.
-func (s Search) rank(library, name string) (int, bool) {
-	var suffix string
-	var known []string
-	if stem, isDLL := strings.CutSuffix(name, ".dll"); isDLL {
-		suffix = strings.TrimPrefix(stem, library)
-		suffix = strings.TrimPrefix(suffix, "64")
-		if suffix == "" {
-			return 0, true
+// fileNames lists the names that the search tries for a library, on Linux and on Windows.
+func (s Search) fileNames(library string) []string {
+	own := ownSuffixes(library)
+	names := []string{"lib" + library + ".so"}
+	if s.VersionedNames {
+		for _, suffix := range slices.Concat(soSuffixes, own) {
+			names = append(names, "lib"+library+".so."+suffix)
 		}
-		suffix = strings.TrimPrefix(suffix, "_")
-		known = dllSuffixes
-	} else {
-		if name == "lib"+library+".so" {
-			return 0, true
-		}
-		if !s.VersionedNames {
-			return 0, false
-		}
-		suffix = strings.TrimPrefix(name, "lib"+library+".so.")
-		known = soSuffixes
 	}
-
-	if i := slices.Index(known, suffix); i >= 0 {
-		return 1 + i, true
+	names = append(names, library+"64.dll", library+".dll")
+	for _, suffix := range slices.Concat(dllSuffixes, own) {
+		for _, infix := range []string{"64_", "64", "_", ""} {
+			names = append(names, library+infix+suffix+".dll")
+		}
 	}
-	i := slices.Index(ownSuffixes(library), suffix)
-	return 1 + len(known) + i, i >= 0
+	return names
 }
 
-// guessedReleases returns Discovery's list of releases, and then those that it guesses will follow.
-func guessedReleases() []string {
+var soSuffixes, dllSuffixes = guessedSuffixes()
+
+// guessedSuffixes lists what may follow "libNAME.so." and "NAME64_", in order. They come from
+// Discovery's list of releases, and then from those that it guesses will follow.
+func guessedSuffixes() (so, dll []string) {
 	releases := slices.Clone(discoveryReleases)
 	for major := 12; major <= 14; major++ {
 		for minor := 1; minor <= 10; minor++ {
-			release := fmt.Sprintf("%d.%d", major, minor)
-			if !slices.Contains(releases, release) {
-				releases = append(releases, release)
-			}
+			releases = append(releases, fmt.Sprintf("%d.%d", major, minor))
 		}
 	}
-	return releases
-}
-
-// soSuffixes lists what may follow "libNAME.so.", in order.
-var soSuffixes = func() []string {
-	var suffixes []string
-	for _, release := range guessedReleases() {
-		major, _, _ := strings.Cut(release, ".")
-		suffixes = append(suffixes, release+".0", release, major)
-	}
-	return suffixes
-}()
-
-// dllSuffixes lists what may follow "NAME64_", in order.
-var dllSuffixes = func() []string {
-	var suffixes []string
-	for _, release := range guessedReleases() {
+	for _, release := range releases {
 		major, minor, _ := strings.Cut(release, ".")
-		suffixes = append(suffixes, major+minor, major)
+		so = append(so, release+".0", release, major)
+		dll = append(dll, major+minor, major)
 	}
-	return suffixes
-}()
+	return so, dll
+}
 
 // ownSuffixes lists the further suffixes of the two libraries that are not numbered like CUDA.
 func ownSuffixes(library string) []string {

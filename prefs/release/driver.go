@@ -38,19 +38,16 @@ var olderBranches = []struct {
 
 // StartsOn reports whether its libcuda may start on a system driver, which is given by its CUDA version.
 func (d Driver) StartsOn(system cuda.Version) bool {
-	var listed []cuda.Version
-	for _, row := range olderBranches {
-		if d.Libcuda.Compare(row.libcuda) >= 0 {
-			listed = nil
-			for _, branch := range row.branches {
-				listed = append(listed, cuda.OfBranch(branch))
-			}
-		}
-	}
 	if system.IsZero() || system.Compare(d.Libcuda) > 0 {
 		return false
 	}
-	return listed == nil || slices.Contains(listed, system) || system.Exceeds(listed[len(listed)-1])
+	for _, row := range slices.Backward(olderBranches) {
+		if !d.Libcuda.Before(row.libcuda) {
+			isListed := slices.ContainsFunc(row.branches, func(branch int) bool { return cuda.OfBranch(branch) == system })
+			return isListed || system.Exceeds(cuda.OfBranch(slices.Max(row.branches)))
+		}
+	}
+	return true
 }
 
 // libcudas gives the shipped libcuda, up to the release from which the JLL is numbered after it.

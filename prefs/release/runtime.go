@@ -152,22 +152,25 @@ func runtimeRowOf(v Version) runtimeRow {
 // Toolkits lists the versions that have an artifact for a platform, oldest
 // first. For an unknown release it lists all that some release has.
 func (r Runtime) Toolkits(platform Platform) []cuda.Version {
-	if !r.version.IsZero() {
-		return r.ownToolkits(platform)
+	releases := []Runtime{r}
+	if r.version.IsZero() {
+		releases = nil
+		for _, row := range runtimes {
+			releases = append(releases, Runtime{version: Parse(row.from), row: row})
+		}
 	}
 	var offered []cuda.Version
-	for _, row := range runtimes {
-		offered = append(offered, Runtime{version: Parse(row.from), row: row}.ownToolkits(platform)...)
+	for _, toolkit := range toolkits {
+		if slices.ContainsFunc(releases, func(r Runtime) bool { return r.row.has(toolkit) && !r.lacks(platform, toolkit) }) {
+			offered = append(offered, toolkit)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(toolkits), func(toolkit cuda.Version) bool { return !slices.Contains(offered, toolkit) })
+	return offered
 }
 
-func (r Runtime) ownToolkits(platform Platform) []cuda.Version {
-	list := toolkitsFrom(r.row.oldest, r.row.newest)
-	if r.row.also102 {
-		list = slices.Insert(list, 0, cuda.V(10, 2))
-	}
-	return slices.DeleteFunc(list, func(toolkit cuda.Version) bool { return r.lacks(platform, toolkit) })
+// has reports whether x86-64 has an artifact for a toolkit.
+func (r runtimeRow) has(toolkit cuda.Version) bool {
+	return (!toolkit.Before(r.oldest) && !r.newest.Before(toolkit)) || (r.also102 && toolkit == cuda.V(10, 2))
 }
 
 // lacks reports whether a platform has no artifact for a toolkit that x86-64 has.

@@ -73,15 +73,13 @@ func (v Version) since(first string) bool {
 	return v.IsZero() || v.Compare(Parse(first)) >= 0
 }
 
-// between reports whether v is the release first or a later one, and older than the release end.
+// between reports whether v is the release first or a later one, and older than the release end. An empty bound is open.
 func (v Version) between(first, end string) bool {
-	return v.since(first) && !v.since(end)
+	return v.since(first) && (end == "" || !v.since(end))
 }
 
-// isKnownWithin reports whether v is known, and from first up to but not including end. An empty bound is open.
-func (v Version) isKnownWithin(first, end string) bool {
-	return !v.IsZero() && v.since(first) && (end == "" || !v.since(end))
-}
+// isKnownWithin is between for a rule that is not claimed of an unknown release.
+func (v Version) isKnownWithin(first, end string) bool { return !v.IsZero() && v.between(first, end) }
 
 // isPast reports whether v has a later major or minor than the release last.
 // A later patch or build does not count, since it changes no behaviour as a rule.

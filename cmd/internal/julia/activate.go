@@ -39,7 +39,7 @@ func (line commandLine) activation(dir string) activation {
 	}
 	project, known := code.leadingActivate()
 	// A file of --load runs earlier, and another call may come before CUDA.jl is loaded.
-	known = known && !line.loadsFile && !anyActivation.MatchString(code.rest) && dir != ""
+	known = known && !line.has('L') && !anyActivation.MatchString(code.rest) && dir != ""
 	return activation{found: true, known: known, project: project, dir: code.dir}
 }
 
@@ -66,6 +66,15 @@ var plainModules = []string{
 	"Printf", "Random", "Serialization", "Statistics", "TOML", "Test",
 }
 
+var (
+	plainName = regexp.MustCompile(`^\w*`)
+	// qualifiedName also matches the name of a macro.
+	qualifiedName = regexp.MustCompile(`^[\w.@]*`)
+	quietKeyword  = regexp.MustCompile(`^[ \t]*[,;]?\s*io\s*=\s*(?:devnull|stdout|stderr)`)
+	// After an inline comment, which starts with #=, the statement may go on.
+	statementEnd = regexp.MustCompile(`^[ \t]*(?:$|[;\r\n]|#$|#[^=])`)
+)
+
 // source is Julia code that is being read. Its methods report whether the code went on as they expect.
 type source struct {
 	rest string
@@ -83,11 +92,11 @@ func (s *source) leadingActivate() (project string, known bool) {
 	s.constants = map[string]string{}
 	for {
 		s.skipSpace()
-		for s.skip(";") {
-			s.skipSpace()
+		if s.skip(";") {
+			continue
 		}
 		var ok bool
-		switch word := s.word(); word {
+		switch word := s.take(qualifiedName); word {
 		case "Pkg.activate", "activate":
 			project, ok = s.activateArguments()
 			return project, ok && s.endsStatement()
@@ -97,7 +106,7 @@ func (s *source) leadingActivate() (project string, known bool) {
 			ok = s.changeDir()
 		case "const":
 			s.skipSpace()
-			ok = s.assign(s.word())
+			ok = s.assign(s.take(qualifiedName))
 		default:
 			ok = s.assign(word)
 		}
@@ -112,7 +121,7 @@ func (s *source) modules() bool {
 	areMembers := false
 	for {
 		s.skipSpace()
-		name := s.word()
+		name := s.take(qualifiedName)
 		if name == "" || (!areMembers && !slices.Contains(plainModules, name)) {
 			return false
 		}
@@ -142,15 +151,13 @@ func (s *source) assign(name string) (ok bool) {
 	return ok
 }
 
-var quietKeyword = regexp.MustCompile(`^[ \t]*[,;]?\s*io\s*=\s*(?:devnull|stdout|stderr)`)
-
 // activateArguments follows activate in Pkg's API.jl. Keywords such as temp and shared are not known.
 func (s *source) activateArguments() (project string, known bool) {
 	if !s.skip("(") {
 		return "", false
 	}
 	closes := func() bool {
-		s.rest = s.rest[len(quietKeyword.FindString(s.rest)):]
+		s.take(quietKeyword)
 		s.skipSpace()
 		return s.skip(")")
 	}
@@ -169,11 +176,7 @@ func (s *source) activateArguments() (project string, known bool) {
 }
 
 // endsStatement reports whether nothing else follows in this statement.
-func (s *source) endsStatement() bool {
-	rest := strings.TrimLeft(s.rest, " \t")
-	isInlineComment := strings.HasPrefix(rest, "#=")
-	return rest == "" || (strings.ContainsAny(rest[:1], ";\r\n#") && !isInlineComment)
-}
+func (s *source) endsStatement() bool { return statementEnd.MatchString(s.rest) }
 
 // skipSpace skips blanks, line ends and comments.
 func (s *source) skipSpace() {
@@ -204,12 +207,9 @@ func (s *source) skip(token string) bool {
 	return found
 }
 
-const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
-// word reads a name, which may be qualified or that of a macro.
-func (s *source) word() string {
-	rest := strings.TrimLeft(s.rest, nameBytes+".@")
-	word := s.rest[:len(s.rest)-len(rest)]
-	s.rest = rest
-	return word
+// take reads what a pattern matches at the start, which may be nothing.
+func (s *source) take(pattern *regexp.Regexp) string {
+	match := pattern.FindString(s.rest)
+	s.rest = s.rest[len(match):]
+	return match
 }

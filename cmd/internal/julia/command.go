@@ -41,4 +41,4 @@ func (c Command) In(config *prefs.Config) Command {
 }
 
 // CPU returns the value of Julia's own -C, or "".
-func (c Command) CPU() string { return parse(c.julia()[1:]).cpu }
+func (c Command) CPU() string { return parse(c.julia()[1:]).options['C'] }

@@ -111,19 +111,21 @@ type commandLine struct {
 	script string
 	// code holds the values of -e and -E. With any, Julia runs no script.
 	code []string
-	// loadsFile says that -L runs code that is not read here.
-	loadsFile bool
-	// needsNoCache says that it has a system image of its own, or writes no precompile caches.
-	needsNoCache bool
-	// cpu is the value of -C.
-	cpu string
-	// codegen holds the values of -O and -g, and under b, i and k those of --check-bounds, --inline and --pkgimages.
-	codegen map[byte]string
+	// writesNoCache says that --compiled-modules forbids new precompile caches.
+	writesNoCache bool
+	// options holds the last value of each option, by its letter: see [shortNames].
+	options map[byte]string
+}
+
+// has reports whether an option is given.
+func (line commandLine) has(option byte) bool {
+	_, isGiven := line.options[option]
+	return isGiven
 }
 
 // parse reads Julia's own options, which end at the script.
 func parse(args []string) commandLine {
-	line := commandLine{codegen: map[byte]string{}}
+	line := commandLine{options: map[byte]string{}}
 	if len(args) > 0 && strings.HasPrefix(args[0], "+") {
 		line.channel, line.hasChannel = args[0][1:], true
 		args = args[1:]
@@ -159,7 +161,7 @@ func parse(args []string) commandLine {
 				value = next
 				i++
 			}
-			line.addCode(arg[at], value)
+			line.add(arg[at], value)
 		}
 	}
 	return line
@@ -186,29 +188,21 @@ func (line *commandLine) addLongOption(option, next string) (takesNextWord bool)
 		value = next
 	}
 	if name == "compiled-modules" && (value == "no" || value == "existing") {
-		line.needsNoCache = true
+		line.writesNoCache = true
 	}
 	for whole, short := range shortNames {
 		if len(name) >= len("pri") && strings.HasPrefix(whole, name) {
-			line.addCode(short, value)
+			line.add(short, value)
 		}
 	}
 	isMeant := func(whole string) bool { return strings.HasPrefix(whole, name) }
 	return !hasValue && !slices.ContainsFunc(strings.Fields(longWithoutValue), isMeant)
 }
 
-// addCode notes an option, by its short name, if it makes Julia run or load code, or says how to compile it.
-func (line *commandLine) addCode(option byte, value string) {
-	switch option {
-	case 'e', 'E':
+// add notes an option by its letter.
+func (line *commandLine) add(option byte, value string) {
+	line.options[option] = value
+	if option == 'e' || option == 'E' {
 		line.code = append(line.code, value)
-	case 'L':
-		line.loadsFile = true
-	case 'J':
-		line.needsNoCache = true
-	case 'C':
-		line.cpu = value
-	case 'O', 'g', 'b', 'i', 'k':
-		line.codegen[option] = value
 	}
 }

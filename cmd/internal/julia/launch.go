@@ -76,11 +76,14 @@ func (l Launch) MayInstall() bool {
 
 // NeedsNoCache reports whether Julia may load packages with no precompile
 // cache of their own: from a system image, or because it is told not to make any.
-func (l Launch) NeedsNoCache() bool { return parse(l.Words[1:]).needsNoCache }
+func (l Launch) NeedsNoCache() bool {
+	line := parse(l.Words[1:])
+	return line.has('J') || line.writesNoCache
+}
 
 // CacheFlags returns the options that a precompile cache must match, as its header has them.
 func (l Launch) CacheFlags() uint8 {
-	options := parse(l.Words[1:]).codegen
+	options := parse(l.Words[1:]).options
 	level := func(option byte, usual, bare uint8) uint8 {
 		value, isGiven := options[option]
 		switch {

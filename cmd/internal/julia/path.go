@@ -26,7 +26,7 @@ func (s *source) piece() (string, bool) {
 	if s.skip(`"`) {
 		return s.text()
 	}
-	name := s.word()
+	name := s.take(qualifiedName)
 	if value, isConstant := s.constants[name]; isConstant {
 		return value, true
 	}
@@ -111,9 +111,7 @@ func (s *source) interpolation() (value string, ok bool) {
 	if strings.HasPrefix(s.rest, "(") {
 		return s.piece()
 	}
-	rest := strings.TrimLeft(s.rest, nameBytes)
-	value, ok = s.constants[s.rest[:len(s.rest)-len(rest)]]
-	s.rest = rest
+	value, ok = s.constants[s.take(plainName)]
 	return value, ok
 }
 

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -103,7 +104,7 @@ func (f *Format) Script(settings []Setting) (string, error) {
 		if err := s.Check(); err != nil {
 			return "", err
 		}
-		quote := f.Entry
+		quote := f.entry
 		if s.Op == Set {
 			quote = f.Quote
 		}
@@ -113,9 +114,9 @@ func (f *Format) Script(settings []Setting) (string, error) {
 	return script.String(), nil
 }
 
-// Entry quotes a value that joins a list. Lmod runs a Tcl file by translating it
+// entry quotes a value that joins a list. Lmod runs a Tcl file by translating it
 // to Lua, and pastes such a value in unescaped, so for Lmod it is escaped twice.
-func (f *Format) Entry(value string) string {
+func (f *Format) entry(value string) string {
 	if f.Name != "tcl" || !strings.ContainsAny(value, `\"`) {
 		return f.Quote(value)
 	}
@@ -136,14 +137,6 @@ func singleQuoter(pairs ...string) func(string) string {
 // doubleQuoter returns a function that puts text in double quotes, with a
 // backslash before each special character.
 func doubleQuoter(special string) func(string) string {
-	return func(text string) string {
-		quoted := []byte{'"'}
-		for _, c := range []byte(text) {
-			if strings.IndexByte(special, c) >= 0 {
-				quoted = append(quoted, '\\')
-			}
-			quoted = append(quoted, c)
-		}
-		return string(quoted) + `"`
-	}
+	pattern := regexp.MustCompile("[" + regexp.QuoteMeta(special) + "]")
+	return func(text string) string { return `"` + pattern.ReplaceAllString(text, `\$0`) + `"` }
 }

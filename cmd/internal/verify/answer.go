@@ -6,27 +6,12 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/julia"
 )
 
-// Step is one thing that Julia is asked to do.
-type Step struct {
-	// Name is load, functional, gpu, kernel or cublas. Before those it is start, and after them exit.
-	Name string
-	// GPU counts the visible GPUs from "0". It is "" if the step is not about one of them.
-	GPU string
-}
-
-// String returns the step as in "kernel on GPU 1".
-func (s Step) String() string {
-	if s.GPU == "" {
-		return s.Name
-	}
-	return s.Name + " on GPU " + s.GPU
-}
-
 // Answer is what Julia said. What it did not get to say is the zero value.
 type Answer struct {
 	julia.Result
-	// Step is the last one that began.
-	Step Step
+	// Step is the last one that began: load, functional, gpu, kernel or cublas. Before those it is start,
+	// and after them exit. One that is about a GPU counts the visible ones from 0, as in "kernel on GPU 1".
+	Step string
 
 	Julia, CUDAJL string
 	// Driver and Runtime are CUDA versions, as MAJOR.MINOR.
@@ -37,13 +22,12 @@ type Answer struct {
 }
 
 // take reads one fact of steps.jl's.
-func (a *Answer) take(key, value string, opts Options) {
+func (a *Answer) take(key, value string) {
 	switch key {
 	case "step":
-		a.Step.Name, a.Step.GPU, _ = strings.Cut(value, " ")
-		opts.Step(a.Step)
+		a.Step = strings.Replace(value, " ", " on GPU ", 1)
 	case "done":
-		a.Step = Step{Name: "exit"}
+		a.Step = "exit"
 	case "julia":
 		a.Julia = value
 	case "cuda_jl":

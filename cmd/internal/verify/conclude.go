@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/cudapin/cudapin/cmd/internal/check"
 	"github.com/cudapin/cudapin/cmd/internal/nodes"
@@ -83,7 +84,8 @@ func (a *Answer) Report() *report.Verified {
 		Libraries: append([]string{}, a.Libraries...),
 	}
 	if !a.OK {
-		said.Step = &a.Step.Name
+		name, _, _ := strings.Cut(a.Step, " ")
+		said.Step = &name
 	}
 	return said
 }

@@ -11,26 +11,22 @@ import (
 //go:embed steps.jl
 var script string
 
-// Options says which Julia to start, and where its progress goes.
-type Options struct {
-	// Command gets the script as its last words.
-	Command julia.Command
-	Environ []string
-	// Step is called when a step begins, and Output for each line that Julia or a package prints.
-	Step   func(Step)
-	Output func(line string)
-}
-
-// Run returns Julia's answer. The error is not nil only if Julia could not be started.
-func Run(ctx context.Context, opts Options) (*Answer, error) {
-	answer := &Answer{Step: Step{Name: "start"}}
+// Run returns Julia's answer. It shows each step that begins with the label "step", and each line
+// that Julia or a package prints with "julia". The error is not nil only if Julia could not be started.
+func Run(ctx context.Context, command julia.Command, environ []string, show func(label, text string)) (*Answer, error) {
+	answer := &Answer{Step: "start"}
 	result, err := julia.Script{
 		Name:    "verify",
-		Command: opts.Command,
-		Environ: opts.Environ,
+		Command: command,
+		Environ: environ,
 		Code:    script,
-		Fact:    func(key, value string) { answer.take(key, value, opts) },
-		Output:  opts.Output,
+		Fact: func(key, value string) {
+			answer.take(key, value)
+			if key == "step" {
+				show("step", answer.Step)
+			}
+		},
+		Output: func(line string) { show("julia", line) },
 	}.Run(ctx)
 	if err != nil {
 		return nil, err

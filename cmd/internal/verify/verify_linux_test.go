@@ -16,16 +16,12 @@ func play(t *testing.T, commands string) (answer *Answer, shown []string) {
 	t.Helper()
 	ctx, cancel := context.WithCancelCause(t.Context())
 	defer cancel(nil)
-	answer, err := Run(ctx, Options{
-		Command: []string{"sh", "-c", `tell() { printf 'cudapin-verify\t%s\t%s\n' "$1" "$2"; }; ` + commands, "julia"},
-		Environ: []string{"PATH=" + os.Getenv("PATH")},
-		Step:    func(step Step) { shown = append(shown, step.String()) },
-		Output: func(line string) {
-			shown = append(shown, line)
-			if line == "stop" {
-				cancel(errors.New("told to stop"))
-			}
-		},
+	command := []string{"sh", "-c", `tell() { printf 'cudapin-verify\t%s\t%s\n' "$1" "$2"; }; ` + commands, "julia"}
+	answer, err := Run(ctx, command, []string{"PATH=" + os.Getenv("PATH")}, func(_, line string) {
+		shown = append(shown, line)
+		if line == "stop" {
+			cancel(errors.New("told to stop"))
+		}
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +46,7 @@ func TestAnswers(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			a, _ := play(t, c.commands)
-			if a.OK != (c.message == "") || a.Stopped || a.Step.String() != c.step || a.Message() != c.message {
+			if a.OK != (c.message == "") || a.Stopped || a.Step != c.step || a.Message() != c.message {
 				t.Errorf("ok %v, stopped %v, step %q, message %q", a.OK, a.Stopped, a.Step, a.Message())
 			}
 		})
@@ -59,7 +55,7 @@ func TestAnswers(t *testing.T) {
 
 func TestAWrapperThatEchoesTheScriptIsNoAnswer(t *testing.T) {
 	a, _ := play(t, `printf '%s\n' "$@"`)
-	if a.OK || a.Step.Name != "start" || len(a.Output) != julia.KeptLines {
+	if a.OK || a.Step != "start" || len(a.Output) != julia.KeptLines {
 		t.Errorf("%+v", a)
 	}
 }
