@@ -23,11 +23,14 @@ end
 
 table(project, name) = get(project, name, Dict{String,Any}())
 
+# For older Julias, a package may list a weak dependency under [deps] too.
+deps_of(project) = filter(dep -> !haskey(table(project, "weakdeps"), dep.first), table(project, "deps"))
+
 # Returns the UUIDs, by name, of the packages that a job can load.
 function roots()
     dir = dirname(Base.active_project())
     project = project_in(dir)
-    deps, name = copy(table(project, "deps")), get(project, "name", "")
+    deps, name = deps_of(project), get(project, "name", "")
     if haskey(project, "uuid") && isfile(joinpath(dir, "src", name * ".jl"))
         deps[name] = project["uuid"]
     end
@@ -44,7 +47,7 @@ function walk(deps=roots(), found=Dict{String,Any}())
         path === nothing && continue
         dir = dirname(dirname(path))
         found[uuid] = Package(id, dir, project_in(dir))
-        walk(table(found[uuid].project, "deps"), found)
+        walk(deps_of(found[uuid].project), found)
     end
     found
 end
@@ -112,7 +115,7 @@ function first_uncached(deps, packages, is_cached)
     for uuid in values(deps)
         package = packages[uuid]
         is_cached(package.id) && continue
-        name = refuses_cache(package) ? first_uncached(table(package.project, "deps"), packages, is_cached) : package.id.name
+        name = refuses_cache(package) ? first_uncached(deps_of(package.project), packages, is_cached) : package.id.name
         name === nothing || return name
     end
 end
