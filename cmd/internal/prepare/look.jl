@@ -52,6 +52,11 @@ function walk(deps=roots(), found=Dict{String,Any}())
     found
 end
 
+installed(packages) = Package[package for package in values(packages) if package isa Package]
+
+# sync changes no other depot.
+is_ours(path) = startswith(abspath(path), abspath(DEPOT_PATH[1], ""))
+
 # Another platform gets this Julia's ABI, by which many artifacts are chosen.
 function platform_of(triplet)
     triplet == "host" && return HostPlatform()
@@ -120,6 +125,16 @@ function first_uncached(deps, packages, is_cached)
     end
 end
 
+# Julia throws on a cache file that is cut short. Precompiling removes it.
+function is_precompiled(id; options...)
+    try
+        Base.in_sysimage(id) || Base.isprecompiled(id; options...)
+    catch problem
+        problem isa EOFError || rethrow()
+        false
+    end
+end
+
 function look(network, triplets...)
     packages = walk()
     for package in values(packages)
@@ -133,7 +148,7 @@ function look(network, triplets...)
     end
 
     stale_cache = Dict{Base.StaleCacheKey,Bool}()
-    is_cached(id) = Base.in_sysimage(id) || Base.isprecompiled(id; stale_cache)
+    is_cached(id) = is_precompiled(id; stale_cache)
     name = first_uncached(roots(), packages, is_cached)
     for package in values(packages)
         is_unbuilt(package) && tell("unbuilt", package.id.name)

@@ -2,7 +2,33 @@
 
 const Pkg = Base.require(PkgId(UUID("44cfe95a-1eb2-52ea-b672-e2afdf69b78f"), "Pkg"))
 
+function remove_damaged(path)
+    is_ours(path) || error("$path is damaged, and sync changes only the first depot; have its owner remove it")
+    rm(path; recursive=true)
+end
+
+function is_cut(cache)
+    try
+        Base.parse_cache_header(cache)
+        false
+    catch problem
+        problem isa EOFError
+    end
+end
+
+# Julia does not replace such a file: it throws, and names none.
+function remove_cut_caches()
+    packages = walk()
+    for package in installed(packages), id in [package.id; extensions(package, packages)], depot in DEPOT_PATH
+        dir = joinpath(depot, first(Base.cache_file_entry(id)))
+        for file in (isdir(dir) ? readdir(dir; join=true) : [])
+            endswith(file, ".ji") && is_cut(file) && remove_damaged(file)
+        end
+    end
+end
+
 function install(network, triplets...)
+    remove_cut_caches() # A hook may load a package.
     platforms = map(platform_of, triplets)
     for platform in platforms
         Pkg.instantiate(; platform)
@@ -17,5 +43,8 @@ function install(network, triplets...)
     end
 end
 
-# Instantiating runs every artifact hook, each in a Julia of its own, so it is not done twice.
-precompile_all(install) = Pkg.precompile(already_instantiated=install == "done")
+function precompile_all(install)
+    remove_cut_caches()
+    # Instantiating runs every artifact hook, each in a Julia of its own, so it is not done twice.
+    Pkg.precompile(already_instantiated=install == "done")
+end
