@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cudapin/cudapin/artifacts"
 	"github.com/cudapin/cudapin/cmd/internal/check"
@@ -131,21 +132,41 @@ func (r *run) precompile(ctx context.Context) Step {
 			return step(Unchanged, "%s", target)
 		}
 	}
-	if _, err := r.call(ctx, pkgScript, "precompile_all", string(installed)); err != nil {
+	_, err := r.call(ctx, pkgScript, "precompile_all", string(installed))
+	if err == nil {
+		err = r.load(ctx)
+	}
+	if err != nil {
+		// With every cache there, the next run would not load. So one goes, even after an interrupt.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		_, _ = r.call(ctx, "", "uncache")
 		return failed(err)
-	}
-	// A Julia of its own loads the packages as a job does, without Pkg.
-	told, err := r.call(ctx, loadScript, "load")
-	for _, warning := range told["warning"] {
-		r.Warn(warning)
-	}
-	if told["error"] != nil {
-		return failed(err)
-	}
-	if err != nil && ctx.Err() == nil {
-		r.Warn("a package does not start here: " + err.Error())
 	}
 	return step(Done, "%s", target)
+}
+
+// load has a Julia of its own load the packages as a job does, without Pkg.
+func (r *run) load(ctx context.Context) error {
+	told, err := r.call(ctx, loadScript, "load")
+	// Julia only logs what an extension throws.
+	for _, line := range slices.Concat(told["warning"], told["printed"]) {
+		if strings.Contains(line, "Unable to automatically download") {
+			return errors.New(strings.TrimLeft(line, "│ "))
+		}
+	}
+	for _, warning := range told["warning"] {
+		// The package has called Downloads itself.
+		if strings.Contains(warning, "RequestError") {
+			return errors.New(warning)
+		}
+		r.Warn(warning)
+	}
+	if err != nil && told["error"] == nil && ctx.Err() == nil {
+		r.Warn("a package does not start here: " + err.Error())
+		return nil
+	}
+	return err
 }
 
 // wouldCacheNoCUDA asks about this machine as it is, whichever nodes were declared.

@@ -48,7 +48,7 @@ func (r *run) call(ctx context.Context, script string, args ...string) (facts, e
 		first, _, _ := strings.Cut(strings.ReplaceAll(r.cpu, ";", ","), ",")
 		command, environ = append(command, "-C", first), append(environ, cpuVariable+"="+r.cpu)
 	}
-	if args[0] == "look" {
+	if script == "" {
 		command = append(command, "--compile=min") // It runs once, and this flag has no say in which caches fit.
 	} else {
 		r.Began(strings.TrimSuffix(args[0], "_all"))
@@ -60,7 +60,10 @@ func (r *run) call(ctx context.Context, script string, args ...string) (facts, e
 		Code:    lookScript + script + "main()",
 		Args:    args,
 		Fact:    func(key, value string) { told[key] = append(told[key], value) },
-		Output:  r.Output,
+		Output: func(line string) {
+			told["printed"] = append(told["printed"], line)
+			r.Output(line)
+		},
 	}.Run(ctx)
 	switch {
 	case err != nil:
