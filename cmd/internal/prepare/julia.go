@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -65,6 +66,12 @@ func (r *run) call(ctx context.Context, script string, args ...string) (facts, e
 			r.Output(line)
 		},
 	}.Run(ctx)
+	// The script names the files that would make its work look finished to the next run.
+	if err == nil && !result.OK {
+		for _, file := range told["undo"] {
+			_ = os.Remove(file)
+		}
+	}
 	switch {
 	case err != nil:
 		return told, err

@@ -67,7 +67,20 @@ function platform_of(triplet)
     platform
 end
 
-is_installed(entry) = Artifacts.artifact_exists(SHA1(entry["git-tree-sha1"]))
+has_file(path) = isfile(path) || (isdir(path) && !islink(path) && any(has_file, readdir(path; join=true)))
+
+artifact_dir(entry) = Artifacts.artifact_path(SHA1(entry["git-tree-sha1"]))
+
+# A purge of a scratch filesystem leaves the directories, which Julia and Pkg take for the artifact.
+function is_hollow(entry)
+    tree = entry["git-tree-sha1"]
+    may_be_empty = tree == "4b825dc642cb6eb9a060e54bf8d69288fbee4904" || Artifacts.query_override(SHA1(tree)) !== nothing
+    !may_be_empty && isdir(artifact_dir(entry)) && !has_file(artifact_dir(entry))
+end
+
+is_installed(entry) = isdir(artifact_dir(entry)) && !is_hollow(entry)
+
+is_lazy(entry) = get(entry, "lazy", false)
 
 has_hook(package) = isfile(joinpath(package.dir, ".pkg", "select_artifacts.jl"))
 
@@ -80,8 +93,9 @@ function absent_artifacts(package, platform, offline)
     # Other packages than JLLs may list gigabytes of data as lazy.
     include_lazy = offline && endswith(package.id.name, "_jll")
     listed = Artifacts.load_artifacts_toml(file)
-    for (name, entry) in Artifacts.select_downloadable_artifacts(listed, file; platform, include_lazy)
+    for (name, entry) in Artifacts.select_downloadable_artifacts(listed, file; platform, include_lazy=true)
         (haskey(entry, "cuda") || is_installed(entry)) && continue
+        is_lazy(entry) && !include_lazy && !is_hollow(entry) && continue
         # Running a hook takes another Julia, so any build that it might choose will do.
         fits = build -> platforms_match(Artifacts.unpack_platform(build, name, file), platform)
         has_hook(package) && listed[name] isa Vector && any(build -> is_installed(build) && fits(build), listed[name]) && continue
@@ -90,12 +104,21 @@ function absent_artifacts(package, platform, offline)
     absent
 end
 
-# Pkg runs a build script only as it downloads a package, which resolving has done already. It leaves a log.
+manifest_file() = Base.project_file_manifest_path(Base.active_project())
+
+# Returns the Manifest's entries, as a list for each name.
+manifest() = manifest_file() === nothing ? Dict{String,Any}() : Base.get_deps(Base.parsed_toml(manifest_file()))
+
+build_log(tree) = joinpath(DEPOT_PATH[1], "scratchspaces", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f", string(tree), "build.log")
+
+tree_of(package) = get(first(manifest()[package.id.name]), "git-tree-sha1", nothing)
+
+# Pkg runs a build script only as it downloads a package, which resolving has done already. It leaves a log, even if the script throws.
 function is_unbuilt(package)
     isfile(joinpath(package.dir, "deps", "build.jl")) && startswith(package.dir, joinpath(DEPOT_PATH[1], "packages")) || return false
-    manifest = Base.parsed_toml(Base.project_file_manifest_path(Base.active_project()))
-    tree = get(first(Base.get_deps(manifest)[package.id.name]), "git-tree-sha1", nothing)
-    tree !== nothing && !isfile(joinpath(DEPOT_PATH[1], "scratchspaces", "44cfe95a-1eb2-52ea-b672-e2afdf69b78f", tree, "build.log"))
+    tree_of(package) === nothing && return false
+    log = build_log(tree_of(package))
+    !isfile(log) || occursin(r"^in expression starting at .*build\.jl"m, read(log, String))
 end
 
 # Returns the extensions of a package whose triggers are all among some packages, given by UUID.

@@ -27,20 +27,56 @@ function remove_cut_caches()
     end
 end
 
+# Pkg takes any directory for a package's source. Returns whether one was removed.
+function remove_hollow_sources(env)
+    has_removed = false
+    for (uuid, entry) in env.manifest
+        entry.tree_hash === nothing && continue
+        dir = Pkg.Operations.find_installed(entry.name, uuid, entry.tree_hash)
+        named = hasproperty(entry, :entryfile) ? entry.entryfile : nothing
+        isfile(joinpath(dir, something(named, "src/$(entry.name).jl"))) && continue
+        # What was built has gone with the source.
+        log = build_log(entry.tree_hash)
+        isfile(log) && rm(log)
+        tell("undo", log)
+        isdir(dir) || continue
+        remove_damaged(dir)
+        has_removed = true
+    end
+    has_removed
+end
+
+# Pkg passes over lazy and hollow artifacts, and looks for only one artifact of each package.
+function install_artifacts(package, platform, offline)
+    absent = absent_artifacts(package, platform, offline)
+    if !isempty(absent) && has_hook(package)
+        absent = [(name, entry, file) for (file, chosen) in Pkg.Operations.collect_artifacts(package.dir; platform) for (name, entry) in chosen]
+    end
+    for (name, entry, file) in absent
+        if is_hollow(entry)
+            # Once the directory has gone, only loading shows that a lazy artifact is wanted.
+            is_lazy(entry) && foreach(cache -> tell("undo", cache), cheapest_caches())
+            remove_damaged(artifact_dir(entry))
+        end
+        Pkg.Artifacts.ensure_artifact_installed(name, entry, file; platform)
+    end
+end
+
 function install(network, triplets...)
     remove_cut_caches() # A hook may load a package.
+    remove_hollow_sources(Pkg.Types.EnvCache())
     platforms = map(platform_of, triplets)
     for platform in platforms
         Pkg.instantiate(; platform)
     end
-    # Pkg passes over lazy artifacts, and looks for only one artifact of each package.
-    for package in values(walk())
-        package isa String && error("$package is not in the Manifest, although a package needs it; Pkg.resolve() adds it")
-        for platform in platforms, (name, entry, file) in absent_artifacts(package, platform, network == "offline")
-            has_hook(package) || Pkg.Artifacts.ensure_artifact_installed(name, entry, file; platform)
-        end
-        is_unbuilt(package) && Pkg.build(Pkg.PackageSpec(uuid=package.id.uuid))
+    packages = values(walk())
+    for package in packages
+        package isa String && error("Julia finds no source of $package, and Pkg has none to install")
+        foreach(platform -> install_artifacts(package, platform, network == "offline"), platforms)
     end
+    unbuilt = filter(is_unbuilt, collect(packages))
+    foreach(package -> tell("undo", build_log(tree_of(package))), unbuilt)
+    isempty(unbuilt) || Pkg.Operations.build_versions(Pkg.Types.Context(), Set(package.id.uuid for package in unbuilt))
 end
 
 function precompile_all(install)

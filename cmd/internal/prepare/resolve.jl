@@ -13,14 +13,18 @@ function save(env, output)
     tell("manifest", env.manifest_file)
 end
 
+keep_releases(ctx) = Pkg.API.up(ctx; level=Pkg.UPLEVEL_FIXED, mode=Pkg.PKGMODE_MANIFEST)
+
 # The releases that the Manifest has stay as they are.
 function resolve(output)
     ctx = Pkg.Types.Context(io=stderr)
     if isfile(ctx.env.manifest_file)
-        Pkg.API.up(ctx; level=Pkg.UPLEVEL_FIXED, mode=Pkg.PKGMODE_MANIFEST)
+        keep_releases(ctx)
     else
         Pkg.API.up(ctx)
     end
+    # Pkg has copied no extensions from such a source into the Manifest.
+    remove_hollow_sources(ctx.env) && keep_releases(ctx)
     save(ctx.env, output)
 end
 
@@ -49,6 +53,7 @@ function upgrade(output, scope, wanted...)
     Pkg.Registry.download_default_registries(stderr) || Pkg.Registry.update()
     ctx = Pkg.Types.Context(io=stderr)
     env = ctx.env
+    remove_hollow_sources(env)
     ranges = Dict(String(name) => Pkg.Versions.VersionSpec(range) for (name, range) in split.(wanted, '@'))
     for entry in values(env.manifest)
         if haskey(ranges, entry.name) && is_held(entry) && !(entry.version in pop!(ranges, entry.name))
