@@ -79,6 +79,9 @@ func (r *run) call(ctx context.Context, script string, args ...string) (facts, e
 		return told, context.Cause(ctx)
 	case result.OK:
 		return told, nil
+	case told["error"] != nil && r.lacks["gone"] != nil && !r.Upgrade:
+		// That is no error in itself: Pkg passes over such an entry if the registry has the package and nothing loads it.
+		return told, fmt.Errorf("%s\n%s; use that Julia, or run cudapin sync --upgrade", result.Reason, whatIsGone(r.lacks))
 	case told["error"] != nil:
 		return told, errors.New(result.Reason)
 	}

@@ -176,7 +176,24 @@ end
 
 uncache() = foreach(rm, cheapest_caches())
 
+# A table of a project, or a list of a Manifest.
+names_in(list) = list isa Dict ? keys(list) : list
+
+# Tells where the Manifest no longer describes a package in development, or this Julia's standard libraries.
+function tell_outdated()
+    for (name, entries) in manifest(), entry in entries
+        if haskey(entry, "path")
+            project = project_in(joinpath(dirname(manifest_file()), entry["path"]))
+            has_deps = keys(deps_of(project)) ⊆ names_in(table(entry, "deps"))
+            has_deps && keys(table(project, "extensions")) ⊆ keys(table(entry, "extensions")) || tell("changed", name)
+        elseif !haskey(entry, "git-tree-sha1") && !isdir(joinpath(Sys.STDLIB, name))
+            tell("gone", name)
+        end
+    end
+end
+
 function look(network, triplets...)
+    tell_outdated()
     packages = walk()
     for package in values(packages)
         package isa String && return tell("package", package)

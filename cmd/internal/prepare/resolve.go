@@ -15,7 +15,7 @@ import (
 	"github.com/cudapin/cudapin/prefs/toml"
 )
 
-// resolve has Pkg write a Manifest where there is none, or add the direct dependencies that it lacks.
+// resolve has Pkg write a Manifest where there is none, or add the dependencies that it lacks.
 func (r *run) resolve(ctx context.Context) Step {
 	manifest, packages, err := r.Check.Config.Manifest()
 	if err != nil {
@@ -24,18 +24,29 @@ func (r *run) resolve(ctx context.Context) Step {
 	lacking := slices.DeleteFunc(slices.Clone(r.Check.Facts.Deps), func(name string) bool {
 		return slices.ContainsFunc(packages, func(p prefs.Package) bool { return p.Name == name })
 	})
-	why := "the project had no Manifest"
-	if manifest != "" {
-		why = "the Manifest lacked " + wording.List(lacking)
+	var lacks facts
+	if !r.DryRun && manifest != "" {
+		lacks, _ = r.look(ctx) // An error is left to the step that it concerns.
 	}
+	var why string
+	scope := "none"
 	switch {
-	case manifest != "" && len(lacking) == 0:
+	case manifest == "":
+		why = "the project had no Manifest"
+	case lacks["gone"] != nil && r.Upgrade:
+		why, scope = whatIsGone(lacks), "all"
+	case len(lacking) > 0:
+		why = "the Manifest lacked " + wording.List(lacking)
+	case lacks["changed"] != nil:
+		why = "the dependencies of " + wording.List(lacks["changed"]) + " have changed"
+	default:
 		return step(Unchanged, "%s has every direct dependency", filepath.Base(manifest))
-	case r.DryRun:
+	}
+	if r.DryRun {
 		return step(Planned, "a Manifest with %s", wording.List(r.Check.Facts.Deps))
 	}
 
-	files, _, err := r.resolveCopy(ctx, "resolve")
+	files, _, err := r.resolveCopy(ctx, "resolve", scope)
 	if err == nil {
 		err = r.write(ctx, files)
 	}
@@ -43,6 +54,10 @@ func (r *run) resolve(ctx context.Context) Step {
 		return failed(err)
 	}
 	return step(Done, "%s, since %s", filepath.Base(files[0].Path), why)
+}
+
+func whatIsGone(lacks facts) string {
+	return fmt.Sprintf("the Manifest takes %s from the standard library of another Julia than %s", wording.List(lacks["gone"]), lacks["julia"][0])
 }
 
 // resolveCopy calls a function of resolve.jl, and returns the changes that it proposes. The first is to the Manifest.

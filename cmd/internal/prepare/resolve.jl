@@ -15,12 +15,23 @@ end
 
 keep_releases(ctx) = Pkg.API.up(ctx; level=Pkg.UPLEVEL_FIXED, mode=Pkg.PKGMODE_MANIFEST)
 
-# The releases that the Manifest has stay as they are.
-function resolve(output)
+# Pkg would look in the registry for the very release that another Julia had as a standard library.
+function drop_former_stdlibs(manifest)
+    for (uuid, entry) in collect(manifest)
+        entry.tree_hash === nothing && entry.path === nothing && !Pkg.Types.is_stdlib(uuid) || continue
+        delete!(manifest.deps, uuid)
+        foreach(other -> delete!(other.deps, entry.name), values(manifest))
+    end
+end
+
+# The releases that the Manifest has stay as they are. With the scope "all" they move if they must.
+function resolve(output, scope)
     ctx = Pkg.Types.Context(io=stderr)
-    if isfile(ctx.env.manifest_file)
-        keep_releases(ctx)
-    else
+    drop_former_stdlibs(ctx.env.manifest)
+    try
+        isfile(ctx.env.manifest_file) ? keep_releases(ctx) : Pkg.API.up(ctx)
+    catch problem
+        problem isa Pkg.Resolve.ResolverError && scope == "all" || rethrow()
         Pkg.API.up(ctx)
     end
     # Pkg has copied no extensions from such a source into the Manifest.
