@@ -39,6 +39,7 @@ func newClone(t testing.TB, julia string, deps ...string) *clone {
 	c := &clone{realSandbox(t, julia), fixture.NewRegistry()}
 	t.Cleanup(c.registry.Close)
 	c.registry.AddCUDA()
+	const build = `mishap = joinpath(homedir(), "build.jl"); isfile(mishap) && include(mishap); write("made.jl", "")`
 	for _, release := range []fixture.Release{
 		{
 			Name: "Lazy_jll", Deps: "Artifacts LazyArtifacts", Files: map[string]string{"Artifacts.toml": c.registry.Builds("Lazy", true)},
@@ -46,7 +47,12 @@ func newClone(t testing.TB, julia string, deps ...string) *clone {
 		},
 		{Name: "Data", Files: map[string]string{"Artifacts.toml": c.registry.Builds("Data", true)}},
 		{Name: "Plain_jll", Files: map[string]string{"Artifacts.toml": c.registry.Builds("Plain", false)}},
-		{Name: "Built", Code: `include("../deps/made.jl")`, Files: map[string]string{"deps/build.jl": `write("made.jl", "")`}},
+		{Name: "Built", Code: `include("../deps/made.jl")`, Files: map[string]string{"deps/build.jl": build}},
+		{
+			Name: "Fetching", Deps: "Artifacts LazyArtifacts", Files: map[string]string{"Artifacts.toml": c.registry.Builds("Fetched", true)},
+			Code: `using LazyArtifacts; __init__() = read(joinpath(artifact"Fetched", "label"))`,
+		},
+		{Name: "Both", Project: fmt.Sprintf("Broken = %q\n[weakdeps]\nBroken = %[1]q\n", fixture.UUID("Broken"))},
 		{Name: "Uncached", Code: "__precompile__(false)"},
 		{Name: "Headless", Code: `__init__() = ccall(:jl_generating_output, Cint, ()) == 1 || error("there is no display")`},
 		{Name: "Broken", Code: `error("this cannot compile")`},
@@ -171,6 +177,11 @@ func TestRealSyncReplacesACacheWithNoCUDA(t *testing.T) {
 		c := newClone(t, julia, "CUDA", "Lazy_jll")
 		c.want(c.run("julia", "--project", "-e", "import Pkg; Pkg.instantiate(); using CUDA; print(CUDA.label())"), 0, "no CUDA_Runtime")
 		c.want(c.run("cudapin", "sync"), 0, "Pinned       CUDA 12.9", "Precompiled  for Haswell", "Ready on h100 and v100")
+
+		// The same must hold after a purge of all that was downloaded, and with CUDA.jl's caches cut short.
+		c.purge("packages artifacts")
+		c.must("sh", "-c", "truncate -s 200 ~/.julia/compiled/*/CUDA*/*.ji")
+		c.want(c.run("cudapin", "sync"), 0, "Ready on h100 and v100")
 		c.runOldJob(`using CUDA, Lazy_jll; print(CUDA.label(), ", ", Lazy_jll.label())`, "CUDA_Runtime 12.9 x86_64, Lazy x86_64")
 	})
 }
@@ -216,9 +227,6 @@ func TestRealSyncAfterFailures(t *testing.T) {
 			}
 			c.wantNoProcess()
 		}
-		refuse := func(name string) {
-			c.registry.Intercept(func(label string, _ *http.Request) bool { return strings.HasPrefix(label, name) })
-		}
 
 		c.staysQuiet(func() {
 			fails(c.run("cudapin", "sync", "--julia", "1.11"), 1, "it is "+julia, "--julia says 1.11")
@@ -238,12 +246,12 @@ func TestRealSyncAfterFailures(t *testing.T) {
 		c.want(c.run("ls"), 0, "Project.toml")
 		c.want(c.run("ls", "Manifest.toml"), 2)
 
-		refuse("CUDA_Runtime ")
+		c.refuse("CUDA_Runtime ")
 		fails(c.sync(3, "done skipped done failed skipped skipped").outcome, 3, "cannot install CUDA_Runtime")
 		project := fixture.Snapshot(t, c.dir)
-		refuse("Plain ")
+		c.refuse("Plain ")
 		fails(c.sync(1, "unchanged skipped unchanged done failed skipped").outcome, 1, "install failed", "Plain")
-		refuse("nothing")
+		c.refuse("nothing")
 		fails(c.sync(1, "unchanged skipped unchanged unchanged done failed").outcome, 1, "precompile failed", "Broken", "this cannot compile")
 		if fixture.Snapshot(t, c.dir) != project {
 			t.Error("a failure changed the project")
@@ -296,4 +304,102 @@ func TestRealSyncTwiceAtOnce(t *testing.T) {
 		}
 		c.staysQuiet(func() { c.sync(0, nothingToDo) })
 	})
+}
+
+// purge removes the files beneath some paths of the depot, and leaves the directories.
+func (c *clone) purge(paths string) {
+	c.Helper()
+	c.must("sh", "-c", "cd ~/.julia && find "+paths+" -type f -delete")
+}
+
+func (c *clone) refuse(name string) {
+	c.registry.Intercept(func(label string, _ *http.Request) bool { return strings.HasPrefix(label, name) })
+}
+
+// artifactOf returns where a depot has the x86-64 build of an artifact.
+func artifactOf(name string) string {
+	return "artifacts/" + fixture.Pack(map[string]string{"label": name + " x86_64"}).Tree
+}
+
+// The mishaps share a depot. With no CUDA.jl in it there is no hook to wait for.
+func TestRealSyncRepairs(t *testing.T) {
+	withEachJulia(t, func(t *testing.T, julia string) {
+		c := newClone(t, julia, "Plain_jll", "Built", "Fetching", "Both")
+		const installFails = "unchanged skipped unchanged unchanged failed skipped"
+		const installs = "unchanged skipped unchanged unchanged done done"
+
+		// A build that fails, silently under sync and then under Pkg, runs again.
+		c.must("cudapin", "set", "12.9")
+		c.write("home/build.jl", "exit(1)")
+		c.want(c.sync(1, "done skipped unchanged unchanged failed skipped").outcome, 1, "Error building `Built`")
+		c.write("home/build.jl", `error("no compiler")`)
+		c.want(c.sync(1, installFails).outcome, 1, "no compiler")
+		c.want(c.run("julia", "--project", "-e", `import Pkg; Pkg.build("Built")`), 1, "no compiler")
+		c.write("home/build.jl", "")
+
+		// What loading downloads is asked for until it is there.
+		c.refuse("Fetched")
+		c.want(c.sync(1, "unchanged skipped unchanged unchanged done failed").outcome, 1, "Unable to automatically download", "Fetched")
+		c.want(c.interruptSyncAt("Fetched x86_64"), exitInterrupted, "precompile failed: interrupted")
+		c.wantNoProcess()
+		c.registry.Asked()
+		c.sync(0, "unchanged skipped unchanged unchanged unchanged done")
+		c.wantArtifacts("Fetched x86_64")
+
+		// A purge takes artifacts, and a source with what was built in it. A cache is cut.
+		c.purge(artifactOf("Plain") + " " + artifactOf("Fetched"))
+		c.sync(0, "unchanged skipped unchanged unchanged done unchanged")
+		c.wantArtifacts("Fetched x86_64", "Plain x86_64")
+		c.purge("packages/Built")
+		c.sync(0, installs)
+		c.must("sh", "-c", "truncate -s 200 ~/.julia/compiled/*/Both/*.ji")
+		c.sync(0, "unchanged skipped unchanged unchanged unchanged done")
+
+		// Damage in another depot is only named.
+		c.must("sh", "-c", "mkdir -p ~/shared/compiled/v"+julia+" && cp -r ~/.julia/compiled/*/Both ~/shared/compiled/v* && truncate -s 200 ~/shared/compiled/*/Both/*.ji")
+		depots := "JULIA_DEPOT_PATH=" + c.path("home/.julia") + ":" + c.path("home/shared") + ":"
+		c.want(c.run("env", depots, "cudapin", "sync"), 1, "shared/compiled/v"+julia+"/Both/", "is damaged")
+
+		// An override may be empty.
+		c.write("home/.julia/artifacts/Overrides.toml", fmt.Sprintf("%s = %q\n", filepath.Base(artifactOf("Plain")), c.path("home/.julia/empty")))
+		c.must("mkdir", c.path("home/.julia/empty"))
+		c.staysQuiet(func() {
+			c.sync(0, nothingToDo)
+			c.must("julia", "--project", "-e", "using Built, Fetching, Both")
+		})
+	})
+}
+
+func TestRealSyncFollowsAPathDependency(t *testing.T) {
+	withEachJulia(t, func(t *testing.T, julia string) {
+		c := newClone(t, julia, "Local", "Data")
+		c.must("cudapin", "set", "12.9")
+		identity := fmt.Sprintf("uuid = %q\nversion = \"1.0.0\"\n", fixture.UUID("Local"))
+		c.write("app/Manifest.toml", "manifest_format = \"2.0\"\n[[deps.Local]]\npath = \"Local\"\n"+identity)
+		c.write("app/Local/Project.toml", "name = \"Local\"\n"+identity)
+		c.write("app/Local/src/Local.jl", "module Local end")
+		c.sync(0, "done skipped unchanged unchanged unchanged skipped", "--no-precompile")
+
+		// Pkg could not bring back what is left of it.
+		c.must("mv", "Local/src/Local.jl", "Local/src/Renamed.jl")
+		c.unchangedBy(func() { c.want(c.run("cudapin", "sync"), 1, "no source of Local") })
+
+		// The Manifest has Data already, but not as a dependency of Local.
+		c.write("app/Local/Project.toml", "name = \"Local\"\n"+identity+fixture.Deps("Data"))
+		c.write("app/Local/src/Local.jl", "module Local; import Data; end")
+		c.want(c.sync(0, "done skipped unchanged unchanged unchanged done").outcome, 0, "the dependencies of Local have changed")
+		c.staysQuiet(func() { c.sync(0, nothingToDo) })
+	})
+}
+
+func TestRealSyncNamesTheEnvironmentWithCUDA(t *testing.T) {
+	t.Parallel()
+	c := newClone(t, "1.12", "Data")
+	shared := c.path("home/.julia/environments/v1.12")
+	fixture.Write(t, shared+"/Project.toml", fixture.Deps("CUDA"))
+	c.must("cudapin", "sync", "--no-precompile", "--project", shared)
+	c.must("rm", "-r", c.path("home/.julia/packages/CUDA"))
+	c.want(c.run("cudapin", "sync", "--no-precompile"), 1, "run cudapin sync --project ", "environments/v1.12")
+	c.must("cudapin", "sync", "--no-precompile", "--project", shared)
+	c.must("cudapin", "sync", "--no-precompile")
 }

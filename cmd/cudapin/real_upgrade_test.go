@@ -169,3 +169,26 @@ func TestRealPkgCommandNeedsTheRightJulia(t *testing.T) {
 	c.runPlan("--julia", "1.12")
 	c.wantReleases("CUDA=5.11.3")
 }
+
+// Julia 1.10 has MbedTLS_jll as a standard library, and for 1.12 it is in the registry.
+func TestRealUpgradeOfAFormerStandardLibrary(t *testing.T) {
+	t.Parallel()
+	c := newClone(t, "1.12", "Secure", "Lazy_jll")
+	c.registry.Add(fixture.Release{Name: "Secure", Deps: "MbedTLS_jll", Code: "import MbedTLS_jll"})
+	c.registry.Install(t, c.path("home/.julia"))
+	c.must("cudapin", "set", "12.9")
+	c.must("cudapin", "sync", "--no-precompile", "--", tool(t, "julia-1.10/bin/julia"))
+
+	c.registry.Add(fixture.Release{Name: "Secure", Version: "1.1.0", Deps: "MbedTLS_jll"})
+	c.registry.Add(fixture.Release{Name: "MbedTLS_jll", Version: "2.28.10+0"})
+	c.registry.Install(t, c.path("home/.julia"))
+	project := fixture.Read(t, c.path("app/Project.toml"))
+	c.write("app/Project.toml", strings.Replace(project, "Secure =", "# Secure =", 1))
+	c.unchangedBy(func() { c.must("cudapin", "sync") }) // Only the older Julia's own libraries needed it.
+	c.write("app/Project.toml", project)
+	c.unchangedBy(func() {
+		c.want(c.run("cudapin", "sync"), 1, "takes MbedTLS_jll from the standard library of another Julia", "cudapin sync --upgrade")
+	})
+	c.sync(0, "done unchanged unchanged unchanged unchanged done", "--upgrade")
+	c.wantReleases("Secure=1.0.0 MbedTLS_jll=2.28.10+0")
+}
