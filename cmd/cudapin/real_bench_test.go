@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
+	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
@@ -20,13 +22,20 @@ var cuda511 = map[string]string{
 	"CUDA_Runtime_jll":       "0.21.0+1",
 }
 
-// addLargeManifest gives the project a Manifest of 105 KB. It installs the two JLLs, with a cache that fits and one that does not.
+// addLargeManifest gives the project a Manifest of 105 KB. All its packages are installed, and the runtime's JLL has a cache that fits and one that does not.
 func (s *sandbox) addLargeManifest() {
 	depot := s.path("home/.julia")
 	fixture.Standin(s, s.path("unused"), depot)
 	fixture.Cache(s, depot, "1.12/local-12.4")
 	fixture.Cache(s, depot, "1.12/pinned-12.4")
 	s.write("app/Manifest.toml", fixture.LargeManifest("1.12.5", cuda511, 104_000))
+	config, err := prefs.Load(prefs.Options{Dir: s.dir, Project: s.dir, Env: s.env})
+	fixture.Must(s, err)
+	_, packages, err := config.Manifest()
+	fixture.Must(s, err)
+	for _, p := range packages {
+		fixture.Write(s, filepath.Join(depot, "packages", p.Name, p.Slug(), "README.md"), "")
+	}
 
 	var status struct{ Caches []struct{ State string } }
 	fixture.Must(s, json.Unmarshal([]byte(s.must("cudapin", "status", "--json")), &status))
