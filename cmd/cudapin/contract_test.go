@@ -51,7 +51,8 @@ func TestJSONFields(t *testing.T) {
 	s.write("users/broken/Project.toml", "[")
 	var text strings.Builder
 	for _, command := range []string{fetch, "set --local --no-compat", "get version", "status --explain --gpu sm_80", "check", "detect --components --verbose",
-		"needs program Project.toml", "link tree --toolkit cuda", "env --toolkit cuda", "site site 12.4 --local", "fleet reports", "audit users --driver 470", "reset"} {
+		"detect --call", "versions --driver 550 --gpu A100", "needs program Project.toml", "link tree --toolkit cuda --dry-run",
+		"link tree --toolkit cuda", "env --toolkit cuda", "site site 12.4 --local", "fleet reports", "audit users --driver 470", "reset"} {
 		text.WriteString(s.fieldsOf(command))
 	}
 	text.WriteString(fieldsOfFullReports(t))
