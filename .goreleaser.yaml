@@ -2,6 +2,11 @@
 version: 2
 project_name: cudapin
 
+before:
+  hooks:
+    # The man page comes from the help, as docs/reference.md does. A test runs in its package's directory.
+    - go test ./cmd/cudapin -count 1 -run TestManPage -man ../../cudapin.1
+
 builds:
   - id: cudapin
     main: ./cmd/cudapin
@@ -21,7 +26,7 @@ builds:
 archives:
   - id: cudapin
     ids: [cudapin]
-    files: &files [README.md, docs/*]
+    files: &files [README.md, cudapin.1, docs/*]
     format_overrides: [{ goos: windows, formats: [zip] }]
   - id: static
     ids: [static]
@@ -35,7 +40,7 @@ nfpms:
     maintainer: The cudapin project
     section: science
     contents:
-      - { src: docs/cudapin.1, dst: /usr/share/man/man1/cudapin.1 }
+      - { src: cudapin.1, dst: /usr/share/man/man1/cudapin.1 }
       - { src: docs/*.md, dst: /usr/share/doc/cudapin/ }
 
 checksum:

@@ -11,11 +11,22 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
+// readPage returns a page of the manual, or with "PAGE#Heading" one of its sections.
+func readPage(t fixture.T, page string) string {
+	file, heading, isSection := strings.Cut(page, "#")
+	text := fixture.Read(t, repository+"/"+file)
+	if isSection {
+		_, text, _ = strings.Cut(text, "\n## "+heading+"\n")
+		text, _, _ = strings.Cut(text, "\n## ")
+	}
+	return text
+}
+
 // codeBlocks returns a page's fenced blocks in one language.
 func codeBlocks(t fixture.T, page, language string) []string {
 	var blocks []string
 	fenced := regexp.MustCompile("(?s)```" + language + "\n(.*?)```")
-	for _, match := range fenced.FindAllStringSubmatch(fixture.Read(t, repository+"/"+page), -1) {
+	for _, match := range fenced.FindAllStringSubmatch(readPage(t, page), -1) {
 		blocks = append(blocks, match[1])
 	}
 	if blocks == nil {
@@ -31,7 +42,7 @@ func consoleSteps(t fixture.T, page string) []consoleStep {
 	var steps []consoleStep
 	for _, block := range codeBlocks(t, page, "console") {
 		for _, text := range strings.Split("\n"+block, "\n$ ")[1:] {
-			command, output, _ := strings.Cut(text, "\n")
+			command, output, _ := strings.Cut(strings.ReplaceAll(text, "&&\n", "&& "), "\n")
 			steps = append(steps, consoleStep{command: command, output: strings.TrimSpace(output)})
 		}
 	}
@@ -60,8 +71,7 @@ func (s *sandbox) console(page, before, after string, shell ...string) {
 	// Each command's output ends with <STATUS>. "last" gives $? back to the next command.
 	script := "exec 2>&1; last() { return $status; }; status=0\n"
 	for _, step := range steps {
-		command := strings.ReplaceAll(s.rooted(step.command), "go run ./cmd/cudapin", "cudapin")
-		command = strings.ReplaceAll(command, "testdata/demo", s.path("testdata/demo"))
+		command := strings.ReplaceAll(s.rooted(step.command), "testdata/demo", s.path("testdata/demo"))
 		script += "last; " + command + "\nstatus=$?; echo \"<$status>\"\n"
 	}
 	o := s.run(append(shell, script)...)

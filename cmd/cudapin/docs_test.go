@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,12 +15,19 @@ import (
 	"github.com/cudapin/cudapin/testdata/fixture"
 )
 
-// generated checks the part of a page that follows its marker.
-func generated(t *testing.T, page, text string) {
+var manPage = flag.String("man", "", "write the man page to this file, as a release does")
+
+// generated checks one part of the reference, which lies between two markers.
+func generated(t *testing.T, part, text string) {
 	t.Helper()
-	const marker = "<!-- The rest is generated: go test ./cmd/cudapin -update -->\n"
-	head, _, _ := strings.Cut(fixture.Read(t, repository+"/"+page), marker)
-	golden(t, page, head+marker+text)
+	const page, end = "docs/reference.md", "<!-- end -->\n"
+	start := "<!-- generated: " + part + " -->\n"
+	head, rest, found := strings.Cut(readPage(t, page), start)
+	if !found {
+		t.Fatalf("%s has no part %s", page, part)
+	}
+	_, tail, _ := strings.Cut(rest, end)
+	golden(t, page, head+start+text+"\n"+end+tail)
 }
 
 func TestFindingsPage(t *testing.T) {
@@ -30,21 +38,32 @@ func TestFindingsPage(t *testing.T) {
 		cause, remedy := rule.Doc()
 		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", rule.Code, report.SeverityOf(rule.Usually), cell(cause), cell(remedy))
 	}
-	generated(t, "docs/findings.md", text)
+	generated(t, "findings", text)
+}
+
+func TestTermsPage(t *testing.T) {
+	text := "\n| Term | Meaning |\n|---|---|\n"
+	for _, term := range glossary() {
+		text += fmt.Sprintf("| %s | %s%s. %s |\n", term.name, strings.ToUpper(term.brief[:1]), term.brief[1:], term.detail)
+	}
+	generated(t, "terms", text)
 }
 
 func TestCommandsPage(t *testing.T) {
 	var text strings.Builder
+	overview, _ := about("cudapin")
+	text.WriteString("\n" + strings.Join(overview, "\n\n") + "\n")
+	text.WriteString("\nThe flags that several commands share are described under [check](#check).\n")
 	for _, c := range new(call).commands() {
 		paragraphs, examples := about(c.Name)
-		fmt.Fprintf(&text, "\n## %s\n\n`%s`: %s.\n\n", c.Name, usageOf(c), c.Usage)
+		fmt.Fprintf(&text, "\n### %s\n\n`%s`: %s.\n\n", c.Name, usageOf(c), c.Usage)
 		for _, paragraph := range paragraphs {
 			text.WriteString(paragraph + "\n\n")
 		}
 		fmt.Fprintf(&text, "```text\n%s\n```\n", strings.Join(examples, "\n"))
 		text.WriteString(flagTable(c))
 	}
-	generated(t, "docs/commands.md", text.String())
+	generated(t, "commands", text.String())
 }
 
 // flagTable describes a command's own flags, and only names those that the page describes elsewhere.
@@ -52,6 +71,9 @@ func flagTable(c *cli.Command) string {
 	markdown := strings.NewReplacer("[$", "(`$", "]", "`)", "<", "&lt;").Replace
 
 	own, sharedFlags := new(call).splitFlags(c)
+	if c.Name == "check" {
+		own, sharedFlags = append(own, sharedFlags...), nil
+	}
 	var rows string
 	for _, flag := range own {
 		rows += fmt.Sprintf("| `%s` | %s |\n", flag.spelling(), markdown(flag.usage))
@@ -71,9 +93,10 @@ func flagTable(c *cli.Command) string {
 	return text
 }
 
+// TestManPage makes the man page, which is not committed. TestRealRelease has groff read it.
 func TestManPage(t *testing.T) {
 	var page strings.Builder
-	page.WriteString(".\\\" Generated: go test ./cmd/cudapin -update\n.TH CUDAPIN 1\n")
+	page.WriteString(".TH CUDAPIN 1\n")
 	page.WriteString(".SH NAME\ncudapin \\- " + roff(summary) + "\n")
 	page.WriteString(".SH SYNOPSIS\n.B cudapin\n[COMMAND] [ARGUMENTS] [FLAGS]\n")
 	page.WriteString(".SH DESCRIPTION\n" + roffAbout("cudapin"))
@@ -99,7 +122,9 @@ func TestManPage(t *testing.T) {
 		cause, remedy := rule.Doc()
 		fmt.Fprintf(&page, ".TP\n.BR %s \" (%s)\"\n%s\n.IP\nFix: %s\n", roff(rule.Code), report.SeverityOf(rule.Usually), roff(cause), roff(remedy))
 	}
-	golden(t, "docs/cudapin.1", page.String())
+	if *manPage != "" {
+		fixture.Write(t, *manPage, page.String())
+	}
 }
 
 // roff escapes text for the man page, and drops the backquotes of Markdown.

@@ -41,7 +41,7 @@ func (s *sandbox) installGPU(n gpuNode) {
 	s.write("sys/usr/bin/nvidia-smi", "#!/bin/sh\n"+cmp.Or(n.smi, listsGPUs)+"\n")
 }
 
-// driverAnswer is a row of the driver's table in docs/toolkits.md.
+// driverAnswer is one way in which a driver can answer, and what cudapin makes of it.
 type driverAnswer struct {
 	name string
 	node gpuNode

@@ -1,5 +1,5 @@
 // Cudapin pins the CUDA toolkit of a Julia project or a whole site, and says
-// when the machine no longer matches. Run "cudapin help", or see docs/commands.md.
+// when the machine no longer matches. Run "cudapin help", or see docs/reference.md.
 package main
 
 import (

@@ -41,7 +41,7 @@ func (s *sandbox) enterModel(dir, depot string) {
 	s.write(dir+"/Project.toml", fmt.Sprintf("[deps]\nCUDA = %q\n", cuda))
 	s.write(dir+"/Manifest.toml", fixture.Read(s, s.dir+"/Manifest.toml")+fmt.Sprintf(
 		"\n[[deps.CUDA]]\ndeps = [%q]\npath = %q\nuuid = %q\nversion = \"5.11.3\"\n", prefs.Runtime, s.path("CUDA"), cuda))
-	s.write(dir+"/main.jl", `using CUDA; v = CUDA.runtime_version(); println("running on CUDA $(v.major).$(v.minor)")`)
+	s.write(dir+"/main.jl", codeBlocks(s, "README.md", "julia")[0])
 	// With no registry at all, Pkg would clone the public one.
 	s.write(depot+"/registries/Empty/Registry.toml", "name = \"Empty\"\nuuid = \"33333333-2222-3333-4444-555555555555\"\n[packages]\n")
 
@@ -66,11 +66,20 @@ func (s *sandbox) prepareReadme() {
 	s.enterModel("home/model", "home/.julia")
 }
 
+// beforeReadme returns a script that loads the toolkit from which the README's pin drifts.
+// Its go only names a GOPATH in the sandbox. TestRealInstall has the real one.
+func (s *sandbox) beforeReadme() string {
+	fixture.Toolkit(s, s.path("apps/cuda/12.6"), "12.6")
+	return "go() { echo $HOME/go; }; export CUDA_HOME=" + s.path("apps/cuda/12.6")
+}
+
 // Scripts play Slurm and Julia here. TestRealReadme has the real ones.
 func TestReadme(t *testing.T) {
 	golden(t, "testdata/demo/cuda/lib64/libcudart.so.12.6", string(fixture.Cudart("real", "12.6")))
 	s := newSandbox(t)
 	s.prepareReadme()
+	s.write("sys/usr/bin/sinfo", "#!/bin/sh\necho 'n1|v100|up|idle|gpu:v100:1|(null)'\n")
+	s.write("sys/usr/bin/scontrol", "#!/bin/sh\necho NodeName=n1 Arch=x86_64\n")
 	s.write("sys/usr/bin/srun", "#!/bin/sh\nexport SYSROOT=\"$SYSROOT/../nodes/$2\"; shift 4; exec \"$@\"\n")
 	s.write("sys/usr/bin/sbatch", "#!/bin/sh\nexec srun -p $3 --gres gpu:1 sh -c \"$9\" >$7\n")
 	s.write("sys/usr/bin/julia", `#!/bin/sh
@@ -81,14 +90,24 @@ case " $* " in
 *) echo running on CUDA $(cudapin get version) ;;
 esac
 `)
-	s.console("README.md", "", "", "sh", "-c")
+	s.console("README.md", s.beforeReadme(), "", "sh", "-c")
+}
+
+func TestToolkitsPage(t *testing.T) {
+	s := newSandbox(t)
+	s.dir = s.root
+	fixture.Toolkit(t, s.path("sys/usr/local/cuda"), "12.6")
+	fixture.Toolkit(t, s.path("apps/cuda/12.4"), "12.4")
+	fixture.Tree(t, s.path("apps"), "cudnn/8.9/lib/libcudnn.so.8")
+	fixture.Write(t, s.path("build/solver"), fixture.Library{Needed: []string{"libcudart.so.12"}}.Bytes())
+	s.console("docs/toolkits.md", "", "test -e ~/cuda/lib64/libcudnn.so", "sh", "-c")
 }
 
 func TestLinksOfTheManual(t *testing.T) {
 	pages, err := filepath.Glob(repository + "/docs/*.md")
 	fixture.Must(t, err)
-	for _, page := range append(pages, repository+"/README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(fixture.Read(t, page), -1) {
+	for _, page := range append(pages, repository+"/README.md", repository+"/testdata/README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^:#)]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(fixture.Read(t, page), -1) {
 			target, anchor := filepath.Join(filepath.Dir(page), link[1]), link[2]
 			if link[1] == "" {
 				target = page
@@ -104,16 +123,4 @@ func TestLinksOfTheManual(t *testing.T) {
 func hasHeading(page, anchor string) bool {
 	plain := regexp.MustCompile(`[^\w\n# -]`).ReplaceAllString(strings.ToLower(page), "")
 	return strings.Contains(strings.ReplaceAll(plain, " ", "-"), "#-"+anchor+"\n")
-}
-
-func TestJSONPageNamesEveryField(t *testing.T) {
-	page := fixture.Read(t, repository+"/docs/json.md")
-	// The keys of these objects are data.
-	data := regexp.MustCompile(`\.(packages|works|origins)\.\w+`)
-	contract := data.ReplaceAllString(fixture.Read(t, repository+"/testdata/contract/json.txt"), ".$1")
-	for _, field := range regexp.MustCompile(`\.(\w+)`).FindAllStringSubmatch(contract, -1) {
-		if name := field[1]; name != "schema" && !strings.Contains(page, "`"+name+"`") {
-			t.Errorf("docs/json.md does not name the field %s", name)
-		}
-	}
 }

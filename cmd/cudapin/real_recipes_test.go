@@ -25,7 +25,7 @@ func loginNode(t *testing.T) *sandbox {
 	s.write("slurm/more.conf", "TaskProlog="+s.path("slurm/bin/prolog")+`
 SelectType=select/cons_tres
 GresTypes=gpu
-NodeName=DEFAULT Gres=gpu:1
+NodeName=DEFAULT Gres=gpu:1 Features=v100
 PartitionName=v100 Nodes=gpu001
 PartitionName=h100 Nodes=gpu001
 `)
@@ -48,21 +48,15 @@ func (s *sandbox) syncModel() {
 func TestRealReadme(t *testing.T) {
 	t.Parallel()
 	s := loginNode(t)
-	s.console("README.md", s.servePackages(), "", s.withSlurm()...)
+	s.console("README.md", s.servePackages()+"\n"+s.beforeReadme(), "", s.withSlurm()...)
 }
 
-func TestRealLoginNodeRecipe(t *testing.T) {
+func TestRealGuide(t *testing.T) {
 	t.Parallel()
-	s := loginNode(t)
-	fixture.Uses(t, s.path("home/old-model"), "1.10.4", map[string]string{"CUDA": "5.4.3"})
-	s.console("docs/recipe-login-node.md", s.servePackages(), "", s.withSlurm()...)
-}
-
-func TestRealUserRecipe(t *testing.T) {
-	t.Parallel()
-	const page = "docs/recipe-user.md"
+	const page = "docs/guide.md"
 	s := loginNode(t)
 	s.syncModel()
+	fixture.Uses(t, s.path("home/old-model"), "1.10.4", map[string]string{"CUDA": "5.4.3"})
 	s.write("home/model/job.sh", codeBlocks(t, page, "sh")[0])
 
 	// Pluto starts with a project of its own, and IJulia in the notebook's directory.
@@ -70,13 +64,13 @@ func TestRealUserRecipe(t *testing.T) {
 	s.want(s.run("julia", "--project="+s.path("embedded"), "pluto.jl"), 0, "running on CUDA 12.9")
 	s.want(s.run("sh", "-c", "mkdir notebooks && cd notebooks && julia --project=@. ../main.jl"), 0, "running on CUDA 12.9")
 
-	nothingIsLeft := `! cudapin get version && test ! -e LocalPreferences.toml && ! cudapin nodes | grep 100`
-	s.console(page, "", nothingIsLeft, s.withSlurm()...)
+	nothingIsLeft := `! cudapin get version && test ! -e LocalPreferences.toml && ! cudapin nodes | grep 00`
+	s.console(page, s.servePackages(), nothingIsLeft, s.withSlurm()...)
 }
 
 func TestRealPullRequestRecipe(t *testing.T) {
 	t.Parallel()
-	const page = "docs/recipe-pull-request.md"
+	const page = "docs/guide.md#Check every pull request"
 	s := loginNode(t)
 	s.write("home/model/Manifest.toml", fixture.Manifest(map[string]string{"CUDA": "5.11.3", "CUDA_Runtime_jll": "0.21.0"}))
 	s.must("sh", "-c", "cudapin set 12.9 --export && git init --quiet && git add .")
@@ -99,7 +93,7 @@ func TestRealPullRequestRecipe(t *testing.T) {
 	runner.must("bash", "-ec", script)
 
 	runner.write("clone/Manifest.toml", fixture.Manifest(map[string]string{"CUDA": "5.8.2"}))
-	runner.want(runner.run("bash", "-ec", script), 1, "h100", "[package-unsupported]")
+	runner.want(runner.run("bash", "-ec", script), 1, "h100", "[node-unfit]")
 }
 
 // buildImage carries out a Dockerfile's ENV and RUN lines in the sandbox, and returns a script for its entry point.
@@ -122,7 +116,7 @@ func (s *sandbox) buildImage(dockerfile string) (entryPoint string) {
 }
 
 func TestRealContainerRecipe(t *testing.T) {
-	const page = "docs/recipe-container.md"
+	const page = "docs/guide.md#Build a container"
 	for i, dockerfile := range codeBlocks(t, page, "dockerfile") {
 		t.Run(strings.Fields(dockerfile)[1], func(t *testing.T) {
 			t.Parallel()
@@ -156,9 +150,12 @@ func TestRealContainerRecipe(t *testing.T) {
 	}
 }
 
-const sitePage = "docs/recipe-site.md"
+const (
+	adminPage  = "docs/admin.md"
+	modulePart = adminPage + "#Fit it into your Julia module"
+)
 
-// adminNode has two toolkits, and the projects of the site's recipe beside the model.
+// adminNode has two toolkits, and the projects of the admin's page beside the model.
 func adminNode(t *testing.T) *sandbox {
 	s := loginNode(t)
 	fixture.Must(t, os.Chmod(filepath.Dir(s.root), 0o755))
@@ -196,9 +193,9 @@ func TestRealSiteRecipe(t *testing.T) {
 
 			// Slurm plays mpirun. The model's pin drifts, so that the check fails.
 			mpirun := `export CUDAPIN_STRICT=1; cudapin set 12.4 && mpirun() { shift; srun --label --kill-on-bad-exit --overcommit -n 4 "$@"; }
-				{ ` + codeBlocks(t, sitePage, "sh")[1] + ` } >fleet.txt
+				{ ` + codeBlocks(t, adminPage+"#Test a partition", "sh")[0] + ` } >fleet.txt
 				cat fleet.txt; grep -q drift fleet.txt && ! grep -e unreadable -e 'no report' fleet.txt`
-			s.console(sitePage, system.init+ln, mpirun, s.withSlurm()...)
+			s.console(adminPage, system.init+ln, mpirun, s.withSlurm()...)
 		})
 	}
 }
@@ -209,9 +206,9 @@ func TestRealSiteRecipeJuliaModule(t *testing.T) {
 	s.must("cudapin", "site", "../apps/julia-cuda/12.4", "12.4", "--local", "--toolkit", "../apps/cuda/12.6")
 	fixture.Link(t, s.path("apps/modules/julia-cuda/12.4.lua"), s.path("apps/julia-cuda/12.4/modulefile.lua"))
 	fixture.Link(t, s.path("apps/julia/bin/julia"), tool(t, "julia-1.12/bin/julia"))
-	s.write("apps/modules/julia/1.12.lua", s.rooted(codeBlocks(t, sitePage, "lua")[0]))
-	s.write("apps/julia-mpi/Project.toml", codeBlocks(t, sitePage, "toml")[0])
-	s.write("apps/wrapper/julia", s.rooted(codeBlocks(t, sitePage, "sh")[0]))
+	s.write("apps/modules/julia/1.12.lua", s.rooted(codeBlocks(t, modulePart, "lua")[0]))
+	s.write("apps/julia-mpi/Project.toml", codeBlocks(t, modulePart, "toml")[0])
+	s.write("apps/wrapper/julia", s.rooted(codeBlocks(t, modulePart, "sh")[0]))
 	fixture.Must(t, os.Chmod(s.path("apps/wrapper/julia"), 0o755))
 	s.env["MODULEPATH"] = s.path("apps/modules")
 	loaded := func(script string) outcome {
@@ -228,7 +225,7 @@ func TestRealSiteRecipeJuliaModule(t *testing.T) {
 
 	help := s.want(loaded("module help julia"), 0, "--project")
 	advised := regexp.MustCompile(`cudapin \w+`).FindAllString(help.stdout+help.stderr, -1)
-	if !slices.Contains(advised, "cudapin fix") {
+	if !slices.Contains(advised, "cudapin sync") {
 		t.Fatalf("module help advises %q", advised)
 	}
 	s.want(loaded("cd model && "+strings.Join(advised, " && ")), 0, "CUDA 12.6, local")

@@ -35,7 +35,7 @@ func (s *sandbox) wantMainJob(binary string) {
 	s.want(s.run(binary, "detect", "--call", "--toolkit", tool(s, "cudart-12.6")), 0, "12.6, from call")
 }
 
-// wantMainJobOnArm runs the README's first example with the arm64 binary of an archive, on a real libcudart for Arm.
+// wantMainJobOnArm finds and fixes drift with the arm64 binary of an archive, on a real libcudart for Arm.
 func (s *sandbox) wantMainJobOnArm(archive string) {
 	s.Helper()
 	dir := s.path(strings.TrimSuffix(archive, ".tar.gz"))
@@ -79,6 +79,7 @@ func TestRealRelease(t *testing.T) {
 		"cudapin_0.1.0_windows_amd64.zip", "cudapin_0.1.0_linux_amd64.deb", "cudapin_0.1.0_linux_arm64.rpm")
 	s.wantMainJobOnArm("cudapin_0.1.0_linux_arm64.tar.gz")
 	s.wantMainJobOnArm("cudapin-static_0.1.0_linux_arm64.tar.gz")
+	s.want(s.run("tar", "-tzf", "cudapin_0.1.0_linux_amd64.tar.gz"), 0, "cudapin.1", "docs/reference.md")
 	s.want(s.run("sh", "-c", "rpm -qlp *_amd64.rpm"), 0, "/usr/bin/cudapin")
 	s.want(s.run("sh", "-c", "tar -xzf cudapin-static_*_amd64.tar.gz cudapin && ./cudapin --version && ldd ./cudapin"), 1, "0.1.0", "not a dynamic executable")
 
@@ -105,4 +106,16 @@ func TestRealGoInstall(t *testing.T) {
 	s.must("go", "install", "github.com/cudapin/cudapin/cmd/cudapin@v0.1.0")
 	s.want(s.run(s.path("bin/cudapin"), "--version"), 0, "cudapin 0.1.0\n")
 	s.wantMainJob(s.path("bin/cudapin"))
+}
+
+// TestRealInstall runs the README's first command as on a machine with Go and no C compiler.
+func TestRealInstall(t *testing.T) {
+	s := checkout(t)
+	s.dir = s.path("source")
+	s.env["GOMODCACHE"] = s.must("go", "env", "GOMODCACHE")
+	s.env["GOPATH"], s.env["GOBIN"], s.env["CGO_ENABLED"] = s.path("go"), "", "0"
+	step := consoleSteps(t, "README.md")[0]
+	if output := s.must("sh", "-c", step.command); !step.shows(output) {
+		t.Errorf("%s gave:\n%s", step.command, output)
+	}
 }

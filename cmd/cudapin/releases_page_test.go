@@ -28,7 +28,7 @@ func TestReleasesPage(t *testing.T) {
 		}
 		previous = cells
 	}
-	generated(t, "docs/releases.md", text)
+	generated(t, "releases", text)
 }
 
 // pinsOf gives the first and last pin of each major.
