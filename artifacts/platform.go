@@ -98,7 +98,7 @@ func ParsePlatform(triplet string) (string, error) {
 func parseTriplet(triplet string) platform {
 	arch, rest, _ := strings.Cut(triplet, "-")
 	i := slices.IndexFunc(systems, func(s system) bool { return strings.HasPrefix(rest+"-", s.text+"-") })
-	if i < 0 || !slices.Contains(knownArchs, normalArch(arch)) {
+	if i < 0 {
 		return nil
 	}
 	p := platform{"arch": normalArch(arch), "os": systems[i].os}
@@ -120,6 +120,9 @@ func parseTriplet(triplet string) platform {
 		default:
 			return nil
 		}
+	}
+	if !slices.Contains(knownArchs, p["arch"]) {
+		return nil
 	}
 	return p
 }
