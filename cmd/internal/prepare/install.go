@@ -140,7 +140,7 @@ func (r *run) precompile(ctx context.Context) Step {
 		// With every cache there, the next run would not load. So one goes, even after an interrupt.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		_, _ = r.call(ctx, "", "uncache")
+		_, _ = r.call(ctx, uncacheScript, "uncache")
 		return failed(err)
 	}
 	return step(Done, "%s", target)

@@ -22,8 +22,11 @@ var (
 	lookScript string
 	//go:embed load.jl
 	loadScript string
+	//go:embed uncache.jl
+	uncacheScript string
 	//go:embed pkg.jl
-	pkgScript string
+	pkgFile   string
+	pkgScript = uncacheScript + pkgFile
 	//go:embed resolve.jl
 	resolveScript string
 )
@@ -49,7 +52,7 @@ func (r *run) call(ctx context.Context, script string, args ...string) (facts, e
 		first, _, _ := strings.Cut(strings.ReplaceAll(r.cpu, ";", ","), ",")
 		command, environ = append(command, "-C", first), append(environ, cpuVariable+"="+r.cpu)
 	}
-	if script == "" {
+	if args[0] == "look" || args[0] == "uncache" {
 		command = append(command, "--compile=min") // It runs once, and this flag has no say in which caches fit.
 	} else {
 		r.Began(strings.TrimSuffix(args[0], "_all"))

@@ -24,7 +24,13 @@ end
 table(project, name) = get(project, name, Dict{String,Any}())
 
 # For older Julias, a package may list a weak dependency under [deps] too.
-deps_of(project) = filter(dep -> !haskey(table(project, "weakdeps"), dep.first), table(project, "deps"))
+function deps_of(project)
+    deps = copy(table(project, "deps"))
+    for name in keys(table(project, "weakdeps"))
+        delete!(deps, name)
+    end
+    deps
+end
 
 # Returns the UUIDs, by name, of the packages that a job can load.
 function roots()
@@ -52,11 +58,6 @@ function walk(deps=roots(), found=Dict{String,Any}())
     found
 end
 
-installed(packages) = Package[package for package in values(packages) if package isa Package]
-
-# sync changes no other depot.
-is_ours(path) = startswith(abspath(path), abspath(DEPOT_PATH[1], ""))
-
 # Another platform gets this Julia's ABI, by which many artifacts are chosen.
 function platform_of(triplet)
     triplet == "host" && return HostPlatform()
@@ -67,18 +68,25 @@ function platform_of(triplet)
     platform
 end
 
-has_file(path) = isfile(path) || (isdir(path) && !islink(path) && any(has_file, readdir(path; join=true)))
+function has_file(dir)
+    for name in readdir(dir)
+        path = joinpath(dir, name)
+        (isfile(path) || (isdir(path) && !islink(path) && has_file(path))) && return true
+    end
+    false
+end
 
 artifact_dir(entry) = Artifacts.artifact_path(SHA1(entry["git-tree-sha1"]))
 
 # A purge of a scratch filesystem leaves the directories, which Julia and Pkg take for the artifact.
-function is_hollow(entry)
+function is_hollow(entry, dir=artifact_dir(entry))
+    isdir(dir) && !has_file(dir) || return false
+    # The empty tree, and an override, are meant to be so.
     tree = entry["git-tree-sha1"]
-    may_be_empty = tree == "4b825dc642cb6eb9a060e54bf8d69288fbee4904" || Artifacts.query_override(SHA1(tree)) !== nothing
-    !may_be_empty && isdir(artifact_dir(entry)) && !has_file(artifact_dir(entry))
+    tree != "4b825dc642cb6eb9a060e54bf8d69288fbee4904" && Artifacts.query_override(SHA1(tree)) === nothing
 end
 
-is_installed(entry) = isdir(artifact_dir(entry)) && !is_hollow(entry)
+is_installed(entry, dir=artifact_dir(entry)) = isdir(dir) && !is_hollow(entry, dir)
 
 is_lazy(entry) = get(entry, "lazy", false)
 
@@ -157,24 +165,6 @@ function is_precompiled(id; options...)
         false
     end
 end
-
-# sync loads the project only after it has precompiled something. This returns the cache files whose removal makes it
-# do so at the least cost: those of one direct dependency, on which nothing depends if possible.
-function cheapest_caches()
-    packages = walk()
-    any(package -> package isa String, values(packages)) && return []
-    first_uncached(roots(), packages, is_precompiled) === nothing || return []
-    choices = []
-    for (name, uuid) in roots()
-        id = packages[uuid].id
-        files = filter(file -> is_precompiled(id; cachepaths=[file]), Base.find_all_in_cache_path(id))
-        dependents = count(package -> haskey(deps_of(package.project), name), values(packages))
-        !isempty(files) && all(is_ours, files) && push!(choices, (dependents, filesize(files[1]), files))
-    end
-    isempty(choices) ? [] : last(minimum(choices))
-end
-
-uncache() = foreach(rm, cheapest_caches())
 
 # A table of a project, or a list of a Manifest.
 names_in(list) = list isa Dict ? keys(list) : list

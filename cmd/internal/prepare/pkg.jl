@@ -1,6 +1,8 @@
-# What Pkg does for sync. It follows look.jl.
+# What Pkg does for sync. It follows uncache.jl.
 
 const Pkg = Base.require(PkgId(UUID("44cfe95a-1eb2-52ea-b672-e2afdf69b78f"), "Pkg"))
+
+installed(packages) = Package[package for package in values(packages) if package isa Package]
 
 function remove_damaged(path)
     is_ours(path) || error("$path is damaged, and sync changes only the first depot; have its owner remove it")
