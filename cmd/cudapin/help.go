@@ -177,14 +177,9 @@ func printFindingHelp(out *stream, rule check.Rule) {
 	printHeading(out, "Fix")
 	out.fill(plain(remedy), indented)
 
-	effect := "An error fails check."
-	switch report.SeverityOf(rule.Usually) {
-	case report.Warning:
-		effect = "A warning fails check only with --strict."
-	case report.Note:
-		effect = "A note never fails check."
+	if rule.Code != check.VerifyFailed {
+		printParagraphs(out, []string{"Errors fail check, and warnings do with --strict. `--ignore " + rule.Code + "` leaves this one out."})
 	}
-	printParagraphs(out, []string{effect + " `--ignore " + rule.Code + "` leaves it out."})
 }
 
 func printFindingList(out *stream) {

@@ -82,7 +82,7 @@ func artifactMissing(p *Pass) {
 	}
 }
 
-// downloadRemains does not advise Pkg.instantiate alone: that passes over the
+// downloadRemains advises sync, which also loads CUDA.jl. Pkg.instantiate passes over the
 // lazy artifact of an old driver JLL, and may take another major of the compiler.
 func downloadRemains(p *Pass) {
 	absent := Downloads(p.Prediction)
@@ -93,7 +93,7 @@ func downloadRemains(p *Pass) {
 	if p.Node.Offline {
 		effect = Fails
 	}
-	fix := Fix{Advice: "where there is a network, run Pkg.instantiate() and then `using CUDA` once in this project, since instantiating alone may not be enough"}
+	fix := Fix{Advice: "where there is a network, run " + p.commands().Cudapin("sync")}
 	p.Report(Finding{Effect: effect, At: p.Config.Runtime.Local.Origin, Fix: fix}, "even in local mode Julia will download for %s", wording.List(absent))
 }
 

@@ -40,7 +40,6 @@ func Obstacles(checked *check.Check) (findings check.Findings) {
 // harmOfStarting says what harm it would do to start Julia on this machine now, or is "".
 func harmOfStarting(p *predict.Prediction) string {
 	const cachesNone = `would cache "no CUDA", and later jobs would reuse that`
-	const advice = "; where there is a network, run Pkg.instantiate() and `using CUDA` once"
 	switch driver, downloads := p.Machine.Driver, check.Downloads(p); {
 	case !driver.IsLoadable() || !driver.MayHaveGPU() || driver.Fault != detect.NoFault:
 		return "no GPU answers here, so it " + cachesNone + ". Run verify on a GPU node, as in srun --gres gpu:1 cudapin verify"
@@ -48,7 +47,7 @@ func harmOfStarting(p *predict.Prediction) string {
 		return "it " + cachesNone + " (" + p.Outcome.Why + ")"
 	case len(downloads) == 0:
 	case p.Pin.Local || p.Config.Runtime.Local.Value:
-		return "even in local mode it would download for " + wording.List(downloads) + advice
+		return "even in local mode it would download for " + wording.List(downloads) + "; run cudapin sync where there is a network"
 	case p.Node.Offline:
 		return "this node is offline, and it would download for " + wording.List(downloads)
 	}
