@@ -114,6 +114,8 @@ func (line commandLine) checkFlagWords(command *cli.Command) error {
 			return unknown
 		case flag.TakesValue() && value == "":
 			return usagef("--%s needs a value", name)
+		case strings.HasPrefix(name, "no-") && !flag.TakesValue() && line.flagsNamed(name[len("no-"):]) != nil:
+			return usagef("--%s and --%s contradict each other", name[len("no-"):], name)
 		}
 	}
 	return nil

@@ -63,20 +63,20 @@ func runAudit(c *call) error {
 
 	switch {
 	case c.given.versions && c.given.json:
-		err = c.out.json(result.Versions)
+		c.out.json(result.Versions)
 	case c.given.versions:
 		c.printAuditVersions(result)
 	case c.given.json:
-		err = c.out.json(result)
+		c.out.json(result)
 	case c.given.owner != "":
 		c.printAuditForOwner(result)
 	default:
 		c.printAudit(result)
 	}
-	if err == nil && !result.OK() {
+	if !result.OK() {
 		return errNo
 	}
-	return err
+	return nil
 }
 
 func (c *call) auditPurpose() audit.Purpose {
@@ -116,15 +116,8 @@ func (c *call) auditOptions() (audit.Options, error) {
 			return opts, usagef("--owner: %w", err).with("give the user's number, which id -u USER prints")
 		}
 	}
-	for _, arg := range c.args {
-		dir, err := c.abs(arg)
-		if err != nil {
-			return opts, err
-		}
-		opts.Dirs = append(opts.Dirs, dir)
-	}
-	if c.flagsNamed(changeFlags...) == nil {
-		return opts, nil
+	if opts.Dirs, err = c.pathArgs(); err != nil || c.flagsNamed(changeFlags...) == nil {
+		return opts, err
 	}
 
 	before, err := c.withoutChangeFlags(opts.Setup)

@@ -37,6 +37,18 @@ func (c *call) abs(path string) (string, error) {
 	return "", usagef("%s is a relative path, and the working directory is gone", path)
 }
 
+// pathArgs returns the arguments as absolute paths.
+func (c *call) pathArgs() (paths []string, err error) {
+	for _, arg := range c.args {
+		path, err := c.abs(arg)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
 // short spells a path for people. A command to paste needs the whole path.
 func (c *call) short(path string) string { return c.out.paths.Short(path) }
 
@@ -46,7 +58,7 @@ func (c *call) fileLine(origin prefs.Origin) string {
 	return origin.String()
 }
 
-func (c *call) prefsOptions() (prefs.Options, error) {
+func (c *call) prefsOptions() prefs.Options {
 	opts := prefs.Options{
 		Env:      c.env,
 		Dir:      c.dir,
@@ -54,22 +66,13 @@ func (c *call) prefsOptions() (prefs.Options, error) {
 		Julia:    cmp.Or(c.given.julia, c.env["CUDAPIN_JULIA"]),
 		Waiting:  c.noteWaiting,
 	}
-	if opts.NoSearch && c.given.project != "" {
-		return opts, usagef("--project and --no-project contradict each other")
-	}
 	if !opts.NoSearch {
 		opts.Project = cmp.Or(c.given.project, c.env["CUDAPIN_PROJECT"])
 	}
-	return opts, nil
+	return opts
 }
 
-func (c *call) config() (*prefs.Config, error) {
-	opts, err := c.prefsOptions()
-	if err != nil {
-		return nil, err
-	}
-	return prefs.Load(opts)
-}
+func (c *call) config() (*prefs.Config, error) { return prefs.Load(c.prefsOptions()) }
 
 func (c *call) detectOptions(prefer cuda.Version) detect.Options {
 	roots := c.given.toolkits

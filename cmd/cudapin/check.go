@@ -49,9 +49,7 @@ type checkOptions struct {
 
 func (c *call) checkOptions() (opts checkOptions, err error) {
 	opts.search = c.detectOptions(cuda.Version{})
-	if opts.project.Options, err = c.prefsOptions(); err != nil {
-		return opts, err
-	}
+	opts.project.Options = c.prefsOptions()
 	if opts.project.For, err = c.consumer(); err != nil {
 		return opts, err
 	}
@@ -132,9 +130,7 @@ func runCheck(c *call) error {
 	summary := report.Explain(plan.Make(checked), policy)
 	if c.given.json {
 		// Nothing goes to standard error, which fleet would take for the words of a dead node.
-		if err := c.out.json(summary.Report(hostName())); err != nil {
-			return err
-		}
+		c.out.json(summary.Report(hostName()))
 	} else {
 		c.printCheck(summary)
 	}

@@ -69,9 +69,7 @@ func runDetect(c *call) error {
 	}
 
 	if c.given.json {
-		if err := c.out.json(result); err != nil {
-			return err
-		}
+		c.out.json(result)
 	} else {
 		c.printSearch(result.Searched)
 		for i, d := range result.Toolkits {

@@ -59,17 +59,16 @@ func linkTarget(dir, path string) string {
 
 // printEdit reports what set, reset or site did, or would do, and the pin that results.
 // others are the files that hold no preferences, such as a site's scripts.
-func (c *call) printEdit(edit *prefs.Edit, others []site.File) error {
+func (c *call) printEdit(edit *prefs.Edit, others []site.File) {
 	if c.given.json {
-		return c.out.json(c.reportEdit(edit, others))
+		c.out.json(c.reportEdit(edit, others))
+		return
 	}
-	changed := c.printFiles(edit, others)
-	if changed && c.given.dryRun {
-		return nil // The diff stands alone, for patch.
+	if changed := c.printFiles(edit, others); changed && c.given.dryRun {
+		return // The diff stands alone, for patch.
 	}
 	c.out.sheet(c.pinRows(edit.Config, true))
 	c.noteListed(edit)
-	return nil
 }
 
 // printFiles names the files that were written or removed, or in a dry run prints their diffs.
@@ -118,20 +117,10 @@ func (c *call) printDiff(f site.File) {
 		ending := line[len(text):]
 		pieces := strings.Split(text, "\t")
 		for i, piece := range pieces {
-			pieces[i] = c.out.paint(styled{text: piece, colour: diffColour(line)})
+			pieces[i] = c.out.paint(styled{text: piece, colour: diffColours[line[0]]})
 		}
 		_, _ = io.WriteString(c.out, strings.Join(pieces, "\t")+ending)
 	}
 }
 
-func diffColour(line string) string {
-	switch line[0] {
-	case '+':
-		return green
-	case '-':
-		return red
-	case '@':
-		return cyan
-	}
-	return ""
-}
+var diffColours = map[byte]string{'+': green, '-': red, '@': cyan}

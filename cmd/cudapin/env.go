@@ -61,7 +61,8 @@ func runEnv(c *call) error {
 		c.say(noteLabel, "the toolkit at %s needs no settings", toolkit.Root)
 	}
 	if c.given.json {
-		return c.out.json(envResult{Schema: report.Schema, Toolkit: report.ToolkitOf(toolkit), Settings: settings})
+		c.out.json(envResult{Schema: report.Schema, Toolkit: report.ToolkitOf(toolkit), Settings: settings})
+		return nil
 	}
 
 	script, err := shell.Lookup(format).Script(settings)

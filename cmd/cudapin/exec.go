@@ -107,7 +107,8 @@ func (c *call) checkBefore(argv []string, onlyWarns bool) (ok bool, err error) {
 		return false, err
 	}
 	if c.given.json {
-		return summary.OK, c.out.json(summary.Report(hostName()))
+		c.out.json(summary.Report(hostName()))
+		return summary.OK, nil
 	}
 	c.noteUnchecked(summary)
 	printPlan(c.err, summary)

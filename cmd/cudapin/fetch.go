@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cudapin/cudapin/artifacts"
+	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -63,8 +64,10 @@ func runFetch(c *call) error {
 		}
 	}
 
-	if err := c.printInventory(&all.Inventory, platforms); err != nil {
-		return err
+	if c.given.json {
+		c.out.json(fetchReport{Schema: report.Schema, Platforms: platforms, Artifacts: all.Artifacts, Sources: all.Sources})
+	} else {
+		c.printInventory(&all.Inventory, platforms)
 	}
 	c.sayFetchWarnings(all)
 	faulty := c.sayInventoryFaults(&all.Inventory)

@@ -5,22 +5,13 @@ import (
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
-	"github.com/cudapin/cudapin/cmd/internal/report"
 	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/cmd/internal/wording"
 )
 
 // What fetch prints.
 
-func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string) error {
-	if c.given.json {
-		return c.out.json(fetchReport{
-			Schema:    report.Schema,
-			Platforms: platforms,
-			Artifacts: inventory.Artifacts,
-			Sources:   inventory.Sources,
-		})
-	}
+func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string) {
 	var rows [][]styled
 	for _, a := range slices.Concat(inventory.Sources, inventory.Artifacts) {
 		rows = append(rows, []styled{
@@ -34,7 +25,6 @@ func (c *call) printInventory(inventory *artifacts.Inventory, platforms []string
 		c.out.printf("the project has no CUDA artifacts for %s\n", wording.List(platforms))
 	}
 	c.out.table("", rows)
-	return nil
 }
 
 var stateColours = map[artifacts.State]string{

@@ -47,7 +47,7 @@ func runFix(c *call) error {
 	left := report.Explain(fixed.Left, policy)
 	ok := left.OK && !fixed.Left.IsRefused && fixed.NotRemoved == nil
 	if c.given.json {
-		err = c.out.json(c.reportFix(fixed.Edit, removed, left, ok))
+		c.out.json(c.reportFix(fixed.Edit, removed, left, ok))
 	} else {
 		c.printFixed(fixed, left, removed)
 	}
@@ -55,8 +55,6 @@ func runFix(c *call) error {
 		c.say(warningLabel, "the project no longer works on %s, since no version works there and on the types that --on names", nodes.List(lost))
 	}
 	switch {
-	case err != nil:
-		return err
 	case fixed.NotRemoved != nil:
 		return failureOf(fixed.NotRemoved).with("the owner of that precompile cache must remove it")
 	case !ok:

@@ -43,12 +43,8 @@ func toggle(into *bool, name, usage string) cli.Flag {
 
 // either declares a toggle that differs from false if it is left out. One that starts with "no-" gives the opposite.
 func either(into **bool, name, usage string) cli.Flag {
-	positive, isNegated := strings.CutPrefix(name, "no-")
 	return &cli.BoolFlag{Name: name, Usage: usage, Action: func(_ *cli.Context, value bool) error {
-		if *into != nil {
-			return usagef("--%s and --no-%[1]s contradict each other", positive)
-		}
-		*into = new(value != isNegated)
+		*into = new(value != strings.HasPrefix(name, "no-"))
 		return nil
 	}}
 }

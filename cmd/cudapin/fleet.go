@@ -48,13 +48,11 @@ func runFleet(c *call) error {
 	}
 	summary := nodes.Summary()
 	if c.given.json {
-		err = c.out.json(summary)
+		c.out.json(summary)
 	} else {
 		c.printFleet(summary, expected)
 	}
 	switch {
-	case err != nil:
-		return err
 	case len(summary.Groups) == 0:
 		return refusef("there was no report").with("each node must run cudapin check --json")
 	case uint64(summary.Nodes) < expected:

@@ -40,9 +40,10 @@ func runGet(c *call) error {
 	}
 
 	if c.given.json {
-		return c.out.json(getResult{Schema: report.Schema, Name: name, Value: value})
+		c.out.json(getResult{Schema: report.Schema, Name: name, Value: value})
+	} else {
+		c.out.printf("%s\n", value)
 	}
-	c.out.printf("%s\n", value)
 	return nil
 }
 

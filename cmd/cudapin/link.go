@@ -74,14 +74,11 @@ func runLink(c *call) error {
 
 	switch {
 	case c.given.json:
-		err = c.out.json(r.result())
+		c.out.json(r.result())
 	case r.dryRun:
 		c.printLinkPlan(r)
 	default:
 		c.printTree(r)
-	}
-	if err != nil {
-		return err
 	}
 	c.warnOfTree(r)
 	return r.refusal()

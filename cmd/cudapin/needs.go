@@ -39,20 +39,14 @@ func runNeeds(c *call) error {
 	if err != nil {
 		return err
 	}
-	var paths []string
-	for _, arg := range c.args {
-		path, err := c.abs(arg)
-		if err != nil {
-			return err
-		}
-		paths = append(paths, path)
+	paths, err := c.pathArgs()
+	if err != nil {
+		return err
 	}
 
 	result := needs.Scan(world.Options, paths)
 	if c.given.json {
-		if err := c.out.json(needsResult{Schema: report.Schema, Result: result}); err != nil {
-			return err
-		}
+		c.out.json(needsResult{Schema: report.Schema, Result: result})
 	} else {
 		c.printNeeds(result)
 	}

@@ -127,11 +127,11 @@ func (c *call) listTypes() error {
 	for _, t := range types {
 		c.warnIfHiding(t)
 	}
-	if err := c.printTypes("Found", listed(types)); err != nil || c.given.json || types != nil {
-		return err
+	c.printTypes("Found", listed(types))
+	if types == nil && !c.given.json {
+		c.out.command(nextLabel, "cudapin nodes scan")
+		c.out.command(plain("Without Slurm, on a node of each kind"), "cudapin nodes add NAME")
 	}
-	c.out.command(nextLabel, "cudapin nodes scan")
-	c.out.command(plain("Without Slurm, on a node of each kind"), "cudapin nodes add NAME")
 	return nil
 }
 
@@ -158,7 +158,8 @@ func (c *call) addType(file, name string) error {
 	if whyNoHardware != "" && !merged[0].Declared.HasHardware() {
 		c.say(warningLabel, "the type has no driver and no GPU, because %s", whyNoHardware)
 	}
-	return c.printTypes("Recorded", listed(merged))
+	c.printTypes("Recorded", listed(merged))
+	return nil
 }
 
 // mergeTypes writes updates, and says what they replace and what keeps them from being used.
@@ -249,9 +250,10 @@ func (c *call) removeType(file, name string) error {
 	case err != nil:
 		return err
 	case c.given.json:
-		return c.out.json(listed(nil))
+		c.out.json(listed(nil))
+	default:
+		c.out.printf("Removed %s from %s.\n", name, c.short(file))
 	}
-	c.out.printf("Removed %s from %s.\n", name, c.short(file))
 	return nil
 }
 
@@ -281,13 +283,14 @@ func listed(types []nodes.Type) nodesResult {
 }
 
 // printTypes takes the word that says what was done with the types.
-func (c *call) printTypes(done string, result nodesResult) error {
+func (c *call) printTypes(done string, result nodesResult) {
 	if c.given.json {
-		return c.out.json(result)
+		c.out.json(result)
+		return
 	}
 	if len(result.Nodes) == 0 {
 		c.out.printf("No node types are known.\n")
-		return nil
+		return
 	}
 	var names []styled
 	var rows [][]string
@@ -306,5 +309,4 @@ func (c *call) printTypes(done string, result nodesResult) error {
 	}
 	c.out.printf("%s %s:\n", done, count(len(rows), "node type"))
 	c.out.facts(names, rows)
-	return nil
 }

@@ -38,11 +38,9 @@ func (c *call) runScan(file string) error {
 		done = "Would record"
 	}
 	if types != nil || c.given.json {
-		err = c.printTypes(done, result)
+		c.printTypes(done, result)
 	}
 	switch {
-	case err != nil:
-		return err
 	case types == nil:
 		return refusef("Slurm shows no NVIDIA GPU that cudapin can name").with(byHand)
 	case !c.given.probe && !c.given.json && slices.ContainsFunc(types, func(t nodes.Type) bool { return t.Written.Driver == "" }):

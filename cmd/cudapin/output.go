@@ -110,15 +110,15 @@ func escape(text string) string {
 }
 
 // json prints one object on one line, in one write, so that nodes sharing a pipe do not mix.
-func (s *stream) json(object any) error {
+// As for text, a failure to write stays in the buffer, and is reported at the end.
+func (s *stream) json(object any) {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(object); err != nil {
-		return err
+		panic(err) // Every result can be encoded.
 	}
-	_, err := s.Write(escapeInJSON(line.Bytes()))
-	return err
+	_, _ = s.Write(escapeInJSON(line.Bytes()))
 }
 
 // escapeInJSON spells the unsafe characters that the encoder lets through as escapes.

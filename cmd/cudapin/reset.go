@@ -22,13 +22,9 @@ func (c *call) resetCommand() *cli.Command {
 }
 
 func runReset(c *call) error {
-	opts, err := c.prefsOptions()
-	if err != nil {
-		return err
-	}
 	ctx, stop := interruptible()
 	defer stop()
-	edit, err := prefs.Reset(ctx, opts, prefs.Removal{
+	edit, err := prefs.Reset(ctx, c.prefsOptions(), prefs.Removal{
 		NoInherit: c.given.noInherit,
 		Compat:    c.given.resetCompat,
 		DryRun:    c.given.dryRun,
@@ -36,9 +32,7 @@ func runReset(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := c.printEdit(edit, nil); err != nil {
-		return err
-	}
+	c.printEdit(edit, nil)
 	c.warnTestsLeftBehind(edit)
 	if len(edit.Files) > 0 && !c.given.dryRun && !c.given.noInherit {
 		c.noteWhatStays(edit.Config.Project)

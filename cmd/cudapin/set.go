@@ -24,11 +24,7 @@ func (c *call) setCommand() *cli.Command {
 }
 
 func runSet(c *call) error {
-	opts, err := c.prefsOptions()
-	if err != nil {
-		return err
-	}
-	config, err := prefs.Load(opts)
+	config, err := c.config()
 	if err != nil {
 		return err
 	}
@@ -54,15 +50,13 @@ func runSet(c *call) error {
 	testsBefore := config.Tests()
 	ctx, stop := interruptible()
 	defer stop()
-	edit, err := prefs.Write(ctx, opts, change)
+	edit, err := prefs.Write(ctx, c.prefsOptions(), change)
 	if err != nil {
 		return err
 	}
 	switch {
 	case c.given.json || c.given.dryRun:
-		if err := c.printEdit(edit, nil); err != nil {
-			return err
-		}
+		c.printEdit(edit, nil)
 	case len(edit.Files) == 0:
 		c.out.printf("That is the pin already: nothing to change.\n")
 	default:

@@ -64,8 +64,8 @@ func runSite(c *call) error {
 
 	if !c.given.json && (!c.given.dryRun || !update.Writes()) {
 		c.printSite(update)
-	} else if err := c.printEdit(update.Edit, update.Files); err != nil {
-		return err
+	} else {
+		c.printEdit(update.Edit, update.Files)
 	}
 	c.warnOverridden(update.Edit.Config, update.Change)
 	c.noteLegacy(update.Before, update.Edit.Config, update.Change)
@@ -104,9 +104,6 @@ func (c *call) printSite(update *site.Update) {
 // siteRequest reads the arguments. It also returns the search for the site's toolkit, named now or earlier.
 func (c *call) siteRequest() (request site.Request, search detect.Options, err error) {
 	request = site.Request{NoToolkit: c.given.noToolkit, NoEnv: c.given.noEnv, Force: c.given.force}
-	if request.NoToolkit && c.given.toolkits != nil {
-		return request, search, usagef("--toolkit and --no-toolkit contradict each other")
-	}
 	request.NoLegacy = c.given.legacy != nil && !*c.given.legacy
 	request.Env, err = parseVariables(c.given.env, request.NoEnv)
 	if err != nil {

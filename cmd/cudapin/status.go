@@ -45,7 +45,7 @@ func runStatus(c *call) error {
 	}
 
 	if c.given.json {
-		err = c.out.json(status)
+		c.out.json(status)
 	} else {
 		if c.out.isTerminal() {
 			printHeadline(c.out, summary)
@@ -60,10 +60,10 @@ func runStatus(c *call) error {
 		c.printNodeTypes(summary)
 		c.printFindings(summary)
 	}
-	if err == nil && result.Findings.Has(check.FileInvalid) {
+	if result.Findings.Has(check.FileInvalid) {
 		return errNo
 	}
-	return err
+	return nil
 }
 
 func row(label, value, detail string) []styled {

@@ -77,12 +77,12 @@ func runSync(c *call) error {
 		failure = errNo
 	}
 	if c.given.json {
-		err = c.out.json(c.reportSync(result, left, failure == nil))
+		c.out.json(c.reportSync(result, left, failure == nil))
 	} else {
 		c.printSynced(result, left, failure)
 	}
-	if err != nil || failure == nil {
-		return err
+	if failure == nil {
+		return nil
 	}
 	return failure
 }

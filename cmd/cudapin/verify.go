@@ -52,7 +52,7 @@ func runVerify(c *call) error {
 		for _, finding := range added {
 			shaped.Findings = append(shaped.Findings, report.FindingOf(finding, c.dir))
 		}
-		err = c.out.json(struct {
+		c.out.json(struct {
 			*report.Report
 			Verified *report.Verified `json:"verified"`
 		}{shaped, answer.Report()})
@@ -60,8 +60,8 @@ func runVerify(c *call) error {
 		c.printAnswer(answer, added, verdict, ok)
 	}
 	switch {
-	case err != nil || ok:
-		return err
+	case ok:
+		return nil
 	case errors.Is(context.Cause(ctx), errInterrupted):
 		return &failure{status: exitInterrupted}
 	}

@@ -53,7 +53,8 @@ func runVersions(c *call) error {
 	}
 	switch {
 	case c.given.json:
-		return c.out.json(reportVersions(table, rows, best))
+		c.out.json(reportVersions(table, rows, best))
+		return nil
 	case rows == nil:
 		return refusef("there are no versions to choose from: %s", whyNoVersions(report.Sum(checked, policy)))
 	}
