@@ -56,7 +56,7 @@ func (v *view) which(name string) string {
 func (v *view) juliaFromTree(program string) installation {
 	root := filepath.Dir(filepath.Dir(program))
 	header := filepath.Join(root, "include", "julia", "julia_version.h")
-	_, rest, _ := strings.Cut(string(v.readHint(header)), `JULIA_VERSION_STRING "`)
+	_, rest, _ := strings.Cut(string(readHint(header)), `JULIA_VERSION_STRING "`)
 	version, _, _ := strings.Cut(rest, `"`)
 
 	julia := parseJulia(version, header)
@@ -101,7 +101,7 @@ func (v *view) juliaFromJuliaup(project string) installation {
 	depot := cmp.Or(v.opts.Env["JULIAUP_DEPOT_PATH"], filepath.Join(v.home(), ".julia"))
 	path := v.abs(filepath.Join(depot, "juliaup", "juliaup.json"))
 	var settings juliaupSettings
-	if err := json.Unmarshal(v.readHint(path), &settings); err != nil {
+	if err := json.Unmarshal(readHint(path), &settings); err != nil {
 		return installation{}
 	}
 
@@ -126,11 +126,7 @@ func (v *view) juliaFromJuliaup(project string) installation {
 }
 
 // readHint returns a small file's content. It returns nil on any error, since Julia does not need the file.
-func (v *view) readHint(path string) []byte {
-	f := v.files.at(path)
-	if !f.isFile() {
-		return nil
-	}
-	data, _ := safefile.Read(path, f.info, projectLimit)
+func readHint(path string) []byte {
+	data, _ := safefile.ReadFile(path, projectLimit)
 	return data
 }

@@ -25,33 +25,21 @@ func (p Package) Slug() string {
 	return string(slug[:])
 }
 
-// Loadable returns a function that finds a package, by its UUID, in the
-// Manifests on the load path. Where several have it, the first counts, as it
-// does for Julia. An error is a [*FileError], and the function then finds nothing.
-func (c *Config) Loadable() (find func(uuid string) (Package, bool), err error) {
-	var manifests [][]Package
-	for _, layer := range c.Layers {
+// Loadable returns the packages of the Manifests on the load path, by UUID in lower case.
+// Where several have one, the first counts, as it does for Julia. An error is a [*FileError].
+func (c *Config) Loadable() (map[string]Package, error) {
+	byUUID := map[string]Package{}
+	for _, layer := range slices.Backward(c.Layers) {
 		if !layer.Exists {
 			continue
 		}
-		var list []Package
-		if _, list, err = c.view.manifestOf(layer.Path); err != nil {
-			manifests = nil
-			break
+		_, list, err := c.view.manifestOf(layer.Path)
+		if err != nil {
+			return nil, err
 		}
-		manifests = append(manifests, list)
-	}
-
-	// Only a few packages are asked for, so searching is quicker than making a map.
-	find = func(uuid string) (Package, bool) {
-		for _, list := range manifests {
-			for i := range list {
-				if strings.EqualFold(list[i].UUID, uuid) {
-					return list[i], true
-				}
-			}
+		for _, p := range list {
+			byUUID[strings.ToLower(p.UUID)] = p
 		}
-		return Package{}, false
 	}
-	return find, err
+	return byUUID, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -127,8 +126,8 @@ func (t *testEnvironment) relyOn(name string) bool {
 		return slices.ContainsFunc(root.Get("targets").Members(), isTarget)
 	}
 	isNamed := false
-	_ = filepath.WalkDir(t.dir+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || (filepath.Ext(path) == ".jl" && mayName(path, name)) {
+	_ = filepath.WalkDir(t.dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || (filepath.Ext(path) == ".jl" && !entry.IsDir() && mayName(path, name)) {
 			isNamed = true
 			return fs.SkipAll
 		}
@@ -139,11 +138,7 @@ func (t *testEnvironment) relyOn(name string) bool {
 
 // mayName reports whether a file has a name in it, or cannot be read.
 func mayName(path, name string) bool {
-	info, err := os.Stat(path)
-	if err != nil || info.IsDir() {
-		return false
-	}
-	code, err := safefile.Read(path, info, projectLimit)
+	code, err := safefile.ReadFile(path, projectLimit)
 	return err != nil || bytes.Contains(code, []byte(name))
 }
 

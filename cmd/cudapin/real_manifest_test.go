@@ -33,11 +33,11 @@ func TestRealOddManifests(t *testing.T) {
 
 			config, err := prefs.Load(prefs.Options{Env: s.env, Dir: s.root})
 			fixture.Must(t, err)
-			find, err := config.Loadable()
+			packages, err := config.Loadable()
 			if loads := err == nil && config.ManifestFault() == nil; loads != (verdict == "loads") {
 				t.Errorf("Julia %s, %s: it %s, but cudapin has %v and %v", julia, c.Name, verdict, err, config.ManifestFault())
 			}
-			if jll, _ := find(prefs.UUID(prefs.Runtime)); err == nil && jll.Path != dir {
+			if jll := packages[prefs.UUID(prefs.Runtime)]; err == nil && jll.Path != dir {
 				t.Errorf("Julia %s, %s: the JLL is in %s, but cudapin has %q", julia, c.Name, dir, jll.Path)
 			}
 		}

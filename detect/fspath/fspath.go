@@ -4,7 +4,9 @@ package fspath
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Real follows the links in a path. It returns the path itself if that fails.
@@ -38,4 +40,10 @@ func Abs(dir, path string) string {
 		return ""
 	}
 	return filepath.Join(dir, path)
+}
+
+// IsAbsent reports whether nothing is at path. It is false for a path that cannot be looked at.
+func IsAbsent(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

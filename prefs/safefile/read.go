@@ -9,10 +9,23 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // ErrIrregular is returned for a directory, FIFO or device, which is never opened.
 var ErrIrregular = errors.New("not a regular file")
+
+// ReadFile returns the content of a regular file of up to limit bytes, or nil if there is none.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Read(path, info, limit)
+}
 
 // Read returns the content of the file that info describes, up to limit bytes.
 func Read(path string, info fs.FileInfo, limit int64) ([]byte, error) {

@@ -145,13 +145,6 @@ func (held locks) replace(ctx context.Context, files []Rewrite) error {
 }
 
 func changedOnDisk(file Rewrite) bool {
-	info, err := os.Stat(file.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return len(file.Old) > 0
-	}
-	if err != nil {
-		return true
-	}
-	data, err := Read(file.Path, info, int64(len(file.Old)))
+	data, err := ReadFile(file.Path, int64(len(file.Old)))
 	return err != nil || !bytes.Equal(data, file.Old)
 }

@@ -24,7 +24,7 @@ type Set struct {
 	config   *prefs.Config
 	julia    juliaVersion
 	goarch   string
-	loadable func() (find func(uuid string) (prefs.Package, bool), err error)
+	loadable func() (map[string]prefs.Package, error)
 	// files holds what was read from disk. Sets that derive from each other share it.
 	files   map[module][]*File
 	removed []string

@@ -173,11 +173,11 @@ func (s *Set) checkOnDisk(f *File) Verdict {
 // checkRequired looks for the exact build of each package that the file was
 // made with. The list is transitive, so there is no need to recurse.
 func (s *Set) checkRequired(f *File, config *prefs.Config) Verdict {
-	find, _ := s.loadable() // An error has already made the file's entry unknown.
+	packages, _ := s.loadable() // An error has already made the file's entry unknown.
 	verdict := fits
 	for _, r := range f.header.required {
 		// Core, Base and the standard libraries come with Julia.
-		if p, _ := find(r.module.uuid); p.Tree == "" && p.Path == "" {
+		if p := packages[r.module.uuid]; p.Tree == "" && p.Path == "" {
 			continue
 		}
 		switch s.bestFit(r, config) {

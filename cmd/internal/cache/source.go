@@ -25,11 +25,11 @@ func (f *File) DependsOnDriver() bool {
 
 // checkEntryFile checks that the file was made from the source that this project loads.
 func (s *Set) checkEntryFile(f *File) Verdict {
-	find, err := s.loadable()
+	packages, err := s.loadable()
 	if err != nil {
 		return unknown("a Manifest cannot be read")
 	}
-	p, listed := find(f.module.uuid)
+	p, listed := packages[f.module.uuid]
 	if !listed {
 		if manifest, _, _ := s.config.Manifest(); manifest == "" {
 			return unknown("the project has no Manifest to say which %s it loads", f.Package)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"unicode"
 	"unicode/utf8"
 
@@ -91,11 +90,11 @@ func LoadTypes(env map[string]string, dir, sysRoot string) (types []Type, err er
 		if !filepath.IsAbs(named) {
 			named = filepath.Join(dir, named)
 		}
-		if isAbsent(named) {
+		if fspath.IsAbsent(named) {
 			return nil, fmt.Errorf("%s names %s, which does not exist", TypesVariable, named)
 		}
 		files = append(files, named)
-	} else if site := filepath.Join(sysRoot, siteFile); !isAbsent(site) {
+	} else if site := filepath.Join(sysRoot, siteFile); !fspath.IsAbsent(site) {
 		files = append(files, site)
 	}
 	// A container often runs with a HOME that its user cannot enter, so any failure means no file.
@@ -127,11 +126,6 @@ func LoadTypes(env map[string]string, dir, sysRoot string) (types []Type, err er
 	return types, nil
 }
 
-func isAbsent(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
 // ReadTypes returns the types of one file in their order.
 // A file that does not exist has none. An error is a [*prefs.FileError].
 func ReadTypes(file string) (types []Type, err error) {
@@ -145,11 +139,7 @@ func ReadTypes(file string) (types []Type, err error) {
 // readTypesFile also returns the content as it is on disk, where it may start with a byte order mark.
 // It fails for a file that this release can neither read nor edit.
 func readTypesFile(file string) (doc *toml.Doc, data []byte, err error) {
-	info, err := os.Stat(file)
-	if err == nil {
-		data, err = safefile.Read(file, info, typesLimit)
-	}
-	if err != nil && !isAbsent(file) {
+	if data, err = safefile.ReadFile(file, typesLimit); err != nil {
 		return nil, nil, prefs.ErrorAt(file, 0, fspath.Cause(err))
 	}
 	text, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), data)

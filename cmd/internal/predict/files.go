@@ -1,12 +1,9 @@
 package predict
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/cudapin/cudapin/cmd/internal/site"
 	"github.com/cudapin/cudapin/detect/fspath"
@@ -53,7 +50,7 @@ func (f *Facts) readFiles() {
 	f.UnusedManifests = config.UnusedManifests()
 	f.Bounds = config.Bounds()
 	f.HasJuliaup = f.Options.Julia != "" && slices.ContainsFunc(filepath.SplitList(f.Options.Env["PATH"]), func(dir string) bool {
-		return !isAbsent(filepath.Join(dir, "juliaup"))
+		return !fspath.IsAbsent(filepath.Join(dir, "juliaup"))
 	})
 	f.DependsOnCUDA, _ = config.UsesCUDA()
 	f.LoadsCUDA = config.LoadsCUDA()
@@ -78,12 +75,7 @@ func absentPaths(config *prefs.Config) []string {
 			paths = append(paths, layer.Path)
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !isAbsent(path) })
-}
-
-func isAbsent(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	return slices.DeleteFunc(paths, func(path string) bool { return !fspath.IsAbsent(path) })
 }
 
 // sharedLinks finds the links to a file that lies outside the project, or in another project within it.
@@ -95,7 +87,7 @@ func sharedLinks(dir string) map[string]string {
 			continue
 		}
 		own, target := safefile.Target(dir), safefile.Target(path)
-		isBeside := func(name string) bool { return !isAbsent(filepath.Join(filepath.Dir(target), name)) }
+		isBeside := func(name string) bool { return !fspath.IsAbsent(filepath.Join(filepath.Dir(target), name)) }
 		isOutside := !fspath.IsWithin(target, own)
 		if isOutside || (filepath.Dir(target) != own && slices.ContainsFunc(prefs.ProjectNames, isBeside)) {
 			links[path] = target

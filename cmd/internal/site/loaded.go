@@ -1,16 +1,15 @@
 package site
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/cudapin/cudapin/detect/fspath"
 	"github.com/cudapin/cudapin/prefs"
+	"github.com/cudapin/cudapin/prefs/safefile"
 )
 
 // The marks that identify a site.
@@ -35,20 +34,11 @@ func IsGenerated(dir string) bool {
 
 // readFile returns "" for a file that is not there.
 func readFile(path string) (string, error) {
-	const limit = 1 << 20
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return "", nil
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular():
-		return "", fmt.Errorf("cannot read %s: not a regular file", path)
-	case info.Size() > limit:
-		return "", prefs.ErrorAt(path, 0, errors.New("larger than the limit of 1 MiB"))
+	data, err := safefile.ReadFile(path, 1<<20)
+	if err != nil {
+		return "", prefs.ErrorAt(path, 0, fspath.Cause(err))
 	}
-	data, err := os.ReadFile(path)
-	return string(data), err
+	return string(data), nil
 }
 
 // WhyIgnored says why Julia will not use the pin of the site that is loaded in
