@@ -1,6 +1,7 @@
 package site
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,6 +36,9 @@ func IsGenerated(dir string) bool {
 // readFile returns "" for a file that is not there.
 func readFile(path string) (string, error) {
 	data, err := safefile.ReadFile(path, 1<<20)
+	if errors.Is(err, safefile.ErrIrregular) {
+		return "", fmt.Errorf("cannot read %s: %w", path, err)
+	}
 	if err != nil {
 		return "", prefs.ErrorAt(path, 0, fspath.Cause(err))
 	}
