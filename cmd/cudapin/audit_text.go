@@ -86,7 +86,7 @@ func (c *call) printAuditGroup(result *audit.Report, group *audit.Group) {
 	}
 	if group.SiteFix != "" {
 		printSiteFix(out, group.SiteFix)
-	} else if example != nil && example.Todo != nil {
+	} else if example != nil && example.Diagnosis != nil {
 		printProjectPlan(out, example, len(example.Plan) == 0)
 	}
 	if example != nil && len(dirs) > 1 {

@@ -28,7 +28,7 @@ func printGroup(out *stream, group []report.Finding, summary *report.Summary) {
 			label = labelOf(finding.Severity)
 		}
 		out.prose(label, finding.Text())
-		if finding.Fix != nil && !slices.Contains(summary.Todo().Plan, *finding.Fix) && finding.Code != check.NodeUnfit {
+		if finding.Fix != nil && !slices.Contains(summary.Diagnosis().Plan, *finding.Fix) && finding.Code != check.NodeUnfit {
 			out.command(hintLabel, *finding.Fix)
 		}
 	}

@@ -26,7 +26,7 @@ type fixReport struct {
 	OK      bool            `json:"ok"`
 	Verdict report.Verdict  `json:"verdict"`
 	Outcome *report.Outcome `json:"outcome"`
-	report.Todo
+	report.Diagnosis
 	Unchecked []string      `json:"unchecked"`
 	Nodes     []report.Node `json:"nodes,omitempty"`
 }
@@ -77,7 +77,7 @@ func (c *call) reportFix(edit *prefs.Edit, removed []site.File, left *report.Sum
 		OK:         ok,
 		Verdict:    after.Verdict,
 		Outcome:    after.Outcome,
-		Todo:       after.Todo,
+		Diagnosis:  after.Diagnosis,
 		Unchecked:  after.Unchecked,
 		Nodes:      after.Nodes,
 	}

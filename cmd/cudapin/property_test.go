@@ -251,7 +251,7 @@ func TestIgnoreStrictAndCertainChangeOnlyWhatIsShownAndTheStatus(t *testing.T) {
 		plain := p.ask("check")
 		all := codes(plain)
 		for _, node := range plain.Nodes {
-			all = append(all, codes(&report.Report{Todo: report.Todo{Findings: node.Findings}})...)
+			all = append(all, codes(&report.Report{Diagnosis: report.Diagnosis{Findings: node.Findings}})...)
 		}
 		ignored := []string{p.pick(append(all, "gpu-unsupported")...), p.pick("package-unsupported", "driver-too-old", "artifact-unavailable")}
 		if want, got := answer(ignored), answer(ignored, "--ignore", strings.Join(ignored, ",")); got != want {

@@ -23,8 +23,8 @@ type Project struct {
 	// Before and Breaks are there only in a comparison.
 	Before *Answer `json:"before,omitempty"`
 	Breaks *bool   `json:"breaks,omitempty"`
-	// Todo is nil unless the report's [Purpose] needs it.
-	*report.Todo
+	// Diagnosis is nil unless the report's [Purpose] needs it.
+	*report.Diagnosis
 	// MustWait reports whether the plan's pin would do harm on the cluster as it is, before the change.
 	MustWait bool `json:"must_wait,omitempty"`
 

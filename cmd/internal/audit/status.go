@@ -34,7 +34,7 @@ func (c *checker) judge(project *Project, after, before *check.Check) {
 	hasError := slices.ContainsFunc(now.Results, (*check.Result).HasError)
 	if (isJSON && (!project.OK || hasError)) || (c.opts.Purpose == ForOwner && !project.IsFine) {
 		now = report.Explain(plan.Make(after), c.opts.Policy)
-		project.Todo = new(now.Todo())
+		project.Diagnosis = new(now.Diagnosis())
 		project.MustWait = before != nil && now.Plan.Edit != nil && harms(before, *now.Plan.Edit)
 	}
 	if isJSON {

@@ -46,7 +46,7 @@ func (r *Report) groups(c *checker) (groups []*Group) {
 		group.Example = group.Projects[0]
 		// The files may be gone by now, and then there is no plan.
 		if again, _ := c.project(group.Example.Dir(), group.Example.juliaOption); again != nil {
-			group.Example.Todo, group.Example.MustWait = again.Todo, again.MustWait
+			group.Example.Diagnosis, group.Example.MustWait = again.Diagnosis, again.MustWait
 		}
 	}
 	return groups

@@ -37,15 +37,15 @@ type Report struct {
 	Toolkit  *Toolkit          `json:"toolkit"`
 	Driver   *Driver           `json:"driver"`
 	Caches   []Cache           `json:"caches"`
-	Todo
+	Diagnosis
 	// Unchecked says what could not be checked.
 	Unchecked []string `json:"unchecked"`
 	// Nodes is there only when node types are taken.
 	Nodes []Node `json:"nodes,omitempty"`
 }
 
-// Todo is what is wrong with a project, and what to do about it.
-type Todo struct {
+// Diagnosis is what is wrong with a project, and what to do about it.
+type Diagnosis struct {
 	Findings []Finding `json:"findings"`
 	// Plan lists the commands for sh that fix the findings, in order.
 	Plan []string `json:"plan"`
@@ -172,7 +172,7 @@ func (s *Summary) Report(host string) *Report {
 		Toolkit:   ToolkitOf(here.Toolkit),
 		Driver:    DriverOf(here.Node.Driver),
 		Caches:    []Cache{},
-		Todo:      s.Todo(),
+		Diagnosis: s.Diagnosis(),
 		Unchecked: s.Unchecked(),
 		Nodes:     s.NodeReports(),
 	}
@@ -186,13 +186,13 @@ func (s *Summary) Report(host string) *Report {
 	return shaped
 }
 
-// Todo returns the findings, the steps and the advice.
-func (s *Summary) Todo() Todo {
-	todo := Todo{Findings: s.Findings, Plan: []string{}, Advice: strings.Join(s.Advice, "; ")}
+// Diagnosis returns the findings, the steps and the advice.
+func (s *Summary) Diagnosis() Diagnosis {
+	diagnosis := Diagnosis{Findings: s.Findings, Plan: []string{}, Advice: strings.Join(s.Advice, "; ")}
 	for _, step := range s.Steps {
-		todo.Plan = append(todo.Plan, step.Command)
+		diagnosis.Plan = append(diagnosis.Plan, step.Command)
 	}
-	return todo
+	return diagnosis
 }
 
 // NodeReports is nil unless node types are taken.
