@@ -69,7 +69,7 @@ func (c *call) nextSteps(summary *report.Summary) (rows [][]styled, upgrades boo
 		switch {
 		case step.IsAutomatic || step.IsDownload:
 		case step.IsUpgrade && !c.given.upgrade:
-			add(c.again("sync", "--upgrade"), wording.Join(", ", "moves CUDA.jl to "+summary.Plan.Upgrade.Short(), forNodes))
+			add(c.again("sync", "--upgrade"), wording.Join(", ", "gets CUDA.jl "+summary.Plan.Upgrade.Short(), forNodes))
 			upgrades = true
 		default:
 			add(step.Command, forNodes)
