@@ -22,7 +22,7 @@ const outputLimit = 64 << 20
 
 // slurm runs Slurm's programs. No shell sees their arguments.
 type slurm struct {
-	machine *detect.Machine
+	env     map[string]string
 	environ []string
 	// patience is how long a question may take.
 	patience time.Duration
@@ -30,7 +30,7 @@ type slurm struct {
 
 // newSlurm drops Slurm's variables: SINFO_PARTITION would hide nodes, and inside a job srun would run on the job's own node.
 func newSlurm(env map[string]string, patience time.Duration) slurm {
-	s := slurm{machine: detect.New(detect.Options{Env: env}), patience: patience}
+	s := slurm{env: env, patience: patience}
 	kept := []string{"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_ACCOUNT", "SLURM_QOS"}
 	for name, value := range env {
 		program, _, _ := strings.Cut(name, "_")
@@ -42,9 +42,14 @@ func newSlurm(env map[string]string, patience time.Duration) slurm {
 	return s
 }
 
+// program searches PATH, and returns "" if the program is not there. Jobs start at once, so they share no Machine.
+func (s slurm) program(name string) string {
+	return detect.New(detect.Options{Env: s.env}).Program(name)
+}
+
 // command finds the program, and ends it with SIGTERM, on which srun takes its job back.
 func (s slurm) command(ctx context.Context, words []string) (*exec.Cmd, error) {
-	program := s.machine.Program(words[0])
+	program := s.program(words[0])
 	if program == "" {
 		return nil, fmt.Errorf("%s is not on PATH", words[0])
 	}
@@ -100,7 +105,7 @@ type host struct {
 
 // hosts lists the nodes that the user may see. sinfo leaves out the partitions that are closed to them, and only scontrol has the architecture.
 func (s slurm) hosts(ctx context.Context) ([]*host, error) {
-	if s.machine.Program("sinfo") == "" {
+	if s.program("sinfo") == "" {
 		return nil, ErrNoSlurm
 	}
 	listing, err := s.run(ctx, s.patience, "sinfo", "-h", "-N", "-o", "%N|%R|%a|%T|%G|%f")
