@@ -13,7 +13,7 @@ func read(t *testing.T, files ...string) *Summary {
 	t.Helper()
 	var f Fleet
 	for _, text := range files {
-		text = regexp.MustCompile(`<(n\d)>`).ReplaceAllString(text, `{"schema":1,"host":"$1","ok":true}`)
+		text = regexp.MustCompile(`<(n\d[.a-z]*)>`).ReplaceAllString(text, `{"schema":1,"host":"$1","ok":true}`)
 		if err := f.Read("in", strings.NewReader(text)); err != nil {
 			t.Fatal(err)
 		}
@@ -28,6 +28,7 @@ func TestHealthyClustersPass(t *testing.T) {
 		{name: "srun waits for a node", hosts: "n1", input: "srun: Required node not available (down, drained or reserved)\n<n1>\n"},
 		{name: "exit of tasks that reported", hosts: "n1", input: "0: <n1>\nsrun: error: n1: tasks 0-1: Exited with exit code 1\n1: <n1>\n"},
 		{name: "exit of a node that reported", hosts: "n1", input: "<n1>\nsrun: error: n1: task 0: Exited with exit code 1\n"},
+		{name: "exit of a node that reported with its domain", hosts: "n1.example.org", input: "0: <n1.example.org>\nsrun: error: n1: task 0: Exited with exit code 1\n"},
 		{name: "pdsh", hosts: "gpu1", input: "gpu1: Warning: Permanently added 'gpu1' (ED25519) to the list of known hosts.\r\n" +
 			"gpu1: *** Authorised use only ***\ngpu1:\ngpu1: <n1>\n"},
 		{name: "ssh", hosts: "n1", input: "Warning: Permanently added 'n1' (RSA) to the list of known hosts.\r\n<n1>\r\nConnection to n1 closed.\r\n"},

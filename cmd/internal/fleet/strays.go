@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 const (
@@ -128,7 +129,7 @@ func (s *strays) summarize(summary *Summary, hosts []string) {
 		name := from.name
 		if from.kind == taskLabel {
 			name = "task " + name
-		} else if _, reported := slices.BinarySearch(hosts, name); reported {
+		} else if hasHost(hosts, name) {
 			summary.Ignored += said.count
 			continue
 		}
@@ -147,4 +148,11 @@ func (s *strays) summarize(summary *Summary, hosts []string) {
 		earliest.kept[i].Hosts = sortHosts(line.Hosts)
 	}
 	summary.Lines = earliest.kept
+}
+
+// hasHost looks for a name among sorted hosts. A launcher may leave out the domain that a host reports.
+func hasHost(hosts []string, name string) bool {
+	_, found := slices.BinarySearch(hosts, name)
+	i, _ := slices.BinarySearch(hosts, name+".")
+	return found || (i < len(hosts) && strings.HasPrefix(hosts[i], name+"."))
 }
