@@ -57,22 +57,20 @@ const longestTimeout = 12 * time.Hour
 // It prints nothing on standard output. Without Slurm the error is [nodes.ErrNoSlurm].
 func (c *call) scanTypes(file string, srunFlags []string) (types []nodes.Type, skipped []nodes.Skipped, err error) {
 	// A file that cannot take the answer should not cost any jobs.
-	if _, err := nodes.ReadTypes(file); err != nil {
+	recorded, err := nodes.ReadTypes(file)
+	if err != nil {
 		return nil, nil, badTypes(err)
 	}
 	cluster, err := c.askSlurm(srunFlags)
 	if err != nil {
 		return nil, nil, err
 	}
-	updates, skipped, unprobed := cluster.Types()
+	updates, skipped, unprobed := cluster.Types(recorded, c.given.offline)
 	for _, group := range skipped {
 		c.say(warningLabel, "skipped %s: %s", fleet.Fold(group.Nodes), group.Reason)
 	}
 	for _, group := range unprobed {
 		c.say(warningLabel, "the driver of %s was not seen: %s", fleet.Fold(group.Nodes), group.Reason)
-	}
-	for i := range updates {
-		updates[i].SetOffline = c.given.offline
 	}
 	types, err = c.mergeTypes(file, updates...)
 	return types, skipped, err

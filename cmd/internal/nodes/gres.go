@@ -27,11 +27,12 @@ var (
 	otherMaker = regexp.MustCompile(`(?i)(^|[^a-z])(mi\d{2,3}|instinct|radeon|rocm|gfx\d|pvc|gaudi|(amd|intel).?gpu|gpu.?(amd|intel))`)
 	aboutGPU   = regexp.MustCompile(`(?i)gpu|nvidia|tesla|geforce|quadro|titan|[gr]tx|[dh]gx|nvlink`)
 	capability = regexp.MustCompile(`(?i)^(?:gpu|cuda)?[_-]?(?:cc|sm)[_:-]?(\d+\.?\d)$`)
+	rackName   = regexp.MustCompile(`^[A-Z]\d\d$`)
 	migSlice   = regexp.MustCompile(`\dg\.\d+gb`)
 )
 
-// cardsOf returns a card for each of a node's NVIDIA models.
-func cardsOf(gres, features string) (cards []card) {
+// cardsOf returns a card for each of a node's NVIDIA models. usesGRES says that some node of the cluster has a GPU in its GRES.
+func cardsOf(gres, features string, usesGRES bool) (cards []card) {
 	types := gpuTypes(gres)
 	var unclear []card
 	for _, name := range types {
@@ -55,6 +56,9 @@ func cardsOf(gres, features string) (cards []card) {
 	}
 	featured, isProduct := gpuOfFeatures(features, cards)
 	if types == nil && isProduct {
+		if usesGRES && rackName.MatchString(featured.Model) && !aboutGPU.MatchString(features) {
+			return []card{{why: "they have no GPU in their GRES, and the feature " + strings.ToLower(featured.Model) + " may be a rack"}}
+		}
 		return []card{{gpu: featured}}
 	}
 	for _, c := range unclear {

@@ -35,7 +35,7 @@ func TestCardsOf(t *testing.T) {
 	} {
 		gres, features, _ := strings.Cut(node, "|")
 		var got []string
-		for _, c := range cardsOf(gres, features) {
+		for _, c := range cardsOf(gres, features, false) {
 			got = append(got, c.request+"="+cmp.Or(c.gpu.Model, "?"))
 		}
 		if strings.Join(got, " ") != want {

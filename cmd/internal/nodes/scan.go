@@ -56,8 +56,9 @@ func Scan(ctx context.Context, env map[string]string, timeout time.Duration) (*C
 		}
 		alike[k] = append(alike[k], h)
 	}
+	usesGRES := slices.ContainsFunc(keys, func(k key) bool { return gpuTypes(k.gres) != nil })
 	for _, k := range keys {
-		cards := cardsOf(k.gres, k.features)
+		cards := cardsOf(k.gres, k.features, usesGRES)
 		for _, card := range cards {
 			c.kinds = append(c.kinds, &kind{card: card, cards: cards, hosts: alike[k]})
 		}
@@ -71,9 +72,9 @@ type found struct {
 	Written
 }
 
-// Types returns a type for each model, architecture and driver.
+// Types returns the updates that give the recorded types one for each model, architecture and driver.
 // skipped has the nodes that are in none, and unprobed those whose job gave no answer.
-func (c *Cluster) Types() (updates []Update, skipped, unprobed []Skipped) {
+func (c *Cluster) Types(recorded []Type, offline *bool) (updates []Update, skipped, unprobed []Skipped) {
 	var all []*found
 	for _, k := range c.kinds {
 		types, err := k.types()
@@ -84,6 +85,9 @@ func (c *Cluster) Types() (updates []Update, skipped, unprobed []Skipped) {
 			unprobed = k.addTo(unprobed, k.failure)
 		}
 		all = append(all, types...)
+	}
+	for _, f := range all {
+		f.Driver = cmp.Or(f.Driver, f.splitDriver(recorded))
 	}
 
 	// Those with no architecture come last, and join one of the others if they can.
@@ -99,8 +103,9 @@ func (c *Cluster) Types() (updates []Update, skipped, unprobed []Skipped) {
 		types[i].Partitions = sortedSet(slices.Concat(types[i].Partitions, f.Partitions))
 	}
 	for _, f := range types {
-		updates = append(updates, Update{Name: f.nameAmong(types), Written: f.Written, GPUsJoin: true})
+		updates = append(updates, Update{Name: f.nameAmong(types, recorded), Written: f.Written, GPUsJoin: true, SetOffline: offline})
 	}
+	updates = followSplits(updates, recorded, offline)
 	slices.SortFunc(updates, func(a, b Update) int { return strings.Compare(a.Name, b.Name) })
 	return updates, skipped, unprobed
 }
@@ -181,8 +186,9 @@ func (f *found) sharesArch(other *found) bool {
 }
 
 // nameAmong adds to the model only what tells the type from others. The plain name
-// goes to x86-64 and to the oldest driver, so that a probe fills in the type of a scan.
-func (f *found) nameAmong(types []*found) string {
+// goes to the oldest driver, so that a probe fills in the type of a scan. It stays with the
+// architecture that it is recorded for, and otherwise goes to x86-64.
+func (f *found) nameAmong(types []*found, recorded []Type) string {
 	arch, driver := "", ""
 	branch, _, _ := strings.Cut(f.Driver, ".")
 	for _, other := range types {
@@ -195,6 +201,12 @@ func (f *found) nameAmong(types []*found) string {
 			driver = "-" + f.Driver
 		default:
 			driver = cmp.Or(driver, "-"+branch)
+		}
+	}
+	if owner, _, _ := strings.Cut(typeNamed(recorded, f.model).Declared.Platform, "-"); owner != "" && f.arch != "" {
+		arch = "-" + f.arch
+		if strings.HasPrefix(f.Platform, owner) {
+			arch = ""
 		}
 	}
 	return f.model + arch + driver

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -103,27 +102,28 @@ func LoadTypes(env map[string]string, dir, sysRoot string) (types []Type, err er
 		files = append(files, user)
 	}
 
-	byName := map[string]Type{}
 	for _, file := range slices.Compact(files) {
 		found, err := ReadTypes(file)
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range found {
-			if ofSite, isTaken := byName[t.Name]; isTaken {
-				t = ofSite
-				t.Hides = file
+		for i, t := range types {
+			if typeNamed(found, t.Name).Name != "" {
+				types[i].Hides = file
 			}
-			byName[t.Name] = t
 		}
-		if len(byName) > mostTypes {
+		if types = Union(types, found); len(types) > mostTypes {
 			return nil, fmt.Errorf("%s: with the site's, there are more than %d node types", file, mostTypes)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		types = append(types, byName[name])
-	}
 	return types, nil
+}
+
+// Union returns the types of two lists, sorted by name. Where both have a name, the first list's wins.
+func Union(first, second []Type) []Type {
+	types := slices.Concat(first, second)
+	slices.SortStableFunc(types, func(a, b Type) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(types, func(a, b Type) bool { return a.Name == b.Name })
 }
 
 // ReadTypes returns the types of one file in their order.

@@ -28,6 +28,10 @@ type Update struct {
 	GPUsJoin bool
 	// SetOffline takes the place of Offline, since it can also unset that key.
 	SetOffline *bool
+	// ForgetsDriver removes a driver that was seen only on nodes which are now another type.
+	ForgetsDriver bool
+	// IsGone removes the type, since its nodes now have other drivers.
+	IsGone bool
 }
 
 // Merged is the result of [Merge].
@@ -93,8 +97,14 @@ func editTypes(ctx context.Context, file string, dryRun bool, waiting func(strin
 
 // writeTo reads the old values as plain text, so that an update can replace one that is not valid.
 func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
-	if u.Driver == "" && isSplitByDriver(doc, u.Name) {
-		u.Partitions = nil // Only a job can tell which of the types a partition has.
+	if u.IsGone {
+		return []string{"removed " + u.Name + ", since its nodes now have another driver"}, doc.DeleteAll([]string{nodesKey, u.Name})
+	}
+	if u.ForgetsDriver {
+		if err := doc.Delete([]string{nodesKey, u.Name, driverKey}); err != nil {
+			return nil, err
+		}
+		replaced = append(replaced, "driver of "+u.Name+": unknown, since the nodes on which it was seen are now a type of their own")
 	}
 	for _, key := range typeKeys {
 		if key == gpusKey && doc.Root.Get(nodesKey, u.Name, gpuKey) != nil {
@@ -124,14 +134,6 @@ func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
 		}
 	}
 	return replaced, nil
-}
-
-// isSplitByDriver reports whether the file has both a type and one such as NAME-580.
-func isSplitByDriver(doc *toml.Doc, name string) bool {
-	return doc.Root.Get(nodesKey, name) != nil && slices.ContainsFunc(doc.Root.Get(nodesKey).Members(), func(table *toml.Node) bool {
-		suffix, found := strings.CutPrefix(table.Key, name+"-")
-		return found && strings.Trim(suffix, "0123456789.") == ""
-	})
 }
 
 // valueOf returns the new value of a key, or nothing if the update leaves it out.
