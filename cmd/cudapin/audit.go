@@ -96,7 +96,7 @@ func (c *call) auditOptions() (audit.Options, error) {
 	if err != nil {
 		return audit.Options{}, err
 	}
-	c.takeTypesOfSite()
+	replaced := c.takeTypesOfSite()
 	// The nodes are chosen for each setup, and the file is read only once.
 	given.nodes.Types = sync.OnceValues(c.nodeTypes)
 	if _, err := chooseNodes(given.nodes, nil); err != nil {
@@ -120,7 +120,7 @@ func (c *call) auditOptions() (audit.Options, error) {
 		return opts, err
 	}
 
-	before, err := c.withoutChangeFlags(opts.Setup)
+	before, err := c.withoutChangeFlags(opts.Setup, replaced)
 	if err != nil {
 		return opts, err
 	}
@@ -140,19 +140,25 @@ func (c *call) auditOptions() (audit.Options, error) {
 	return opts, nil
 }
 
-// takeTypesOfSite takes the file of node types that the site of --site names, if it names one.
-func (c *call) takeTypesOfSite() {
+// takeTypesOfSite takes the file of node types that the site of --site names, if it names one. It then returns today's types.
+func (c *call) takeTypesOfSite() (replaced []nodes.Type) {
 	if c.given.site == "" {
-		return
+		return nil
 	}
 	// withSiteFlag reports a site that cannot be read.
 	if s, err := site.Read(c.given.site); err == nil && s.Env[nodes.TypesVariable] != "" {
+		replaced, _ = c.nodeTypes() // A file that users cannot read today describes nothing.
 		c.env[nodes.TypesVariable] = s.Env[nodes.TypesVariable]
 	}
+	return replaced
 }
 
 // withoutChangeFlags returns a setup as the variables of those flags alone describe it.
-func (c *call) withoutChangeFlags(setup audit.Setup) (audit.Setup, error) {
+// A type that only the new site describes counts as it does there.
+func (c *call) withoutChangeFlags(setup audit.Setup, replaced []nodes.Type) (audit.Setup, error) {
+	if ofSite, err := setup.Types(); err == nil {
+		setup.Types = func() ([]nodes.Type, error) { return nodes.Union(replaced, ofSite), nil }
+	}
 	// Detection takes a relative root from the working directory.
 	setup.Search.Roots = filepath.SplitList(c.env["CUDAPIN_TOOLKIT"])
 	if !setup.Flags.HasHardware() {

@@ -42,7 +42,7 @@ type Row struct {
 	// Breaks counts the projects that would lose a node on which they work today.
 	Breaks int `json:"breaks"`
 
-	isOffered bool
+	isOffered, isGuess bool
 }
 
 // Counts holds a number of projects for the name of each node.
@@ -101,6 +101,7 @@ func (c *checker) tryVersions(today *check.Check, julia string) (*Versions, erro
 	for _, tried := range table.Rows {
 		row := c.rowOf(tried.Version.String(), today, tried.Check)
 		row.isOffered = slices.ContainsFunc(tried.Results, func(result *check.Result) bool { return result.Offers(tried.Version) })
+		row.isGuess = plan.IsGuess(base, tried.Version)
 		v.Rows = append(v.Rows, row)
 	}
 	return v, nil
@@ -149,6 +150,7 @@ func (v *Versions) combine(other *Versions, counts, breaks func(a, b int) int) {
 	others := append([]*Row{other.Today, other.Unpinned}, other.Rows...)
 	for i, row := range append([]*Row{v.Today, v.Unpinned}, v.Rows...) {
 		row.isOffered = row.isOffered || others[i].isOffered
+		row.isGuess = row.isGuess || others[i].isGuess
 		row.Breaks = breaks(row.Breaks, others[i].Breaks)
 		for node := range row.Works {
 			row.Works[node] = counts(row.Works[node], others[i].Works[node])
@@ -165,10 +167,14 @@ func (r *Report) finishVersions(c *checker) {
 	v := r.Versions
 	v.Schema, v.ProjectCount, v.Skipped = report.Schema, len(r.Projects), r.Skipped
 	v.Rows = slices.DeleteFunc(v.Rows, func(row *Row) bool { return !row.isOffered })
-	// Among rows that serve as many, the one wins that leans less on the forward-compatible driver.
-	most := []int{0, 0}
+	// Among rows that serve as many, the one wins that fix would try first, and then the one that leans less on the forward-compatible driver.
+	var most []int
 	for _, row := range v.Rows {
-		if merit := []int{row.Served.Total(), -row.Works.Total()}; slices.Compare(merit, most) > 0 {
+		doubt := 0
+		if row.isGuess {
+			doubt = 1
+		}
+		if merit := []int{row.Served.Total(), -doubt, -row.Works.Total()}; row.Served.Total() > 0 && slices.Compare(merit, most) > 0 {
 			v.BestRow, v.Best, most = row, &row.Version, merit
 			v.Command = c.trial.Command(row.Version, "--no-local")
 		}

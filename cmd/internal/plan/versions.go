@@ -29,7 +29,7 @@ func candidates(c *check.Check) []cuda.Version {
 		switch {
 		case slices.Contains(first.Offer.Previews, version):
 			return 2
-		case isGuess(c, version):
+		case IsGuess(c, version):
 			return 1
 		}
 		return 0
@@ -39,9 +39,9 @@ func candidates(c *check.Check) []cuda.Version {
 	return slices.Compact(list)
 }
 
-// isGuess reports a major beyond CUDA 12 and the pin's, where a node has no driver or no
+// IsGuess reports a major beyond CUDA 12 and the pin's, where a node has no driver or no
 // GPU to go by. CUDA 12 runs on drivers from 525 on, and on every GPU from sm_50 on.
-func isGuess(c *check.Check, version cuda.Version) bool {
+func IsGuess(c *check.Check, version cuda.Version) bool {
 	isUnknown := slices.ContainsFunc(c.Nodes.Taken, func(n *nodes.Node) bool { return n.DriverCUDA().IsZero() || len(n.GPUs) == 0 })
 	return isUnknown && version.Major > 12 && version.Major != c.Config.Runtime.Version.Value.Major
 }
@@ -55,7 +55,7 @@ func whyCandidate(row *Row) string {
 		}
 	}
 	for _, version := range first.Offer.Versions {
-		if row.Version.Before(version) && isGuess(row.Check, version) {
+		if row.Version.Before(version) && IsGuess(row.Check, version) {
 			return fmt.Sprintf("CUDA %d needs a recent driver and GPU, and not both are known; --driver and --gpu name a compute node's", version.Major)
 		}
 	}
