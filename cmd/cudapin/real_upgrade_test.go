@@ -103,6 +103,15 @@ func TestRealSyncUpgrade(t *testing.T) {
 	})
 }
 
+func TestRealUpgradeKeepsATypeThatWasNotNamed(t *testing.T) {
+	t.Parallel()
+	c := oldClone(t, "1.10", `CUDA = "5.8.2"`+"\n", "CUDA")
+	c.must("cudapin", "nodes", "add", "v100", "--driver", "470.82.01")
+	c.must("cudapin", "sync", "--no-precompile", "--on", "v100")
+	c.want(c.run("cudapin", "sync", "--no-precompile", "--upgrade", "--on", "h100"), 1)
+	c.must("cudapin", "check", "--on", "v100")
+}
+
 func TestRealUpgradeOfAPinnedPackage(t *testing.T) {
 	withEachJulia(t, func(t *testing.T, julia string) {
 		c := oldClone(t, julia, "", "CUDA")

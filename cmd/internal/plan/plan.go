@@ -134,7 +134,7 @@ func (p *Plan) addEdit(pinned draft) (after *check.Check) {
 		p.Steps[0].Command = c.Commands().Cudapin("fix")
 		p.advise("on a cluster, choose the pin on the login node, where every node type counts", p.Steps[0].Purpose)
 	}
-	if p.GivesUp = othersLost(after, othersServed(c)); p.GivesUp != nil {
+	if p.GivesUp = GivenUp(c, after); p.GivesUp != nil {
 		p.advise("no version works on "+nodes.List(p.GivesUp)+" too, so this pin gives that up", p.Steps[0].Purpose)
 	}
 	return after

@@ -117,6 +117,9 @@ func othersServed(c *check.Check) []*nodes.Node {
 	return slices.DeleteFunc(slices.Clone(c.Nodes.Others), func(n *nodes.Node) bool { return !worksOn(c, n) })
 }
 
+// GivenUp names the types that --on leaves out, and that work before a change and not after it.
+func GivenUp(before, after *check.Check) []string { return othersLost(after, othersServed(before)) }
+
 // othersLost names those of them on which a changed pin does not.
 func othersLost(changed *check.Check, others []*nodes.Node) (names []string) {
 	for _, n := range others {
@@ -134,7 +137,11 @@ func worksOn(c *check.Check, n *nodes.Node) bool {
 
 // why says why a row was chosen: for what stood against the version before it, if anything did.
 func (t *Table) why(chosen *Row, today *check.Check) string {
-	for _, row := range slices.Backward(t.Rows[:slices.Index(t.Rows, chosen)]) {
+	preferred := t.Rows[:slices.Index(t.Rows, chosen)]
+	if len(preferred) > 0 && preferred[0].Version.Before(chosen.Version) {
+		preferred = preferred[:1] // The chosen one was a guess, and so came after the oldest.
+	}
+	for _, row := range slices.Backward(preferred) {
 		var objections check.Findings
 		for i, result := range row.Results {
 			for _, f := range result.Findings.Since(chosen.Results[i].Findings) {
@@ -147,7 +154,7 @@ func (t *Table) why(chosen *Row, today *check.Check) string {
 		if objection := objections.Main(); objection != nil {
 			return objection.Short()
 		}
-		if lost := othersLost(row.Check, othersServed(today)); lost != nil {
+		if lost := GivenUp(today, row.Check); lost != nil {
 			return "it is the newest that still works on " + nodes.List(lost)
 		}
 	}

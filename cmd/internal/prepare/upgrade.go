@@ -113,7 +113,10 @@ func (r *run) attempt(ctx context.Context, today *check.Check, args []string) (*
 		return nil, errors.New("what Pkg resolves has no CUDA.jl that cudapin can check, so the Manifest stays as it is")
 	}
 	found := &candidate{files: files, pinned: after}
-	var lost []string
+	lost := plan.GivenUp(r.Check, after)
+	if lost == nil {
+		lost = plan.GivenUp(today, after) // The project may have no pin yet.
+	}
 	for i, result := range after.Results {
 		switch before := today.Results[i]; {
 		case fits(result) && !fits(before):
