@@ -37,7 +37,10 @@ func Lacking(config *prefs.Config, packages []prefs.Package) (names []string, is
 
 // hasLostItsCode reports what a purge leaves of a package's source: directories, and perhaps the files that were read of late.
 func (p *jll) hasLostItsCode() bool {
-	sources := filepath.Join(p.dir, "src")
+	sources, hooks := filepath.Join(p.dir, "src"), filepath.Join(p.dir, ".pkg")
+	if p.isCore() && isDir(hooks) && (!inspect(hooks, false).hasFiles || !exists(filepath.Join(p.dir, "Artifacts.toml"))) {
+		return true
+	}
 	return !exists(filepath.Join(sources, p.Name+".jl")) && (isDir(sources) || !inspect(p.dir, false).hasFiles)
 }
 

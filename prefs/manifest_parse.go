@@ -83,7 +83,7 @@ func entriesByName(f *file) (*toml.Node, *FileError) {
 }
 
 // unresolvedDependency returns the first package that CUDA.jl needs by name, at any depth, and
-// that has several entries or no uuid. Julia then throws, even if the entries are the same.
+// that has no entry, several, or no uuid. Julia then throws, even if the entries are the same.
 func unresolvedDependency(f *file, byName *toml.Node) *FileError {
 	var loaded []*toml.Node
 	queued := map[string]bool{}
@@ -103,7 +103,10 @@ func unresolvedDependency(f *file, byName *toml.Node) *FileError {
 		deps := loaded[i].Items[0].Get("deps")
 		for _, name := range deps.Strings() {
 			switch dep := byName.Get(name); {
-			case dep == nil || len(dep.Items) == 0:
+			case len(dep.Elements()) == 0 && f.doc.Root.Get("project_hash") == nil:
+				// Julia throws only as it imports a package. Unless Pkg wrote the list, it may name some that are never imported.
+			case len(dep.Elements()) == 0:
+				return f.fail(deps.Line, fmt.Errorf("%s has no entry, so Julia cannot load %s, which depends on it", toml.Key(name), user))
 			case len(dep.Items) > 1:
 				return f.fail(dep.Items[1].Line, fmt.Errorf("%s has a second entry, so Julia cannot load %s, which depends on it", toml.Key(name), user))
 			case dep.Items[0].Get("uuid") == nil:

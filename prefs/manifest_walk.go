@@ -18,8 +18,9 @@ func walkManifest(path string, data []byte) *manifest {
 			return nil
 		}
 	}
-	lacksUUID := func(p Package) bool { return !isUUID(p.UUID) }
-	if w.parser.Error() != nil || !w.hasFormat || slices.ContainsFunc(w.packages, lacksUUID) {
+	isAbsent := func(name string) bool { return !w.names[name] }
+	isFaulty := func(p Package) bool { return !isUUID(p.UUID) || slices.ContainsFunc(p.Deps, isAbsent) }
+	if w.parser.Error() != nil || !w.hasFormat || slices.ContainsFunc(w.packages, isFaulty) {
 		return nil
 	}
 	return &w.manifest

@@ -133,7 +133,8 @@ func TestNoCUDACacheFailsOnATypeWithOnlyAGPU(t *testing.T) {
 
 func TestCUDAJLsOwnCacheCounts(t *testing.T) {
 	s := readyForJob(t, gpuNode{})
-	s.env["CUDAPIN_JULIA"] = "1.12.5"
+	s.installJulia("1.12.5")
+	delete(s.env, "CUDAPIN_JULIA")
 	s.write("plain-file", "")
 	s.env["JULIA_DEPOT_PATH"] = s.path("plain-file/depot") + ":" + s.path("depot")
 	s.job("cache-readonly")
@@ -142,6 +143,8 @@ func TestCUDAJLsOwnCacheCounts(t *testing.T) {
 	whole := fixture.Read(t, fixture.Cache(t, s.path("other"), "1.12/none")[0])
 	ji := "depot/compiled/v1.12/CUDA/" + prefs.Package{UUID: "052768ef-5323-5732-b1bb-66c8b64840ba"}.Slug() + "_aaaaa.ji"
 	s.write(ji, whole)
+	s.job("cache-readonly")
+	s.write(strings.TrimSuffix(ji, ".ji")+".so", "")
 	s.job("")
 	for flag, status := range map[string]int{"-O1": 0, "-g0": 0, "-O3": exitGate, "-g2": exitGate, "--check-bounds=no": exitGate, "--pkgimages=no": exitGate} {
 		s.want(s.run("cudapin", "exec", "--", "julia", "--project", flag), status)
@@ -162,10 +165,52 @@ func TestJobBehindALauncherIsCheckedInItsOwnProject(t *testing.T) {
 	for _, launch := range []string{
 		"mpiexec -n 4 julia --project=bad", "srun -N 2 time julia --project=bad", "env JULIA_PROJECT=bad julia",
 		"env -C bad julia --project", "srun --chdir=bad julia --project", "mpiexecjl --project=bad -n 4 julia",
-		"mpiexec.hydra julia --project=bad", "nsys profile julia --project=bad",
+		"mpiexec.hydra julia --project=bad", "nsys profile julia --project=bad", "time -p julia --project=bad",
+		"env -Cbad julia --project", "srun -Dbad julia --project", "srun -p julia julia --project=bad",
+		"srun --export=ALL,JULIA_PROJECT=bad julia", "srun --export JULIA_PROJECT=bad julia",
+		"mpirun -x JULIA_PROJECT=bad julia", "mpiexec -genv JULIA_PROJECT bad -n 4 julia", "mpiexec -env JULIA_PROJECT=bad julia",
 	} {
-		s.want(s.run(strings.Fields("cudapin exec -- "+launch)...), exitGate, "[gpu-unsupported]")
+		s.want(s.run(strings.Fields("cudapin exec -- "+launch)...), exitGate, "[gpu-unsupported]", "fix: cudapin fix --project "+s.path("bad"))
 	}
+	s.want(s.run("cudapin", "verify", "--", "env", "JULIA_PROJECT=bad", "julia"), 1, "[gpu-unsupported]")
+}
+
+func TestJobGoesByItsOwnJulia(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	s.installJulia("1.13.0")
+	fixture.Uses(t, s.root, "", map[string]string{"CUDA": "5.9.0"})
+	s.env["CUDAPIN_JULIA"] = "1.10"
+	s.job("package-unsupported")
+	s.job("", "--julia", "1.10")
+
+	// The Julia in a container is not the one on PATH.
+	s.want(s.run("cudapin", "exec", "--", "sh", "-c", "echo started", "julia", "--project"), 0, "started")
+}
+
+func TestJobWithNoProjectIsToldThatItMissesCUDAJL(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	s.must("cudapin", "reset")
+	s.want(s.run("cudapin", "exec", "--", "julia", "main.jl"), 0, "will not see the project's CUDA.jl", "[project-missed]")
+	s.want(s.run("cudapin", "check", "--project", "main.jl"), 1, "[project-missing]")
+}
+
+func TestFixGivesTheRequirementAsItsReason(t *testing.T) {
+	t.Parallel()
+	for _, required := range []string{"12.4", "13"} {
+		s := newSandbox(t)
+		fixture.Uses(t, s.root, "", on511)
+		s.want(s.run("cudapin", "fix", "--require", required), 0, "since CUDA "+required+" is required")
+	}
+}
+
+func TestManifestThatLostAnEntry(t *testing.T) {
+	s := readyForJob(t, gpuNode{})
+	const driver = "[[deps.CUDA_Driver_jll]]\nuuid = '4ee394cb-3365-5eb0-8335-949819d2adfc'\npath = '.'\n"
+	manifest := "project_hash = 'ab'\n" + fixture.Manifest(on511) + "deps = ['CUDA_Driver_jll']\n"
+	s.write("Manifest.toml", manifest+driver)
+	s.job("")
+	s.write("Manifest.toml", manifest)
+	s.job("manifest-damaged")
 }
 
 func TestDisplayCardOnlyWarns(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -68,8 +69,11 @@ func (c *call) optionsFor(argv []string) (checkOptions, error) {
 	opts.project.MayInstall = launch.Words == nil || launch.MayInstall()
 	if words := launch.Words; words != nil {
 		var expected *prefs.Options
-		opts.project.Env, opts.search.Env, opts.project.Dir = launch.Env, launch.Env, launch.Dir
+		c.follow(launch, &opts)
 		opts.project.Options, expected = julia.View(opts.project.Options, words)
+		if c.given.julia == "" && opts.project.Julia != "" && !launch.IsWrapped {
+			opts.project.Julia = versionIfUnseen(opts.project.Options)
+		}
 		if expected != nil {
 			// If it cannot be loaded, the user cannot have meant it.
 			opts.project.Expected, _ = prefs.Load(*expected)
@@ -83,6 +87,31 @@ func (c *call) optionsFor(argv []string) (checkOptions, error) {
 		opts.project.Command = argv[0]
 	}
 	return opts, nil
+}
+
+// follow takes the variables and the directory that launchers give Julia.
+func (c *call) follow(launch julia.Launch, opts *checkOptions) {
+	opts.project.Env, opts.search.Env, opts.project.Dir = launch.Env, launch.Env, launch.Dir
+	opts.project.IsElsewhere = launch.Dir != c.dir || launch.Env["JULIA_PROJECT"] != c.env["JULIA_PROJECT"]
+}
+
+// versionIfUnseen returns the version that CUDAPIN_JULIA names, or "" if the program's own files tell. Jobs inherit the variable.
+func versionIfUnseen(opts prefs.Options) string {
+	inherited := opts.Julia
+	opts.Julia = ""
+	if config, err := prefs.Load(opts); err == nil && config.Julia.Certainty != prefs.Guessed {
+		return ""
+	}
+	return inherited
+}
+
+// commandOfMistake returns the command after a mistyped flag, whose value was taken for the program.
+func (c *call) commandOfMistake() []string {
+	_, err := exec.LookPath(c.args[0])
+	if i := slices.Index(c.args, "--"); err != nil && i > 0 && i < len(c.args)-1 {
+		return c.args[i+1:]
+	}
+	return c.args
 }
 
 // checkBefore prints what check would, and reports whether it passes.

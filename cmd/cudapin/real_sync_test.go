@@ -399,7 +399,8 @@ func TestRealSyncNamesTheEnvironmentWithCUDA(t *testing.T) {
 	fixture.Write(t, shared+"/Project.toml", fixture.Deps("CUDA"))
 	c.must("cudapin", "sync", "--no-precompile", "--project", shared)
 	c.must("rm", "-r", c.path("home/.julia/packages/CUDA"))
-	c.want(c.run("cudapin", "sync", "--no-precompile"), 1, "run cudapin sync --project ", "environments/v1.12")
+	c.want(c.run("cudapin", "sync", "--no-precompile"), 1, "cudapin sync --project "+shared)
+	c.want(c.run("cudapin", "check"), 1, "fix: cudapin sync --project "+shared)
 	c.must("cudapin", "sync", "--no-precompile", "--project", shared)
 	c.must("cudapin", "sync", "--no-precompile")
 }

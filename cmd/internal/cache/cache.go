@@ -53,6 +53,8 @@ type File struct {
 	// header is nil if err is set.
 	header *header
 	err    error
+	// lacksImage reports that the native image which the header names is gone.
+	lacksImage bool
 
 	onDisk func() Verdict
 }
@@ -131,6 +133,10 @@ func (s *Set) list(m module) []*File {
 				size:         info.Size(),
 			}
 			f.header, f.err = f.readHeader(s.julia)
+			if f.hasImage() {
+				image, err := os.Stat(f.imagePath())
+				f.lacksImage = err != nil || !image.Mode().IsRegular()
+			}
 			f.onDisk = sync.OnceValue(func() Verdict { return s.checkOnDisk(f) })
 			f.Baked = sync.OnceValues(func() (Tags, error) { return s.readTags(f) })
 			files = append(files, f)

@@ -3,7 +3,6 @@ package cache
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/cudapin/cudapin/prefs"
@@ -53,8 +52,22 @@ func (s *Set) Check(f *File, config *prefs.Config) Verdict {
 	return s.checkRequired(f, config)
 }
 
-// CheckHeader says only whether Julia throws on a file, or passes it over as another Julia's.
-func (s *Set) CheckHeader(f *File) Verdict {
+// CheckDependent is [Set.Check] for a package with too many sources and dependencies to look at.
+// Of those it takes only CUDA's JLLs, which a pin changes.
+func (s *Set) CheckDependent(f *File, config *prefs.Config) Verdict {
+	if header := s.checkHeader(f); header.Fit != Fits {
+		return header
+	}
+	for _, r := range f.header.required {
+		if prefs.UUID(r.module.name) != "" && s.bestFit(r, config) == Unused {
+			return unused("it was made with another build of %s", r.module.name)
+		}
+	}
+	return fits
+}
+
+// checkHeader says only whether Julia throws on a file, or passes it over as another Julia's or for lack of its native image.
+func (s *Set) checkHeader(f *File) Verdict {
 	if fatal, ok := errors.AsType[*fatalError](f.err); ok {
 		// Julia stops reading as soon as it sees that a file is another Julia's.
 		if origin := s.checkOrigin(fatal.julia); origin.Fit != Fits {
@@ -65,7 +78,11 @@ func (s *Set) CheckHeader(f *File) Verdict {
 	if f.err != nil {
 		return unknown("%v", f.err)
 	}
-	return s.checkOrigin(f.header.preamble)
+	origin := s.checkOrigin(f.header.preamble)
+	if origin.Fit == Fits && f.lacksImage {
+		return unused("its native image is missing")
+	}
+	return origin
 }
 
 // Serves reports whether a Julia with these flags accepts the file. From the lowest bit they
@@ -84,7 +101,7 @@ func (f *File) Serves(wanted uint8) bool {
 
 // checkAlone leaves out the packages that the file depends on.
 func (s *Set) checkAlone(f *File, config *prefs.Config) Verdict {
-	if header := s.CheckHeader(f); header.Fit != Fits {
+	if header := s.checkHeader(f); header.Fit != Fits {
 		return header
 	}
 
@@ -150,12 +167,6 @@ func (s *Set) checkOnDisk(f *File) Verdict {
 	}
 	if f.header.module != f.module || len(f.header.includes) == 0 {
 		return unused("it is the cache of another package")
-	}
-	if f.header.hasImage {
-		info, err := os.Stat(f.imagePath())
-		if err != nil || !info.Mode().IsRegular() {
-			return unused("its native image is missing")
-		}
 	}
 
 	entry := s.checkEntryFile(f)

@@ -71,6 +71,8 @@ func (c Commands) isFoundWithoutFlags(projectFile string) bool {
 	config := c.Prefs
 	exists := slices.ContainsFunc(config.Layers, func(layer prefs.Layer) bool { return layer.Path == projectFile && layer.Exists })
 	switch {
+	case c.Options.IsElsewhere:
+		return false
 	case exists && filepath.Dir(projectFile) == c.Options.Dir && c.Options.Env["JULIA_PROJECT"] == "":
 		return true
 	case projectFile != config.Project || config.ProjectFrom == prefs.FromFlag:

@@ -69,7 +69,7 @@ func (r *Range) String() string { return r.text }
 func (r *Range) rule() Rule { return Rule{Code: RequireUnmet, Run: r.check, holdsWithoutCUDA: true} }
 
 func (r *Range) check(p *Pass) {
-	unmet := Finding{Effect: Fails, Subject: TheVersion}
+	unmet := Finding{Effect: Fails, Subject: TheVersion, Brief: "CUDA " + r.text + " is required"}
 	switch pinned, inUse := p.Pin.Written, p.VersionInUse(); {
 	case p.UsesSystem && !p.Installed().IsZero() && !r.Holds(p.Installed()):
 		unmet.Fix.Get = "a toolkit in the range " + r.text

@@ -33,6 +33,10 @@ func artifactMissing(p *Pass) {
 		names = slices.Insert(slices.Delete(names, i, i+1), 0, "CUDA.jl")
 	}
 	packages := Finding{Effect: failsIf(isNeededNow || p.IsPurged), Subject: "packages", Brief: "the project is not installed", Fix: Fix{Fetch: true}}
+	if p.OtherEnvironment != "" {
+		packages.Brief = "the environment that has CUDA.jl is not installed"
+		packages.Fix = Fix{Run: shell.Command("cudapin", "sync", "--project", p.OtherEnvironment)}
+	}
 	switch {
 	case len(names) > 0 && p.IsPurged:
 		p.Report(packages, "%s not installed whole: files are gone from the depot, as after a purge", wording.Are(names[:min(len(names), 3)]))

@@ -51,8 +51,7 @@ func (p *Pass) cannotWork(c predict.Cache) bool {
 
 // mayLoad reports whether the project may load a package.
 func (p *Pass) mayLoad(pkg string) bool {
-	_, isListed := p.Releases.Own[pkg]
-	return isListed || p.Releases.Manifest == ""
+	return p.Package(pkg) != nil || p.Releases.Manifest == ""
 }
 
 // removable returns the paths of those caches that lie in the user's own depot.
@@ -66,7 +65,7 @@ func (p *Pass) removable(caches ...predict.Cache) (paths []string) {
 }
 
 func cacheDamaged(p *Pass) {
-	for _, c := range slices.Concat(p.Caches, p.OwnCaches) {
+	for _, c := range slices.Concat(p.Caches, p.OtherCaches) {
 		if c.Fit != cache.Damaged || !p.mayLoad(c.Package) {
 			continue
 		}
@@ -85,7 +84,7 @@ func (p *Pass) uncached() (sure, doubtful []string) {
 		return nil, nil
 	}
 	for _, pkg := range predict.PrecompiledPackages {
-		caches := slices.Concat(p.Caches, p.OwnCaches).Of(pkg)
+		caches := slices.Concat(p.Caches, p.OtherCaches).Of(pkg)
 		usable := slices.DeleteFunc(slices.Clone(caches), func(c predict.Cache) bool { return c.Fit == cache.Unused })
 		switch {
 		case !p.mayLoad(pkg) || (len(caches) == 0 && !slices.Contains(p.InstalledPackages, pkg)):

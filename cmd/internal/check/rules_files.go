@@ -138,6 +138,8 @@ func projectMissing(p *Pass) {
 		p.Report(Finding{Effect: Fails, Subject: dir}, "%s names %s, which does not exist", config.ProjectFrom, dir)
 	case slices.Contains(p.Absent, config.Project):
 		p.Report(Finding{Effect: Fails}, "%s names %s, which has no Project.toml", config.ProjectFrom, dir)
+	case !slices.Contains(prefs.ProjectNames, filepath.Base(config.Project)):
+		p.Report(Finding{Effect: Fails}, "%s names %s, which is neither a directory nor a Project.toml", config.ProjectFrom, config.Project)
 	}
 	for _, layer := range config.Layers {
 		if filepath.IsAbs(layer.Entry) && !layer.Exists && slices.Contains(p.Absent, layer.Path) {
@@ -148,7 +150,13 @@ func projectMissing(p *Pass) {
 
 func projectMissed(p *Pass) {
 	expected := p.Options.Expected
-	if expected == nil || expected.Runtime.Equal(p.Config.Runtime) {
+	var missed string
+	switch {
+	case expected != nil && !expected.Runtime.Equal(p.Config.Runtime):
+		missed = "the pin"
+	case p.MissesCUDAJL:
+		missed = "the project's CUDA.jl"
+	default:
 		return
 	}
 	at := expected.Runtime.Version.Origin
@@ -156,5 +164,5 @@ func projectMissed(p *Pass) {
 		at = expected.Runtime.Local.Origin
 	}
 	fix := Fix{Run: export("JULIA_PROJECT", filepath.Dir(expected.Project))}
-	p.Report(Finding{Effect: Risk, At: at, Fix: fix}, "this julia has no --project and JULIA_PROJECT is not set, so it will not see the pin")
+	p.Report(Finding{Effect: Risk, At: at, Fix: fix}, "this julia has no --project and JULIA_PROJECT is not set, so it will not see %s", missed)
 }

@@ -23,7 +23,11 @@ var directoryOptions = map[string][]string{
 	"mpiexec": mpiDirectory, "mpiexecjl": mpiDirectory, "mpirun": mpiDirectory,
 }
 
-var mpiDirectory = []string{"-wdir", "--wdir", "-wd", "--wd"}
+var (
+	mpiDirectory = []string{"-wdir", "--wdir", "-wd", "--wd"}
+	// mpiVariable has MPICH's options that take the name and the value of a variable.
+	mpiVariable = []string{"-env", "-genv"}
+)
 
 // Launch is how a Julia is started.
 type Launch struct {
@@ -31,6 +35,8 @@ type Launch struct {
 	Words []string
 	Env   map[string]string
 	Dir   string
+	// IsWrapped reports an unknown program before Julia, which may start it in a container.
+	IsWrapped bool
 }
 
 // Behind finds julia in a command, which may start it through launchers such as mpiexec. Behind
@@ -39,7 +45,7 @@ func Behind(argv []string, env map[string]string, dir string) Launch {
 	launch := Launch{Env: maps.Clone(env), Dir: dir}
 	launcher, previous := "", ""
 	for i, word := range argv {
-		name, value, hasValue := strings.Cut(word, "=")
+		name, value, hasValue := cutOption(word)
 		// MPI's launchers have names such as mpiexec.hydra.
 		program, _, _ := strings.Cut(filepath.Base(word), ".")
 		switch {
@@ -51,13 +57,19 @@ func Behind(argv []string, env map[string]string, dir string) Launch {
 			launch.Env["JULIA_PROJECT"] = cmp.Or(value, "@.")
 		case launcher == "env" && (word == "-i" || word == "--ignore-environment"):
 			launch.Env = map[string]string{}
-		case strings.HasPrefix(word, "-"), slices.Contains(namingOptions, previous):
-		case launcher == "env" && hasValue:
-			launch.Env[name] = value
+		case launcher == "srun" && name == "--export" && hasValue:
+			launch.export(strings.Split(value, ",")...)
+		case launcher == "srun" && previous == "--export":
+			launch.export(strings.Split(word, ",")...)
+		case i >= 2 && slices.Contains(mpiVariable, argv[i-2]) && !strings.Contains(previous, "="):
+			launch.Env[previous] = word
+		case strings.HasPrefix(word, "-"), launcher != "time" && slices.Contains(namingOptions, previous):
+		case hasValue && (launcher == "env" || previous == "-x" || slices.Contains(mpiVariable, previous)):
+			launch.export(word)
 		case launcher == "env" && previous == "-u":
 			delete(launch.Env, word)
 		case IsJulia(word) && (i == 0 || launcher != "" || parse(argv[i+1:]).hasProject):
-			launch.Words = argv[i:]
+			launch.Words, launch.IsWrapped = argv[i:], i > 0 && launcher == ""
 			return launch
 		case slices.Contains(launchers, program) && (i == 0 || launcher != ""):
 			launcher = program
@@ -65,6 +77,23 @@ func Behind(argv []string, env map[string]string, dir string) Launch {
 		previous = word
 	}
 	return Launch{}
+}
+
+// cutOption splits NAME=VALUE, --NAME=VALUE, and the -C and -D that have their value attached.
+func cutOption(word string) (name, value string, hasValue bool) {
+	if len(word) > 2 && (word[:2] == "-C" || word[:2] == "-D") {
+		return word[:2], word[2:], true
+	}
+	return strings.Cut(word, "=")
+}
+
+// export takes those of some words that have the form NAME=VALUE.
+func (l Launch) export(words ...string) {
+	for _, word := range words {
+		if name, value, hasValue := strings.Cut(word, "="); hasValue {
+			l.Env[name] = value
+		}
+	}
 }
 
 var installingCall = regexp.MustCompile(`instantiate|Pkg\.(precompile|add|update|resolve)\b`)

@@ -13,7 +13,7 @@ import (
 // CachedPackages are the JLLs that choose a CUDA when they are precompiled.
 var CachedPackages = []string{prefs.Runtime, prefs.Compiler}
 
-// PrecompiledPackages adds CUDA.jl, of whose caches it matters only that there is one which Julia can read.
+// PrecompiledPackages adds CUDA.jl, of whose caches it matters only that there is one which goes with theirs.
 var PrecompiledPackages = []string{prefs.Runtime, prefs.Compiler, "CUDA"}
 
 // CacheState says what a cache means for the project.
@@ -77,11 +77,14 @@ func (c cacheCheck) all() (list Caches) {
 	return list
 }
 
-// ofCUDAJL returns CUDA.jl's own caches. One that Julia may take is only known to be no other Julia's.
-func (c cacheCheck) ofCUDAJL() (list Caches) {
-	if entry := c.Package("CUDA"); entry != nil {
-		for _, file := range c.caches.FilesOf(*entry) {
-			list = append(list, c.onThisNode(file, c.caches.CheckHeader(file)))
+// ofOthers returns the caches of CUDA.jl and of the other packages that it loads.
+func (c cacheCheck) ofOthers() (list Caches) {
+	for _, entry := range c.loadedWithCUDA {
+		if slices.Contains(CachedPackages, entry.Name) || (entry.Tree == "" && entry.Path == "") {
+			continue
+		}
+		for _, file := range c.caches.FilesOf(entry) {
+			list = append(list, c.onThisNode(file, c.caches.CheckDependent(file, c.Config)))
 		}
 	}
 	return list

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/cudapin/cudapin/artifacts"
@@ -15,6 +16,8 @@ type Depots struct {
 	// IsPurged reports that one of them has lost its files.
 	NotInstalled []string
 	IsPurged     bool
+	// OtherEnvironment is the directory of the entry of the load path that has them, unless that is the project.
+	OtherEnvironment string
 	// InstalledPackages lists those of [PrecompiledPackages] that the project loads and whose source is there.
 	// Unwritable lists those whose cache Julia cannot write into the first depot.
 	InstalledPackages, Unwritable []string
@@ -24,6 +27,8 @@ type Depots struct {
 	// catalog and caches are nil where the depots are not looked at.
 	catalog *artifacts.Catalog
 	caches  *cache.Set
+	// loadedWithCUDA is CUDA.jl, Reactant and all that they depend on.
+	loadedWithCUDA []prefs.Package
 	// isDownloaded takes it that whatever the pin needs is there.
 	isDownloaded bool
 }
@@ -67,7 +72,11 @@ func (f *Facts) findNotInstalled() {
 			f.NotInstalled = append(f.NotInstalled, name)
 		}
 	}
-	lacking, isPurged := artifacts.Lacking(f.Prefs, f.Releases.ForCUDA())
+	if own, _, _ := f.Prefs.Manifest(); f.Releases.Manifest != own && f.Releases.Manifest != "" {
+		f.OtherEnvironment = filepath.Dir(f.Releases.Manifest)
+	}
+	f.loadedWithCUDA = f.Releases.ForCUDA()
+	lacking, isPurged := artifacts.Lacking(f.Prefs, f.loadedWithCUDA)
 	f.NotInstalled, f.IsPurged = append(f.NotInstalled, lacking...), isPurged
 }
 

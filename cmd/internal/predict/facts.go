@@ -22,6 +22,8 @@ type Options struct {
 	Command string
 	// Expected, if not nil, is the project that the user may think Julia has.
 	Expected *prefs.Config
+	// IsElsewhere reports that a launcher gives Julia another directory or JULIA_PROJECT than the user's shell has.
+	IsElsewhere bool
 	// Doubt, if not empty, says why Julia may have another project than this one.
 	Doubt string
 	// MayInstall reports that the job may install what is missing, and NeedsNoCache that its Julia can do without precompiling.

@@ -27,6 +27,8 @@ type Files struct {
 	DependsOnCUDA, LoadsCUDA bool
 	// HasCUDAJL reports whether the load path has CUDA.jl or Reactant, and not only a pin.
 	HasCUDAJL bool
+	// MissesCUDAJL reports that only the project which the user expects has them.
+	MissesCUDAJL bool
 	// Deps names the project's direct dependencies.
 	Deps []string
 	// WantsLocalCompiler is CUDA.jl's key local_compiler.
@@ -55,6 +57,7 @@ func (f *Facts) readFiles() {
 	f.DependsOnCUDA, _ = config.UsesCUDA()
 	f.LoadsCUDA = config.LoadsCUDA()
 	f.HasCUDAJL = f.IsForJulia() && config.HasCUDAJL()
+	f.MissesCUDAJL = f.Options.Expected != nil && !config.HasCUDAJL() && f.Options.Expected.HasCUDAJL()
 	f.Deps = config.Deps()
 	if owner := f.Package("CUDACore", "CUDA"); owner != nil {
 		f.WantsLocalCompiler, _ = prefs.ParseBool(config.Preference(owner.UUID, "local_compiler").Value)

@@ -39,8 +39,8 @@ type Prediction struct {
 	// Outcome is nil for CUDA.jl 3 and older, for Reactant without CUDA.jl, and for another consumer.
 	Outcome *Outcome
 	// Caches holds the precompile caches of the runtime, and then the compiler's.
-	// Caches holds those of the JLLs, and OwnCaches those of CUDA.jl.
-	Caches, OwnCaches Caches
+	// Caches holds those of the JLLs that choose a CUDA, and OtherCaches those of CUDA.jl and its other dependencies.
+	Caches, OtherCaches Caches
 	// Inventory is never nil. It is empty where no depot was looked at.
 	Inventory *artifacts.Inventory
 	// Unreadable is that of the facts, or the error for an artifact that this pin selects.
@@ -98,7 +98,7 @@ func (p *Prediction) addOutcome() {
 	fresh := p.choose()
 	if p.caches != nil && !p.Node.IsForeign {
 		caches := cacheCheck{Prediction: p, fresh: fresh}
-		p.Caches, p.OwnCaches = caches.all(), caches.ofCUDAJL()
+		p.Caches, p.OtherCaches = caches.all(), caches.ofOthers()
 	}
 	p.Outcome = cmp.Or(p.cachedOutcome(fresh), fresh)
 

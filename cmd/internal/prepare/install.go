@@ -83,7 +83,9 @@ func (r *run) install(ctx context.Context) Step {
 	if err != nil {
 		return failed(err)
 	}
-	if len(small)+len(lacks["package"])+len(lacks["artifact"])+len(lacks["unbuilt"]) == 0 {
+	// A preference that calls for precompiling may also make a hook choose another artifact, and precompiling gets only this machine's.
+	mayChooseAnew := lacks["uncached"] != nil && !r.NoPrecompile && len(r.Check.Nodes.Platforms()) > 1
+	if len(small)+len(lacks["package"])+len(lacks["artifact"])+len(lacks["unbuilt"]) == 0 && !mayChooseAnew {
 		return step(Unchanged, "the packages and their artifacts are there")
 	}
 	if _, err := r.call(ctx, pkgScript, append([]string{"install"}, r.needs()...)...); err != nil {

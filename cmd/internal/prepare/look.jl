@@ -92,6 +92,15 @@ is_lazy(entry) = get(entry, "lazy", false)
 
 has_hook(package) = isfile(joinpath(package.dir, ".pkg", "select_artifacts.jl"))
 
+# A JLL's hook needs its own files, and the list to choose from.
+function has_lost_hook(dir)
+    hooks = joinpath(dir, ".pkg")
+    isdir(hooks) && endswith(dirname(dir), "_jll") && !(has_file(hooks) && isfile(joinpath(dir, "Artifacts.toml")))
+end
+
+# A JLL with BinaryBuilder's wrappers downloads as it loads. Precompiling loads it only if another package depends on it.
+downloads_in_job(jll) = isdir(joinpath(jll.dir, "src", "wrappers")) && haskey(roots(), jll.id.name)
+
 # Returns the artifacts that a package lacks, as (name, entry, file). Those with a cuda tag are cudapin's concern.
 function absent_artifacts(package, platform, offline)
     file = joinpath(package.dir, "JuliaArtifacts.toml")
@@ -99,7 +108,7 @@ function absent_artifacts(package, platform, offline)
     absent = []
     isfile(file) || return absent
     # Other packages than JLLs may list gigabytes of data as lazy.
-    include_lazy = offline && endswith(package.id.name, "_jll")
+    include_lazy = endswith(package.id.name, "_jll") && (offline || downloads_in_job(package))
     listed = Artifacts.load_artifacts_toml(file)
     for (name, entry) in Artifacts.select_downloadable_artifacts(listed, file; platform, include_lazy=true)
         (haskey(entry, "cuda") || is_installed(entry)) && continue
@@ -187,6 +196,7 @@ function look(network, triplets...)
     packages = walk()
     for package in values(packages)
         package isa String && return tell("package", package)
+        has_lost_hook(package.dir) && return tell("package", package.id.name)
     end
     for triplet in triplets
         platform = platform_of(triplet)

@@ -36,7 +36,7 @@ function remove_hollow_sources(env)
         entry.tree_hash === nothing && continue
         dir = Pkg.Operations.find_installed(entry.name, uuid, entry.tree_hash)
         named = hasproperty(entry, :entryfile) ? entry.entryfile : nothing
-        isfile(joinpath(dir, something(named, "src/$(entry.name).jl"))) && continue
+        isfile(joinpath(dir, something(named, "src/$(entry.name).jl"))) && !has_lost_hook(dir) && continue
         # What was built has gone with the source.
         log = build_log(entry.tree_hash)
         isfile(log) && rm(log)

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -20,7 +19,6 @@ import (
 	"github.com/cudapin/cudapin/cmd/internal/plan"
 	"github.com/cudapin/cudapin/cmd/internal/predict"
 	"github.com/cudapin/cudapin/cmd/internal/report"
-	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 	"github.com/cudapin/cudapin/prefs/safefile"
 )
@@ -130,19 +128,8 @@ func Run(ctx context.Context, c *check.Check, opts Options) (*Result, error) {
 	}
 	if r.DryRun {
 		r.Check = r.Check.Downloaded()
-	} else if stoppedAt == "" {
-		r.warnOfOtherEnvironment()
 	}
 	return &r.Result, nil
-}
-
-// warnOfOtherEnvironment says how to install a CUDA.jl that only another entry of the load path has.
-func (r *run) warnOfOtherEnvironment() {
-	own, _, _ := r.Check.Config.Manifest()
-	if other := r.Check.Facts.Releases.Manifest; other != own && len(r.Check.Facts.NotInstalled) > 0 {
-		dir := filepath.Dir(other)
-		r.Warn("CUDA.jl comes from the environment " + dir + ", which is not installed; run " + shell.Command("cudapin", "sync", "--project", dir))
-	}
 }
 
 // take does a step, and then reads again what it may have changed.
@@ -225,7 +212,8 @@ func (r *run) pin(ctx context.Context) Step {
 	}
 
 	message := "nothing here reads a pin"
-	if outcome := r.Check.Results[0].Outcome; outcome != nil && r.Check.Facts.LoadsCUDA {
+	working := slices.IndexFunc(r.Check.Results, func(result *check.Result) bool { return !result.IsUnfit() })
+	if outcome := r.Check.Results[max(working, 0)].Outcome; outcome != nil && r.Check.Facts.LoadsCUDA {
 		message = outcome.String()
 	}
 	if reactant := r.Check.Results[0].Reactant; fixed.Done.Edit != nil && fixed.Done.Edit.Reactant != nil {
