@@ -173,6 +173,7 @@ func TestJobBehindALauncherIsCheckedInItsOwnProject(t *testing.T) {
 		s.want(s.run(strings.Fields("cudapin exec -- "+launch)...), exitGate, "[gpu-unsupported]", "fix: cudapin fix --project "+s.path("bad"))
 	}
 	s.want(s.run("cudapin", "verify", "--", "env", "JULIA_PROJECT=bad", "julia"), 1, "[gpu-unsupported]")
+	s.want(s.run("cudapin", "sync", "--dry-run", "--", "env", "-C", "/", "julia"), 0)
 }
 
 func TestJobGoesByItsOwnJulia(t *testing.T) {

@@ -31,6 +31,17 @@ func TestRealDamageBesideTheRuntimeFailsTheCheck(t *testing.T) {
 	})
 }
 
+func TestRealCutCacheBehindANewerOne(t *testing.T) {
+	withEachJulia(t, func(t *testing.T, julia string) {
+		c := newClone(t, julia, "CUDA")
+		c.must("cudapin", "sync")
+		c.must("sh", "-c", `cd ~/.julia/compiled/*/CUDA && set -- *.ji && head -c 200 $1 >${1%_*}_older.ji && touch -d 2020-01-01 *_older.ji`)
+		status := map[string]int{"1.10": 0, "1.12": 1}[julia]
+		c.want(c.run("julia", "--project", "-e", "using CUDA"), status)
+		c.want(c.run("cudapin", "check"), status, "[cache-damaged]")
+	})
+}
+
 func TestRealReadOnlyDepotNeedsCUDAJLForThePin(t *testing.T) {
 	withEachJulia(t, func(t *testing.T, julia string) {
 		c := newClone(t, julia, "CUDA")
@@ -65,9 +76,12 @@ func TestRealSyncGetsWhatAJobWouldDownload(t *testing.T) {
 	c.staysQuiet(func() { c.must("julia", "--project", "-e", "using Wrapped_jll") })
 }
 
-func TestRealSyncFollowsAHooksPreferenceOnArmToo(t *testing.T) {
-	t.Parallel()
-	c := newClone(t, "1.12", "Hdf_jll")
+func TestRealSyncFollowsAHooksPreference(t *testing.T) {
+	withEachJulia(t, syncFollowsAHooksPreference)
+}
+
+func syncFollowsAHooksPreference(t *testing.T, julia string) {
+	c := newClone(t, julia, "Hdf_jll")
 	choice := fmt.Sprintf(`const uuid = Base.UUID(%q)
 Base.record_compiletime_preference(uuid, "abi")
 const abi = Base.get_preferences(uuid)["abi"]
@@ -82,9 +96,19 @@ augment(platform) = (platform["mpi"] = abi; platform)
 	c.must("cudapin", "nodes", "add", "gh200", "--driver", "580", "--gpu", "GH200", "--offline")
 	c.must("cudapin", "set", "12.9")
 	pin := fixture.Read(t, c.path("app/LocalPreferences.toml"))
+
+	// A hook that wants no build leaves nothing to do.
+	c.write("app/LocalPreferences.toml", pin+"[Hdf_jll]\nabi = 'system'\n")
+	c.must("cudapin", "sync")
+	c.staysQuiet(func() { c.sync(0, nothingToDo) })
 	for _, abi := range []string{"mpich", "openmpi"} {
 		c.write("app/LocalPreferences.toml", pin+"[Hdf_jll]\nabi = '"+abi+"'\n")
 		c.must("cudapin", "sync")
 		c.wantArtifacts("Hdf "+abi+" aarch64", "Hdf "+abi+" x86_64")
 	}
+
+	// Of what a purge has emptied, only the chosen builds come back.
+	c.purge("artifacts")
+	c.must("cudapin", "sync")
+	c.wantArtifacts("Hdf openmpi aarch64", "Hdf openmpi x86_64")
 }

@@ -85,7 +85,7 @@ func (c *call) projectOf(launch julia.Command) (opts checkOptions, config *prefs
 		return opts, nil, usagef("%s runs only CUDA.jl", c.name).with("cudapin check --for " + c.given.consumer + " checks that consumer")
 	}
 	opts.project.For = nil // The shell may have CUDAPIN_FOR.
-	if behind := julia.Behind(launch, c.env, c.dir); behind.Words != nil {
+	if behind := launch.Launch(c.env, c.dir); behind.Words != nil {
 		c.follow(behind, &opts)
 	}
 	if opts.project.Options, err = launch.View(opts.project.Options); err != nil {

@@ -65,15 +65,24 @@ func (p *Pass) removable(caches ...predict.Cache) (paths []string) {
 }
 
 func cacheDamaged(p *Pass) {
-	for _, c := range slices.Concat(p.Caches, p.OtherCaches) {
+	all := slices.Concat(p.Caches, p.OtherCaches)
+	for i, c := range all {
 		if c.Fit != cache.Damaged || !p.mayLoad(c.Package) {
 			continue
 		}
+		// Julia 1.10 stops at the first file that fits. Later ones read them all, to sort them.
+		isHidden := strings.HasPrefix(p.Config.Julia.Version, "1.10") &&
+			slices.ContainsFunc(all[:i].Of(c.Package), func(newer predict.Cache) bool { return newer.Fit == cache.Fits })
 		fix := Fix{Remove: p.removable(c)}
 		if fix.Remove == nil {
 			fix = Fix{Run: shell.Command("rm", "-f", c.Path), Advice: "that is for the owner of its depot to do"}
 		}
-		p.Report(Finding{Effect: Fails, Subject: c.Path, At: prefs.Origin{File: c.Path}, Fix: fix}, "%s, so Julia will throw until this file is removed", c.Why)
+		finding := Finding{Effect: failsIf(!isHidden), Subject: c.Path, At: prefs.Origin{File: c.Path}, Fix: fix}
+		if isHidden {
+			p.Report(finding, "%s, so Julia will throw once no newer cache fits", c.Why)
+		} else {
+			p.Report(finding, "%s, so Julia will throw until this file is removed", c.Why)
+		}
 	}
 }
 

@@ -17,6 +17,15 @@ func (c Command) julia() []string {
 	return c[max(start, 0):]
 }
 
+// Launch is [Behind] for this command. A launcher's directory matters only to Julia's own --project, since [Command.In] gives a whole path.
+func (c Command) Launch(env map[string]string, dir string) Launch {
+	launch := Behind(c, env, dir)
+	if !parse(c.julia()[1:]).hasProject {
+		launch.Dir = dir
+	}
+	return launch
+}
+
 // View returns the options that load the project which this Julia is to run in:
 // the one that its own --project names, else the one that cudapin was asked about.
 func (c Command) View(asked prefs.Options) (prefs.Options, error) {

@@ -86,9 +86,6 @@ func (c *Cluster) Types(recorded []Type, offline *bool) (updates []Update, skipp
 		}
 		all = append(all, types...)
 	}
-	for _, f := range all {
-		f.Driver = cmp.Or(f.Driver, f.splitDriver(recorded))
-	}
 
 	// Those with no architecture come last, and join one of the others if they can.
 	slices.SortStableFunc(all, func(a, b *found) int { return strings.Compare(b.arch, a.arch) })

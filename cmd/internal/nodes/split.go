@@ -25,21 +25,6 @@ func typeNamed(types []Type, name string) Type {
 	return Type{}
 }
 
-// splitDriver returns the recorded driver of nodes that only a split type's partitions have, or "".
-func (f *found) splitDriver(recorded []Type) (driver string) {
-	for _, t := range recorded {
-		lacks := func(partition string) bool { return !slices.Contains(t.Written.Partitions, partition) }
-		switch {
-		case slices.ContainsFunc(f.Partitions, lacks):
-		case t.Name == f.model, driver != "" && splitFrom(t.Name, t.Written.Driver) == f.model:
-			return ""
-		case splitFrom(t.Name, t.Written.Driver) == f.model && t.Written.Platform == f.Platform:
-			driver = t.Written.Driver
-		}
-	}
-	return driver
-}
-
 // followSplits completes the updates of a scan, so that each recorded value stays with the nodes that it is true of.
 func followSplits(updates []Update, recorded []Type, offline *bool) []Update {
 	indexOf := func(name string) int { return slices.IndexFunc(updates, func(u Update) bool { return u.Name == name }) }
@@ -52,39 +37,64 @@ func followSplits(updates []Update, recorded []Type, offline *bool) []Update {
 			updates[i].SetOffline = cmp.Or(offline, new(true))
 		}
 		if rest := indexOf(origin.Name); rest >= 0 && updates[rest].Driver == "" && origin.Written.Driver == u.Driver {
-			updates[rest].ForgetsDriver = true
+			updates[rest].ForgetsDriver = hasNewPartition(updates[rest], recorded)
 		}
 	}
 
-	scanned := slices.Clone(updates)
+	var others []Update
 	for _, t := range recorded {
 		origin := indexOf(splitFrom(t.Name, t.Written.Driver))
+		if origin < 0 || indexOf(t.Name) >= 0 || len(t.Written.Partitions) == 0 {
+			continue
+		}
+		heirs := heirsOf(t, updates)
+		for _, heir := range heirs {
+			if t.Written.Offline {
+				heir.SetOffline = cmp.Or(offline, new(true))
+			}
+		}
 		switch {
-		case origin < 0 || indexOf(t.Name) >= 0:
-		case hasOtherDrivers(t, scanned):
-			updates = append(updates, Update{Name: t.Name, IsGone: true})
+		case heirs != nil:
+			others = append(others, Update{Name: t.Name, IsGone: true})
 		case updates[origin].Driver == "":
 			// Only a job can tell which of the types a partition has.
 			updates[origin].Partitions = nil
-			updates = append(updates, Update{Name: t.Name, SetOffline: offline})
+			others = append(others, Update{Name: t.Name, SetOffline: offline})
 		}
 	}
-	return updates
+	return append(updates, others...)
 }
 
-// hasOtherDrivers reports whether jobs saw all the nodes of a split type's model, in each of its partitions.
-func hasOtherDrivers(t Type, updates []Update) bool {
-	origin := splitFrom(t.Name, t.Written.Driver)
-	unseen := slices.Clone(t.Written.Partitions)
-	for _, u := range updates {
-		isShared := func(partition string) bool { return slices.Contains(u.Partitions, partition) }
-		switch {
-		case cmp.Or(splitFrom(u.Name, u.Driver), u.Name) != origin:
-		case u.Driver != "":
-			unseen = slices.DeleteFunc(unseen, isShared)
-		case slices.ContainsFunc(t.Written.Partitions, isShared):
-			return false
+// hasNewPartition reports a partition that neither a type nor its splits are recorded for.
+func hasNewPartition(u Update, recorded []Type) bool {
+	partitions := u.Partitions
+	for _, t := range recorded {
+		if t.Name == u.Name || splitFrom(t.Name, t.Written.Driver) == u.Name {
+			partitions = without(partitions, t.Written.Partitions)
 		}
 	}
-	return len(t.Written.Partitions) > 0 && len(unseen) == 0
+	return len(partitions) > 0
+}
+
+// heirsOf returns the types that now have a split type's nodes, or nil unless jobs saw all nodes of its model in its partitions.
+func heirsOf(t Type, updates []Update) (heirs []*Update) {
+	unseen := t.Written.Partitions
+	for i, u := range updates {
+		isSameModel := cmp.Or(splitFrom(u.Name, u.Driver), u.Name) == splitFrom(t.Name, t.Written.Driver)
+		sharesPartition := len(without(t.Written.Partitions, u.Partitions)) < len(t.Written.Partitions)
+		switch {
+		case isSameModel && u.Driver == "" && (sharesPartition || u.Partitions == nil):
+			return nil
+		case isSameModel && sharesPartition:
+			heirs, unseen = append(heirs, &updates[i]), without(unseen, u.Partitions)
+		}
+	}
+	if len(unseen) > 0 {
+		return nil
+	}
+	return heirs
+}
+
+func without(list, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return slices.Contains(others, name) })
 }

@@ -30,7 +30,7 @@ type Update struct {
 	SetOffline *bool
 	// ForgetsDriver removes a driver that was seen only on nodes which are now another type.
 	ForgetsDriver bool
-	// IsGone removes the type, since its nodes now have other drivers.
+	// IsGone removes the type, since its nodes are now in others.
 	IsGone bool
 }
 
@@ -98,7 +98,7 @@ func editTypes(ctx context.Context, file string, dryRun bool, waiting func(strin
 // writeTo reads the old values as plain text, so that an update can replace one that is not valid.
 func (u Update) writeTo(doc *toml.Doc) (replaced []string, err error) {
 	if u.IsGone {
-		return []string{"removed " + u.Name + ", since its nodes now have another driver"}, doc.DeleteAll([]string{nodesKey, u.Name})
+		return []string{"removed " + u.Name + ", since its nodes are now in another type"}, doc.DeleteAll([]string{nodesKey, u.Name})
 	}
 	if u.ForgetsDriver {
 		if err := doc.Delete([]string{nodesKey, u.Name, driverKey}); err != nil {

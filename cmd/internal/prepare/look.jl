@@ -90,7 +90,16 @@ is_installed(entry, dir=artifact_dir(entry)) = isdir(dir) && !is_hollow(entry, d
 
 is_lazy(entry) = get(entry, "lazy", false)
 
-has_hook(package) = isfile(joinpath(package.dir, ".pkg", "select_artifacts.jl"))
+hook_of(package) = joinpath(package.dir, ".pkg", "select_artifacts.jl")
+
+# Returns the entries, by name, that a package's hook chooses. Like Pkg, it gives the hook a Julia of its own.
+function run_hook(package, platform)
+    code = Base.load_path_setup_code() * "include($(repr(hook_of(package))))"
+    mktemp() do answer, _
+        run(pipeline(`$(Base.julia_cmd()) -O0 --startup-file=no -e $code $(triplet(platform))`; stdout=answer, stderr=devnull))
+        Base.parsed_toml(answer)
+    end
+end
 
 # A JLL's hook needs its own files, and the list to choose from.
 function has_lost_hook(dir)
@@ -113,12 +122,18 @@ function absent_artifacts(package, platform, offline)
     for (name, entry) in Artifacts.select_downloadable_artifacts(listed, file; platform, include_lazy=true)
         (haskey(entry, "cuda") || is_installed(entry)) && continue
         is_lazy(entry) && !include_lazy && !is_hollow(entry) && continue
-        # Running a hook takes another Julia, so any build that it might choose will do.
+        # Running a hook is slow, so any build that it might choose will do.
         fits = build -> platforms_match(Artifacts.unpack_platform(build, name, file), platform)
-        has_hook(package) && listed[name] isa Vector && any(build -> is_installed(build) && fits(build), listed[name]) && continue
+        isfile(hook_of(package)) && listed[name] isa Vector && any(build -> is_installed(build) && fits(build), listed[name]) && continue
         push!(absent, (name, entry, file))
     end
-    absent
+    (isempty(absent) || !isfile(hook_of(package))) && return absent
+    # The hook may want none of them, as OpenMPI's does where MPICH is chosen. If it fails, Pkg will say why.
+    try
+        [(name, entry, file) for (name, entry) in run_hook(package, platform) if !is_installed(entry)]
+    catch
+        absent
+    end
 end
 
 manifest_file() = Base.project_file_manifest_path(Base.active_project())

@@ -50,11 +50,7 @@ end
 
 # Pkg passes over lazy and hollow artifacts, and looks for only one artifact of each package.
 function install_artifacts(package, platform, offline)
-    absent = absent_artifacts(package, platform, offline)
-    if !isempty(absent) && has_hook(package)
-        absent = [(name, entry, file) for (file, chosen) in Pkg.Operations.collect_artifacts(package.dir; platform) for (name, entry) in chosen]
-    end
-    for (name, entry, file) in absent
+    for (name, entry, file) in absent_artifacts(package, platform, offline)
         if is_hollow(entry)
             # Once the directory has gone, only loading shows that a lazy artifact is wanted.
             is_lazy(entry) && foreach(cache -> tell("undo", cache), cheapest_caches())
