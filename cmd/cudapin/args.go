@@ -30,7 +30,7 @@ func sortWords(commands []*cli.Command, words []string) (line commandLine) {
 		case word == "--":
 			line.args = append(line.args, rest...)
 			return line
-		case isFlag && takesValue(commands, name) && len(rest) > 0 && !strings.HasPrefix(rest[0], "--"):
+		case isFlag && len(rest) > 0 && !strings.HasPrefix(rest[0], "--") && line.takesValue(commands, name, rest):
 			line.flags = append(line.flags, "--"+name+"="+rest[0])
 			i++
 		case isFlag:
@@ -49,11 +49,19 @@ func sortWords(commands []*cli.Command, words []string) (line commandLine) {
 }
 
 // takesValue asks every command, since a flag may come before its own. It takes a value in all of them or in none.
-func takesValue(commands []*cli.Command, name string) bool {
-	return slices.ContainsFunc(commands, func(command *cli.Command) bool {
-		flag := lookup(command.Flags, name)
-		return flag != nil && flag.TakesValue()
-	})
+// exec must not start a word that was meant as a value, as in "--require-gpu true -- julia", or that follows a mistyped flag.
+func (line commandLine) takesValue(commands []*cli.Command, name string, rest []string) bool {
+	programIsLater := line.name == "exec" && slices.Contains(rest, "--") && strings.HasPrefix(rest[1], "--")
+	for _, command := range commands {
+		if flag := lookup(command.Flags, name); flag != nil {
+			return flag.TakesValue() || (programIsLater && isYesOrNo(rest[0]))
+		}
+	}
+	return programIsLater && !strings.Contains(name, "=") && !strings.HasPrefix(rest[0], "-")
+}
+
+func isYesOrNo(word string) bool {
+	return slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(word))
 }
 
 // flagsNamed returns those of the flags that have one of some names.
@@ -135,7 +143,7 @@ const noLimit = 1 << 30
 func (c *call) action(run func(*call) error, least, most int) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
 		for _, arg := range c.args {
-			if most != noLimit && slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(arg)) {
+			if most != noLimit && isYesOrNo(arg) {
 				return usagef("unexpected argument %q: a flag such as --local takes no value", arg).with("write --local or --no-local, for instance")
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -103,15 +102,6 @@ func versionIfUnseen(opts prefs.Options) string {
 		return ""
 	}
 	return inherited
-}
-
-// commandOfMistake returns the command after a mistyped flag, whose value was taken for the program.
-func (c *call) commandOfMistake() []string {
-	_, err := exec.LookPath(c.args[0])
-	if i := slices.Index(c.args, "--"); err != nil && i > 0 && i < len(c.args)-1 {
-		return c.args[i+1:]
-	}
-	return c.args
 }
 
 // checkBefore prints what check would, and reports whether it passes.

@@ -35,7 +35,7 @@ func run(args []string, sysRoot string) int {
 	f := failureOf(err)
 	if f.status == exitUsage && c.mustStart() {
 		c.say(warningLabel, "nothing was checked: %v", f.err)
-		f = failureOf(start(c.commandOfMistake(), c.environ))
+		f = failureOf(start(c.args, c.environ))
 	}
 	c.printFailure(f)
 	if c.name == "exec" {
