@@ -93,8 +93,12 @@ func answerByNodes(summary *report.Summary) styled {
 		return styled{text: "Not ready: it fails on " + nodes.List(failing) + ".", colour: red}
 	case ready == nil:
 		return styled{text: "May not work on " + nodes.List(troubled) + ".", colour: yellow}
+	case troubled != nil && failing == nil:
+		return styled{text: "Ready on " + nodes.List(ready) + ", and maybe on " + nodes.List(troubled) + ".", colour: yellow}
 	case troubled != nil:
 		return styled{text: "Ready on " + nodes.List(ready) + ", but not on " + nodes.List(troubled) + ".", colour: yellow}
+	case !summary.OK:
+		return styled{text: "Not certain: something could not be checked.", colour: red}
 	case summary.Verdict != report.Works:
 		return styled{text: "Ready, as far as can be told here.", colour: yellow}
 	case summary.Nodes.HasTypes || outcome == nil:
@@ -164,7 +168,7 @@ func stateOf(summary *report.Summary, node int) (styled, *check.Finding) {
 		return styled{text: "maybe: " + withCode(*cause), colour: yellow}, cause
 	case summary.Results[node].Findings.Main() == nil:
 		return styled{text: "ready", colour: green}, nil
-	case left == nil && today != nil:
+	case today != nil && (left == nil || (today.Effect == check.Fails && left.With(check.Fails) == nil)):
 		return styled{text: "not until " + helperOf(summary) + ": " + withCode(*today), colour: yellow}, today
 	case left == nil && ownWork(summary) != nil:
 		return plain("ready after " + helperOf(summary)), nil

@@ -38,7 +38,7 @@ var screens = []struct {
 	},
 	{
 		name: "local-mode", packages: map[string]string{"CUDA": "6.1.1", "CUDA_Driver_jll": "13.3.0"}, pin: fixture.Pin("12.9", true), types: screenTypes,
-		commands: []string{"fix --ignore artifact-missing"},
+		commands: []string{"check", "fix --ignore artifact-missing"},
 	},
 	{
 		name: "drift", packages: on511,
