@@ -189,9 +189,17 @@ func isProjectName(path string) bool {
 func (e *editor) set(pkg, key, value string) {
 	e.setIn(e.dest, pkg, key, value)
 	// An equal value that stayed in the preferences file would hide every later change to the exported one.
-	if e.dest == e.project && pkg != Reactant && e.table(pkg).keys[key].node.Str() == value {
+	if e.dest == e.project && e.textIn(e.preferences, pkg, key) == value {
 		e.remove(e.preferences, pkg, key)
 	}
+}
+
+// textIn returns the string that a key has in one of the project's two files, or "".
+func (e *editor) textIn(f *file, pkg, key string) string {
+	if !f.isFile() {
+		return ""
+	}
+	return f.root().Get(e.path(f, pkg, key)...).Str()
 }
 
 func (e *editor) setIn(f *file, pkg, key, value string) {

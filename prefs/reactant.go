@@ -11,8 +11,8 @@ const (
 	ReactantUUID = "0192cb87-2b54-54ad-80e0-3be72ad8a3c0"
 )
 
-// writeReactant pins Reactant's build, with the key that the Manifest's release reads.
-func (e *editor) writeReactant(build Version) {
+// reactantKey returns the key from which the Manifest's release reads its build.
+func (e *editor) reactantKey() string {
 	var version release.Version
 	_, packages, _ := e.manifestOf(e.project.path)
 	for _, p := range packages {
@@ -20,10 +20,24 @@ func (e *editor) writeReactant(build Version) {
 			version = release.Parse(p.Version)
 		}
 	}
+	return release.ReactantOf(version).Key
+}
+
+func (e *editor) writeReactant(build Version) {
 	if !e.project.isFile() || e.resolver().nameOfUUID(e.project, ReactantUUID, Reactant) == "" {
 		e.editOrCreate(e.project, func(doc *toml.Doc) error { return doc.Set([]string{"extras", Reactant}, ReactantUUID, "") })
 		e.listed = append(e.listed, Reactant)
 	}
 	e.set(Reactant, "gpu", "cuda")
-	e.set(Reactant, release.ReactantOf(version).Key, build.String())
+	e.set(Reactant, e.reactantKey(), build.String())
+}
+
+// resetReactant undoes writeReactant. A choice of another kind of GPU stays.
+func (e *editor) resetReactant() {
+	for _, f := range []*file{e.preferences, e.project} {
+		if e.textIn(f, Reactant, "gpu") == "cuda" {
+			e.remove(f, Reactant, "gpu")
+			e.remove(f, Reactant, e.reactantKey())
+		}
+	}
 }

@@ -204,14 +204,19 @@ func (c *Config) LoadsCUDA() bool {
 
 // HasCUDAJL reports whether an environment on the load path has CUDA.jl or Reactant, and not only a pin or a JLL.
 func (c *Config) HasCUDAJL() bool {
-	isUser := func(name string) bool { return name == "CUDA" || name == "CUDACore" || isReactant(name) }
 	return slices.ContainsFunc(c.Layers, func(layer Layer) bool {
 		if !layer.Exists {
 			return false
 		}
 		_, list, _ := c.view.manifestOf(layer.Path)
-		return slices.ContainsFunc(c.view.depsOf(layer.Path), isUser) || slices.ContainsFunc(list, func(p Package) bool { return isUser(p.Name) })
+		return slices.ContainsFunc(c.view.depsOf(layer.Path), BringsCUDA) || slices.ContainsFunc(list, func(p Package) bool { return BringsCUDA(p.Name) })
 	})
+}
+
+// BringsCUDA reports whether a package is CUDA.jl, an add-on such as cuDNN that loads it, or Reactant.
+func BringsCUDA(name string) bool {
+	_, isAddon := release.AddonOf(name, release.Version{})
+	return name == "CUDA" || name == "CUDACore" || isAddon || isReactant(name)
 }
 
 // Deps names the direct dependencies of the project.

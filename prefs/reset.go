@@ -49,6 +49,7 @@ func (e *editor) reset(r Removal) error {
 			e.unmask(e.project, pkg, key)
 		}
 	}
+	e.resetReactant()
 	if e.preferences.isEdited() || e.project.isEdited() {
 		e.unlistForTests()
 	}

@@ -97,6 +97,8 @@ func TestJobNeedsItsPackages(t *testing.T) {
 	s.write("main.jl", "using CUDA\n")
 	fixture.Must(t, os.Remove(s.path("Manifest.toml")))
 	s.job("artifact-missing")
+	s.write("Project.toml", "[deps]\ncuDNN = '02a925ec-e4fe-4b08-9a7e-0d78e3d38ccd'\n")
+	s.job("artifact-missing")
 }
 
 // The real CUDA.jl depends on JLLs, such as LLVMExtra_jll, that have nothing to do with the pin.

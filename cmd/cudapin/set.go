@@ -74,13 +74,13 @@ func runSet(c *call) error {
 	c.noteSurprises(edit, change, typedVersion)
 	c.warnOffLoadPath(edit.Config)
 
-	c.warnOfNewPin(config, edit.Config)
+	c.warnOfNewPin(config, edit.Config, change)
 	return nil
 }
 
 // warnOfNewPin prints what check would say of a new pin. set has no flags for the
 // nodes, but check's variables and the node types count. A fault in them stops no write.
-func (c *call) warnOfNewPin(before, after *prefs.Config) {
+func (c *call) warnOfNewPin(before, after *prefs.Config, change prefs.Change) {
 	opts, err := c.checkOptions()
 	var summary *report.Summary
 	if err == nil {
@@ -92,6 +92,7 @@ func (c *call) warnOfNewPin(before, after *prefs.Config) {
 		return
 	}
 	earlier := check.Run(predict.Gather(before, summary.Facts.Machine, opts.project), summary.Nodes, opts.require)
+	c.warnOfReactant(earlier.Results[0].Reactant, summary.Results[0].Reactant, change)
 	if caused := summary.CausedSince(report.Sum(earlier, opts.policy)); caused.Findings != nil && c.err.isTerminal() {
 		c.leadToScreen()
 		c.printScreen(c.err, summary)

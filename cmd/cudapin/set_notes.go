@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/cudapin/cudapin/cmd/internal/predict"
+	"github.com/cudapin/cudapin/cmd/internal/shell"
 	"github.com/cudapin/cudapin/prefs"
 )
 
@@ -37,6 +39,18 @@ func (c *call) warnOverridden(after *prefs.Config, change prefs.Change) {
 	namesBothPins := (change.Version != nil || change.Local != nil) && change.Only == ""
 	if namesBothPins && !after.Compiler.Equal(pin) {
 		warn("the compiler's pin", cmp.Or(after.Compiler.Version.Origin, after.Compiler.Local.Origin))
+	}
+}
+
+// warnOfReactant says where Reactant will keep another build than the one asked for.
+func (c *call) warnOfReactant(before, after *predict.Reactant, change prefs.Change) {
+	switch {
+	case change.Reactant == nil || before == nil || after == nil:
+	case after.Version != change.Reactant.String():
+		c.say(warningLabel, "Reactant's %s is overridden by %s or another file, so Julia will not see what was written", after.Key, after.Variable)
+	case before.GPU == "cuda" && before.Version != after.Version && after.Caches != nil:
+		c.say(warningLabel, "Reactant does not recompile when only %s changes, and keeps CUDA %s until its caches are removed", after.Key, before.Version)
+		c.err.command(fixLabel, shell.Command(append([]string{"rm", "-f"}, after.Caches...)...))
 	}
 }
 

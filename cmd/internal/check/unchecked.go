@@ -110,6 +110,12 @@ func (p *Pass) uncheckedReactant() {
 	if r == nil {
 		return
 	}
+	switch {
+	case r.GPU != "" && r.GPU != "cuda":
+		p.unknown("", "a GPU for Reactant", "its setting gpu is %q, so it uses no CUDA", r.GPU)
+	case r.GPU == "" && r.Caches != nil:
+		p.unknown(CacheStale, "the precompile cache of "+prefs.Reactant, "one from a node with no driver has no GPU; cudapin set --reactant settles it")
+	}
 	isUnknownBuild := !build.IsZero() && !slices.Contains(r.Builds, build)
 	isUnknownDriver := r.ChoosesByDriver() && p.Node.DriverCUDA().Major > r.Builds[len(r.Builds)-1].Major
 	if isUnknownBuild || isUnknownDriver {

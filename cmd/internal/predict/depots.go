@@ -67,8 +67,8 @@ func (f *Facts) openDepots() {
 }
 
 func (f *Facts) findNotInstalled() {
-	for _, name := range []string{"CUDA", "Reactant"} {
-		if slices.Contains(f.Deps, name) && (f.Releases.Manifest == "" || f.Package(name) == nil) {
+	for _, name := range f.Deps {
+		if prefs.BringsCUDA(name) && (f.Releases.Manifest == "" || f.Package(name) == nil) {
 			f.NotInstalled = append(f.NotInstalled, name)
 		}
 	}
