@@ -151,5 +151,5 @@ func TestRealVerifyAcceptsAPartition(t *testing.T) {
 	s := nodeToVerify(t, "1.10")
 	s.want(s.run(append(s.withSlurm(), `srun cudapin verify --json | cudapin fleet; echo "good $?"
 		STANDIN_FAIL=cublas srun --label cudapin verify --json 2>&1 | cudapin fleet; echo "bad $?"`)...), 0,
-		" passed ", "0 failed\ngood 0", " failed at cublas ", "bad 1")
+		"OK: 1 node passed", "good 0", " failed at cublas ", "bad 1")
 }

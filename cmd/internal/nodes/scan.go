@@ -69,6 +69,8 @@ func Scan(ctx context.Context, env map[string]string, timeout time.Duration) (*C
 // found is a type, before it has its name.
 type found struct {
 	model, arch string
+	// isDown reports that none of its nodes can take a job.
+	isDown bool
 	Written
 }
 
@@ -87,8 +89,12 @@ func (c *Cluster) Types(recorded []Type, offline *bool) (updates []Update, skipp
 		all = append(all, types...)
 	}
 
-	// Those with no architecture come last, and join one of the others if they can.
-	slices.SortStableFunc(all, func(a, b *found) int { return strings.Compare(b.arch, a.arch) })
+	// Those that are down or have no architecture come last, and join the first of the others that they can.
+	slices.SortStableFunc(all, func(a, b *found) int {
+		return cmp.Or(strings.Compare(b.arch, a.arch), strings.Compare(a.Driver, b.Driver))
+	})
+	down := slices.DeleteFunc(slices.Clone(all), func(f *found) bool { return !f.isDown })
+	all = append(slices.DeleteFunc(all, func(f *found) bool { return f.isDown }), down...)
 	var types []*found
 	for _, f := range all {
 		i := slices.IndexFunc(types, f.fits)
@@ -120,7 +126,7 @@ func (k *kind) types() (types []*found, err error) {
 		}
 	}
 	add := func(gpu cuda.GPU, name string) {
-		f := &found{model: strings.ToLower(gpu.Model), arch: arch}
+		f := &found{model: strings.ToLower(gpu.Model), arch: arch, isDown: !slices.ContainsFunc(k.hosts, (*host).isInService)}
 		f.Written = Written{Driver: k.driver, GPUs: []string{name}, Platform: platform, Partitions: sortedSet(partitions)}
 		if strings.HasPrefix(gpu.Platform, arch) {
 			f.Platform = gpu.Platform // It tells a Jetson from a server.
@@ -172,9 +178,9 @@ func (k *kind) addTo(list []Skipped, reason string) []Skipped {
 	return list
 }
 
-// fits never lends a driver to nodes that no job saw: they may have an older one.
+// fits never lends a driver to nodes that take jobs and that no job saw: they may have an older one.
 func (f *found) fits(other *found) bool {
-	return f.model == other.model && f.sharesArch(other) && f.Driver == other.Driver
+	return f.model == other.model && f.sharesArch(other) && (f.Driver == other.Driver || f.isDown)
 }
 
 // sharesArch takes an architecture that Slurm does not tell, as for a node that is off, to be any.

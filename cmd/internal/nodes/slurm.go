@@ -173,3 +173,8 @@ func (h *host) readiness() int {
 	// The marks - and + only say that other jobs are planned or ending.
 	return 1 + slices.Index([]string{"allocated", "completing", "planned", "mixed", "idle"}, strings.TrimRight(h.state, "-+"))
 }
+
+// isInService is true also of a node that is powered off, since a job boots it.
+func (h *host) isInService() bool {
+	return !slices.ContainsFunc([]string{"down", "drain", "fail"}, func(state string) bool { return strings.HasPrefix(h.state, state) })
+}
