@@ -33,7 +33,7 @@ func (f *fetcher) install(ctx context.Context, a Artifact) error {
 		if !errors.Is(err, transfer.ErrUnreachable) {
 			offline = false
 		}
-		fmt.Fprintf(&causes, "\n  %s: %v", transfer.Redact(d.url), err)
+		fmt.Fprintf(&causes, "\n  %s: %v", HideServerToken(transfer.Redact(d.url), f.server.url), err)
 	}
 	if offline {
 		return fmt.Errorf("%w%s", ErrUnreachable, &causes)

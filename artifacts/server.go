@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +31,18 @@ func serverURL(env map[string]string) string {
 		address = "https://" + address
 	}
 	return strings.TrimRight(address, "/")
+}
+
+// mayBeToken matches a directory whose name is as long as a token, which some servers take in their path.
+var mayBeToken = regexp.MustCompile(`/[^/]{16,}`)
+
+// HideServerToken hides such directories wherever a text has the address of a package server.
+func HideServerToken(text, server string) string {
+	address := strings.TrimRight(server[strings.LastIndex(server, "@")+1:], "/")
+	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
+		address = rest
+	}
+	return strings.ReplaceAll(text, address, mayBeToken.ReplaceAllString(address, "/***"))
 }
 
 // serverHeaders turns JULIA_PKG_SERVER_SOME_NAME=value into "Julia-Some-Name: value".

@@ -93,7 +93,7 @@ func (t *token) current(ctx context.Context) string {
 			return renewed.accessToken
 		}
 		if ctx.Err() == nil {
-			t.warn(fmt.Sprintf("cannot renew the token in %s: %s: %v", t.path, transfer.Redact(auth.refreshURL), err))
+			t.warn(fmt.Sprintf("cannot renew the token in %s: %s: %v", t.path, HideServerToken(transfer.Redact(auth.refreshURL), t.server), err))
 		}
 	}
 	if auth.expiresBefore(now) {

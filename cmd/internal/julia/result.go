@@ -37,7 +37,7 @@ func (r *Result) Message() string {
 
 // take reads one line of Julia's.
 func (r *Result) take(line string, s Script) {
-	printed, fact, isFact := strings.Cut(withoutSecrets(line), s.marker())
+	printed, fact, isFact := strings.Cut(withoutSecrets(line, s.Environ), s.marker())
 	if strings.TrimSpace(printed) != "" {
 		s.Output(printed)
 		if !isStackTrace(printed) {
