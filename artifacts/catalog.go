@@ -68,8 +68,7 @@ func (c *Catalog) addFile(path string) (err error) {
 
 // add takes in a package of the Manifest, if it has CUDA artifacts or its source is needed to tell.
 func (c *Catalog) add(entry prefs.Package) (err error) {
-	isStandardLibrary := entry.Tree == "" && entry.Path == ""
-	if isStandardLibrary || !strings.HasSuffix(entry.Name, "_jll") {
+	if entry.IsStandardLibrary() || !strings.HasSuffix(entry.Name, "_jll") {
 		return nil
 	}
 	p := &jll{Package: entry}

@@ -16,8 +16,7 @@ func Lacking(config *prefs.Config, packages []prefs.Package) (names []string, is
 	host, _ := hostPlatform("", config.Julia.Version)
 	for _, entry := range packages {
 		p := &jll{Package: entry}
-		isStandardLibrary := p.Tree == "" && p.Path == ""
-		if isStandardLibrary || c.findSource(p) != nil || p.denied != "" {
+		if p.IsStandardLibrary() || c.findSource(p) != nil || p.denied != "" {
 			continue
 		}
 		lacks, isHollow := p.dir == "", false

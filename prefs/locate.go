@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// IsStandardLibrary reports whether the package comes with Julia, so that no depot has its source.
+func (p Package) IsStandardLibrary() bool { return p.Tree == "" && p.Path == "" }
+
 // Slug returns the name of the directory, under packages/NAME in a depot, that
 // holds this release of the package. It follows Base.version_slug.
 func (p Package) Slug() string {

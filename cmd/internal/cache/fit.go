@@ -188,7 +188,7 @@ func (s *Set) checkRequired(f *File, config *prefs.Config) Verdict {
 	verdict := fits
 	for _, r := range f.header.required {
 		// Core, Base and the standard libraries come with Julia.
-		if p := packages[r.module.uuid]; p.Tree == "" && p.Path == "" {
+		if packages[r.module.uuid].IsStandardLibrary() {
 			continue
 		}
 		switch s.bestFit(r, config) {

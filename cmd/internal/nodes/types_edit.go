@@ -56,8 +56,8 @@ func Merge(ctx context.Context, file string, updates []Update, dryRun bool, wait
 		}
 		types, err := parseTypes(file, doc.Root)
 		for _, update := range updates {
-			if i := slices.IndexFunc(types, func(t Type) bool { return t.Name == update.Name }); i >= 0 {
-				merged.Types = append(merged.Types, types[i])
+			if t := typeNamed(types, update.Name); t.Name != "" {
+				merged.Types = append(merged.Types, t)
 			}
 		}
 		return err

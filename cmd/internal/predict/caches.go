@@ -80,7 +80,7 @@ func (c cacheCheck) all() (list Caches) {
 // ofOthers returns the caches of CUDA.jl and of the other packages that it loads.
 func (c cacheCheck) ofOthers() (list Caches) {
 	for _, entry := range c.loadedWithCUDA {
-		if slices.Contains(CachedPackages, entry.Name) || (entry.Tree == "" && entry.Path == "") {
+		if slices.Contains(CachedPackages, entry.Name) || entry.IsStandardLibrary() {
 			continue
 		}
 		for _, file := range c.caches.FilesOf(entry) {

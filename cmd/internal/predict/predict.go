@@ -39,7 +39,7 @@ type Prediction struct {
 	// Outcome is nil for CUDA.jl 3 and older, for Reactant without CUDA.jl, and for another consumer.
 	Outcome *Outcome
 	// Caches holds the precompile caches of the runtime, and then the compiler's.
-	// Caches holds those of the JLLs that choose a CUDA, and OtherCaches those of CUDA.jl and its other dependencies.
+	// OtherCaches holds those of CUDA.jl and its other dependencies.
 	Caches, OtherCaches Caches
 	// Inventory is never nil. It is empty where no depot was looked at.
 	Inventory *artifacts.Inventory
